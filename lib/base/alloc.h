@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Allocation that never returns NULL.
+ *
+ * Every entry to the library, and every thread that it starts, runs under wr_guard(). When memory
+ * runs out, the allocator jumps back there and the guard returns an error. So attach what you
+ * allocate to its owner before you allocate again, keep owners destroyable when half built, and
+ * hold no lock across an allocation. A temporary may leak on that path; nothing else does.
+ */
+#pragma once
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define WR_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
+
+/** Run fn(arg) and return its result, or wr_error_no_memory if an allocation in it failed. */
+struct wr_error *wr_guard(struct wr_error *(*fn)(void *arg), void *arg);
+
+/** Jump to the innermost guard: for failed allocations of other libraries, and spent ids. */
+_Noreturn void wr_out_of_memory(void);
+
+/** Zeroed. */
+void *wr_alloc(size_t count, size_t size) WR_NEVER_NULL;
+/** The new part is not zeroed. On failure `old` stays valid. */
+void *wr_realloc(void *old, size_t count, size_t size) WR_NEVER_NULL;
+char *wr_strdup(const char *text) WR_NEVER_NULL;
+char *wr_strndup(const char *text, size_t most) WR_NEVER_NULL;
+char *wr_format(const char *format, ...) WR_PRINTF(1, 2) WR_NEVER_NULL;
+char *wr_vformat(const char *format, va_list args) WR_PRINTF(1, 0) WR_NEVER_NULL;
+/** Add to a heap string; *text may be NULL. */
+void wr_append(char **text, const char *format, ...) WR_PRINTF(2, 3);
+
+#define wr_new(type) ((type *)wr_alloc(1, sizeof(type)))
+
+static inline void wr_free_at(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/** Frees a pointer variable when it goes out of scope. */
+#define WR_AUTO_FREE __attribute__((cleanup(wr_free_at)))

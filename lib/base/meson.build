@@ -1,0 +1,2 @@
+lib_sources += files('alloc.c', 'diag.c', 'error.c', 'file.c', 'intern.c', 'map.c')
+lib_deps += dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
