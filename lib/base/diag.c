@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/diag.h"
 
-enum { MOST_MESSAGES = 100 };
+enum {
+	MOST_MESSAGES = 100
+};
 
 WR_PRINTF(2, 0) static void add(struct wr_pool *pool, const char *format, va_list args)
 {

@@ -17,7 +17,7 @@ struct wr_pool {
 	}) items;
 	struct wr_pool_slot {
 		uint32_t hash, id;
-	} *slots;
+	} * slots;
 	size_t mask;
 	WR_VEC(char *) chunks;
 	char *free_bytes;

@@ -8,7 +8,7 @@ struct wr_map {
 	struct wr_map_slot {
 		uint64_t key;
 		uint32_t value;
-	} *slots;
+	} * slots;
 	size_t count, mask;
 };
 

@@ -48,8 +48,7 @@ void *wr_vec_enlarge(void *data, size_t *capacity, size_t wanted, size_t item_si
 
 /** Loop with `item` pointing at each. The array must not grow meanwhile. */
 #define wr_vec_each(item, vec)                                                                     \
-	for (__typeof__((vec)->data) item = (vec)->data; item && item < (vec)->data + (vec)->count; \
-	     item++)
+	for (__auto_type item = (vec)->data; item && item < (vec)->data + (vec)->count; item++)
 
 #define wr_vec_sort(vec, compare)                                                                  \
 	((vec)->count > 1 ? qsort((vec)->data, (vec)->count, wr_vec_item_size(vec), compare)       \

@@ -90,7 +90,8 @@ enum wr_record_type {
 	WR_RECORD_KSYMBOL,
 	/** The user part of the call chains that ended in its cookie. */
 	WR_RECORD_DEFERRED_CHAIN,
-	/** Made by the reader: from now until `hole.end`, records of `cpu` (-1: any) are missing. */
+	/** Made by the reader: from now until `hole.end`, records of `cpu` (-1: any) are missing.
+	 */
 	WR_RECORD_HOLE,
 	/** Says nothing but its time. */
 	WR_RECORD_OTHER,
@@ -142,6 +143,8 @@ struct wr_record {
 		} deferred;
 		struct {
 			uint64_t end;
+			/** Records may be missing, but nothing proves that any are. */
+			bool suspected;
 		} hole;
 	};
 };
