@@ -1,0 +1,13 @@
+check_dep = dependency('check')
+
+subdir('support')
+
+# Each is a file of TEST() functions.
+suites = [
+  'base',
+]
+foreach suite : suites
+  test(suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A recording's spans, read through the public API. Results live until the test ends. */
+#pragma once
+
+#include "support/builder.h"
+#include "waitreport/waitreport.h"
+
+struct span {
+	uint64_t start, end;
+	int32_t pid, tid;
+	enum wr_state state;
+	enum wr_bound bound;
+	enum wr_ending ended_by;
+	const char *comm;
+	/** Outermost first, joined by ';'. */
+	const char *chain;
+};
+
+struct spans {
+	WR_VEC(struct span) all;
+	/** One on each line. */
+	const char *warnings;
+};
+
+/** Fails the test if the spans of a tid overlap or are out of order. */
+struct spans read_spans(const char *const *paths, size_t count, const struct wr_options *options);
+/** Save as "perf.data", and read that. */
+struct spans spans_of(struct builder *b);
+
+static inline bool is_wait(enum wr_state state)
+{
+	return state != WR_STATE_RUNNING && state != WR_STATE_UNKNOWN;
+}
+
+/**
+ * A span as text, with times in milliseconds after ORIGIN: "running 0..10". A wait also has its
+ * bound unless that is exact, and its ending: "sleep 10..30.5 at-most next-event".
+ */
+const char *describe_span(const struct span *span);
+/** All of a thread's spans, joined by ", ". Neighbours that are both running or unknown are one. */
+const char *life_of(struct spans spans, int32_t tid);
+/** Only its waits. */
+const char *waits_of(struct spans spans, int32_t tid);
+/** A thread's `index`th wait, which must exist. */
+const struct span *nth_wait(struct spans spans, int32_t tid, size_t index);
