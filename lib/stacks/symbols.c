@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stacks/symbols.h"
+
+#include "base/file.h"
+
+/* How many symbols may lie inside another without hiding its remainder. */
+enum {
+	MOST_NESTED = 16
+};
+
+#define LARGEST_JIT_MAP (512 * WR_MIB)
+
+void wr_symbols_add_embedded(struct wr_symbols *symbols, const struct wr_embedded_file *file)
+{
+	wr_vec_each(symbol, &file->symbols)
+		wr_vec_push(&symbols->all,
+			    (struct wr_symbol){ symbol->address, symbol->name, symbol->size });
+}
+
+/* The kernel's linker script names the edges of its sections. */
+static bool is_section_edge(const char *name)
+{
+	return name[0] == '_' && (wr_ends_with(name, "_text_start") ||
+				  wr_ends_with(name, "_text_end") || wr_equal(name, "_text") ||
+				  wr_equal(name, "_stext") || wr_equal(name, "_sinittext"));
+}
+
+/* Lower is better. The name that people write has the fewest underscores, and is short. */
+static uint64_t awkwardness(const struct wr_symbol *symbol)
+{
+	if (!symbol->name)
+		return UINT64_MAX;
+
+	const uint64_t underscores = wr_min(strspn(symbol->name, "_"), UINT8_MAX);
+	const uint64_t length = wr_min(strcspn(symbol->name, "@"), UINT16_MAX);
+
+	return (uint64_t)symbol->open_ended << 40 | (uint64_t)is_section_edge(symbol->name) << 32 |
+	       underscores << 24 | (uint64_t)(symbol->binding == WR_BINDING_LOCAL) << 20 |
+	       length << 4 | (uint64_t)(WR_BINDING_GLOBAL - symbol->binding);
+}
+
+static bool is_better(const struct wr_symbol *a, const struct wr_symbol *b)
+{
+	const int order = wr_compare(awkwardness(a), awkwardness(b));
+
+	return order ? order < 0 : a->name && strcmp(a->name, b->name) < 0;
+}
+
+static int by_address(const void *a, const void *b)
+{
+	return wr_compare(((const struct wr_symbol *)a)->address,
+			  ((const struct wr_symbol *)b)->address);
+}
+
+static bool is_sorted(const struct wr_symbols *symbols)
+{
+	for (size_t i = 1; i < symbols->all.count; i++)
+		if (symbols->all.data[i - 1].address > symbols->all.data[i].address)
+			return false;
+	return true;
+}
+
+void wr_symbols_finish(struct wr_symbols *symbols)
+{
+	struct wr_symbol *last = NULL;
+
+	if (!is_sorted(symbols))
+		wr_vec_sort(&symbols->all, by_address);
+	wr_vec_each(symbol, &symbols->all) {
+		const uint64_t distance = last ? symbol->address - last->address : 0;
+
+		if (last && !distance) {
+			if (is_better(symbol, last))
+				*last = *symbol;
+			continue;
+		}
+		if (last && distance < last->size) {
+			if (last->open_ended)
+				last->size = (uint32_t)distance;
+			else if (symbol->open_ended)
+				continue; // A label inside a function.
+		}
+		last = last ? last + 1 : symbols->all.data;
+		*last = *symbol;
+	}
+	symbols->all.count = last ? (size_t)(last - symbols->all.data) + 1 : 0;
+}
+
+const struct wr_symbol *wr_symbols_find(const struct wr_symbols *symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols->all.count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (symbols->all.data[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t back = 1; back <= wr_min(low, MOST_NESTED); back++) {
+		const struct wr_symbol *symbol = &symbols->all.data[low - back];
+
+		if (symbol->name && address - symbol->address < symbol->size)
+			return symbol;
+	}
+	return NULL;
+}
+
+void wr_symbols_free(struct wr_symbols *symbols)
+{
+	wr_vec_free(&symbols->all);
+	free(symbols->text);
+	symbols->text = NULL;
+}
+
+char *wr_cut_line(char **text, char *end)
+{
+	char *line = *text;
+
+	if (line >= end)
+		return NULL;
+
+	char *stop = memchr(line, '\n', (size_t)(end - line));
+
+	*text = stop ? stop + 1 : end;
+	stop = stop ? stop : end;
+	stop -= stop > line && stop[-1] == '\r';
+	*stop = '\0';
+	return line;
+}
+
+static int hex_digit(char c)
+{
+	const unsigned decimal = (unsigned)c - '0', letter = ((unsigned)c | 0x20) - 'a';
+
+	return decimal < 10 ? (int)decimal : letter < 6 ? (int)letter + 10 : -1;
+}
+
+bool wr_cut_hex(char **text, uint64_t *ret)
+{
+	char *const start = *text + ((*text)[0] == '0' && (*text)[1] == 'x' ? 2 : 0);
+	char *at = start;
+	uint64_t value = 0;
+
+	for (int digit; (digit = hex_digit(*at)) >= 0; at++)
+		value = value << 4 | (uint64_t)digit;
+	if (at == start || at - start > 16 || (*at != ' ' && *at != '\t'))
+		return false;
+	while (*at == ' ' || *at == '\t')
+		at++;
+	*text = at;
+	*ret = value;
+	return true;
+}
+
+/* Names lie in the file's order, so the later of two lines for one address comes first. */
+static int by_address_then_latest(const void *a, const void *b)
+{
+	const char *name_a = ((const struct wr_symbol *)a)->name;
+	const char *name_b = ((const struct wr_symbol *)b)->name;
+	const int order = by_address(a, b);
+
+	return order ? order : (name_a < name_b) - (name_a > name_b);
+}
+
+bool wr_symbols_read_jit_map(struct wr_symbols *symbols, const char *path)
+{
+	size_t size, kept = 0;
+	uint64_t address, length;
+
+	symbols->text = wr_read_file(path, LARGEST_JIT_MAP, &size);
+	if (!symbols->text)
+		return false;
+	for (char *rest = symbols->text, *line; (line = wr_cut_line(&rest, symbols->text + size));)
+		if (wr_cut_hex(&line, &address) && wr_cut_hex(&line, &length) && *line &&
+		    length <= UINT32_MAX)
+			wr_vec_push(&symbols->all,
+				    (struct wr_symbol){ address, line, (uint32_t)length });
+
+	// Compilers reuse addresses, and the map has no times: the last word stands.
+	wr_vec_sort(&symbols->all, by_address_then_latest);
+	wr_vec_each(symbol, &symbols->all)
+		if (!kept || symbols->all.data[kept - 1].address != symbol->address)
+			symbols->all.data[kept++] = *symbol;
+	symbols->all.count = kept;
+	return true;
+}
