@@ -5,6 +5,8 @@ subdir('support')
 # Each is a file of TEST() functions.
 suites = [
   'base',
+  'reader-files',
+  'reader-records',
 ]
 foreach suite : suites
   test(suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),

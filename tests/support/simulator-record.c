@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What perf would have recorded of a simulation. */
+#include "support/simulator.h"
+#include "support/suite.h"
+#include "support/tracepoints.h"
+
+#define SYSCALL_READ 0
+#define ROUND_PERIOD (5 * WR_MS)
+
+struct hole {
+	uint64_t start, end;
+	int32_t cpu;
+	uint64_t lost;
+};
+
+struct recorder {
+	const struct simulation *sim;
+	struct recording_style style;
+	struct builder *b;
+	uint64_t seed;
+	WR_VEC(struct hole) holes;
+};
+
+/* Whether the record finds room in its CPU's buffer. */
+static bool fits(struct recorder *r, struct at at)
+{
+	wr_vec_each(hole, &r->holes)
+		if (hole->cpu == at.cpu && at.time >= hole->start && at.time < hole->end) {
+			hole->lost++;
+			return false;
+		}
+	return true;
+}
+
+/* Whether a record about the thread on the CPU is written. */
+static bool written(struct recorder *r, struct at at)
+{
+	return (at.tid || r->style.system_wide) && fits(r, at);
+}
+
+static struct at shifted(struct at at, int64_t microseconds)
+{
+	at.time += (uint64_t)microseconds * WR_US;
+	return at;
+}
+
+static char state_letter(const struct sim_event *event)
+{
+	if (!event->span.chain)
+		return event->at.tid ? 'X' : 'r';
+	if (event->span.state == WR_STATE_PREEMPTED)
+		return 'R';
+	return event->span.state == WR_STATE_SLEEP ? 'S' : 'D';
+}
+
+static void record_switch(struct recorder *r, const struct sim_event *event)
+{
+	const struct at out = event->at, in = { out.time, out.cpu, event->other };
+	const char state = state_letter(event);
+	/* A per-task recording of a thread ends with its EXIT record. */
+	const bool is_seen = state != 'X' || r->style.system_wide;
+
+	if (r->style.syscalls && strchr("SD", state) && written(r, shifted(out, -4)))
+		sys_enter(r->b, shifted(out, -4), SYSCALL_READ, NULL);
+	if (is_seen && written(r, out))
+		sched_switch(r->b, out, state, in.tid, event->span.chain);
+	if (r->style.switch_records && is_seen && written(r, shifted(out, 1)))
+		switch_out(r->b, shifted(out, 1), strchr("Rr", state), in.tid);
+	if (r->style.switch_records && written(r, shifted(in, 2)))
+		switch_in(r->b, shifted(in, 2), out.tid);
+	if (r->style.syscalls && event->resumes_call && written(r, shifted(in, 4)))
+		sys_exit(r->b, shifted(in, 4), SYSCALL_READ, 1);
+}
+
+static void record_delay(struct recorder *r, struct at at, const struct sim_event *event)
+{
+	const uint64_t delay = event->span.end - event->span.start;
+
+	if (event->span.state == WR_STATE_IOWAIT && fits(r, at))
+		sched_stat(r->b, at, "iowait", event->other, delay);
+	at.time += 100;
+	if (fits(r, at))
+		sched_stat(r->b, at, event->span.state == WR_STATE_SLEEP ? "sleep" : "blocked",
+			   event->other, delay);
+}
+
+static void record_wake(struct recorder *r, const struct sim_event *event)
+{
+	const uint32_t copies = r->style.delivery == COPY_PER_CPU ? r->sim->cpus : 1;
+	struct at at = shifted(event->at, -2);
+
+	if (r->style.delivery == ONLY_FROM_RECORDED_WAKERS && !at.tid)
+		return;
+	for (uint32_t copy = 0; copy < copies; copy++, at.time += 100)
+		if (r->style.wakeups && fits(r, at))
+			sched_waking(r->b, at, event->other);
+
+	/* The scheduler's clock, which measures delays, is not the one that stamps the records. */
+	at.time = event->at.time - WR_US + random_below(&r->seed, 3 * WR_US);
+	for (uint32_t copy = 0; r->style.delays && copy < copies; copy++, at.time += 3 * WR_US)
+		if (copy == 0 || random_below(&r->seed, 8))
+			record_delay(r, at, event);
+}
+
+static void record_event(struct recorder *r, const struct sim_event *event)
+{
+	switch (event->type) {
+	case SIM_FORK:
+		fork_thread(r->b, event->at, SIM_FIRST_TID, event->other);
+		if (r->style.wakeups)
+			sched_wakeup_new(r->b, shifted(event->at, 1), event->other);
+		break;
+	case SIM_SWITCH:
+		record_switch(r, event);
+		break;
+	case SIM_WAKE:
+		record_wake(r, event);
+		break;
+	case SIM_EXIT:
+		exit_thread(r->b, event->at);
+		break;
+	}
+}
+
+/* Each hole has its own share of the time in which no FORK or EXIT record could fall into it. */
+static void plan_holes(struct recorder *r)
+{
+	const uint64_t first = r->sim->all_forked + SIM_STEP;
+	const uint64_t share = wr_minus(r->sim->first_exit, first) / r->style.holes;
+
+	for (uint32_t i = 0; i < r->style.holes; i++) {
+		const uint64_t start = first + i * share + random_below(&r->seed, share / 2);
+
+		*wr_vec_add(&r->holes) = (struct hole){
+			start,
+			start + random_below(&r->seed, share / 4),
+			(int32_t)random_below(&r->seed, r->sim->cpus),
+		};
+	}
+}
+
+struct builder *record_simulation(const struct simulation *simulation, struct recording_style style,
+				  uint64_t seed)
+{
+	struct builder *b = new_builder(
+		(struct setup){ .cpus = simulation->cpus, .system_wide = style.system_wide });
+	struct recorder r = { simulation, style, b, seed };
+
+	if (style.holes)
+		plan_holes(&r);
+	enable(b, &tp_sched_switch);
+	start_command(b, AT(0, 0, SIM_FIRST_TID), "app");
+	wr_vec_each(event, &simulation->events)
+		record_event(&r, event);
+	wr_vec_each(hole, &r.holes)
+		if (hole->lost)
+			lose_records(b, (struct at){ hole->end, hole->cpu, -1 }, hole->lost);
+	wr_vec_free(&r.holes);
+	arrange_in_rounds(b, ROUND_PERIOD);
+	return b;
+}
