@@ -60,7 +60,7 @@ TEST(a_vector_fills_a_gap_with_zeroes)
 TEST_TIMES(a_map_agrees_with_an_array, 4)
 {
 	uint32_t model[500] = { 0 };
-	uint64_t seed = (uint64_t)run;
+	uint64_t seed = (uint64_t)turn;
 	struct wr_map map = { 0 };
 	size_t used = 0;
 
@@ -71,7 +71,7 @@ TEST_TIMES(a_map_agrees_with_an_array, 4)
 		wr_map_set(&map, (uint64_t)key << 16 * run, model[key]);
 	}
 	for (size_t key = 0; key < WR_COUNT(model); key++) {
-		ck_assert_uint_eq(wr_map_get(&map, (uint64_t)key << 16 * run), model[key]);
+		ck_assert_uint_eq(wr_map_get(&map, (uint64_t)key << 16 * turn), model[key]);
 		used += model[key] != 0;
 	}
 	ck_assert_uint_eq(map.count, used);
@@ -121,7 +121,7 @@ TEST(a_pool_takes_any_bytes_and_aligns_them)
 TEST_TIMES(a_cursor_reads_either_byte_order, 2)
 {
 	static const uint8_t bytes[] = { 9, 1, 2, 1, 2, 3, 4, 1, 2, 3, 4, 5, 6, 7, 8, 'h', 'i', 0 };
-	const bool big = run;
+	const bool big = turn;
 	struct wr_cursor cursor = wr_cursor_over(bytes, sizeof(bytes), big != WR_HOST_BIG_ENDIAN);
 
 	ck_assert_uint_eq(wr_take8(&cursor), 9);

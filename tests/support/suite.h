@@ -12,15 +12,15 @@
 
 void register_test(const TTest *test, size_t count);
 
-/** A test that runs `count` times, with `run` from 0 up. */
+/** A test that runs `count` times, with `turn` from 0 up. */
 #define TEST_TIMES(name, count)                                                                    \
-	static void name(int run);                                                                 \
+	static void name(int turn);                                                                \
 	__attribute__((constructor)) static void register_##name(void)                             \
 	{                                                                                          \
 		static const TTest test = { #name, name, __FILE__, __LINE__ };                     \
 		register_test(&test, count);                                                       \
 	}                                                                                          \
-	static void name(int run __attribute__((unused)))
+	static void name(int turn __attribute__((unused)))
 
 #define TEST(name) TEST_TIMES(name, 1)
 
@@ -29,7 +29,7 @@ void register_test(const TTest *test, size_t count);
 	static void name##_row(const __typeof__((rows)[0]) *row);                                  \
 	TEST_TIMES(name, WR_COUNT(rows))                                                           \
 	{                                                                                          \
-		name##_row(&(rows)[run]);                                                          \
+		name##_row(&(rows)[turn]);                                                         \
 	}                                                                                          \
 	static void name##_row(const __typeof__((rows)[0]) *row)
 
