@@ -68,7 +68,7 @@ TEST_TIMES(a_map_agrees_with_an_array, 4)
 		const uint32_t key = random_below(&seed, WR_COUNT(model));
 
 		model[key] = random_below(&seed, 3);
-		wr_map_set(&map, (uint64_t)key << 16 * run, model[key]);
+		wr_map_set(&map, (uint64_t)key << 16 * turn, model[key]);
 	}
 	for (size_t key = 0; key < WR_COUNT(model); key++) {
 		ck_assert_uint_eq(wr_map_get(&map, (uint64_t)key << 16 * turn), model[key]);
