@@ -1,6 +1,7 @@
 check_dep = dependency('check')
 
 subdir('support')
+subdir('stacks')
 
 # Each is a file of TEST() functions.
 suites = [

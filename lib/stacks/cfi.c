@@ -115,10 +115,14 @@ static enum fate read_column(const struct row *row, int column, uint8_t target,
 	return RESTORED;
 }
 
-/* The unwinder sets the stack pointer from the CFA anyway. */
+/*
+ * The unwinder sets the stack pointer from the CFA anyway. That is also safer than to follow s390x
+ * code that parks it in a floating-point register, whose recorded value may be stale.
+ */
 static bool is_implied(const struct wr_arch *arch, const struct wr_recipe *recipe)
 {
-	return recipe->target == arch->sp && recipe->base == WR_SLOT_CFA && !recipe->flags;
+	return recipe->target == arch->sp && !recipe->flags &&
+	       (recipe->base == WR_SLOT_CFA || arch->cfa_bias);
 }
 
 /* Undefined registers count as unchanged: libdw's defaults for x86-64 wrongly have rbx so. */

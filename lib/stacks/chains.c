@@ -76,14 +76,16 @@ static uint32_t resolve_words(struct wr_stacks *stacks, const struct wr_space *s
 		// All but the first address of each part are return addresses: look inside the
 		// call.
 		if (word && context == WR_CONTEXT_KERNEL) {
-			add_site(&kernel, kernel_site(stacks, word - (kernel.count > 0)));
+			// arm64 gives a tracepoint's address twice.
+			if (kernel.count != 1 || word != wr_word(words, i - 1))
+				add_site(&kernel, kernel_site(stacks, word - (kernel.count > 0)));
 		} else if (word && context == WR_CONTEXT_USER) {
 			maps = user.count ? maps : wr_space_maps_for(space, word);
 			add_site(&user,
 				 wr_user_site(&stacks->binaries, maps, word - (user.count > 0)));
 		}
 	}
-	if (depth == KERNEL_DEPTH_LIMIT)
+	if (depth == KERNEL_DEPTH_LIMIT && user.count && user.sites[user.count - 1])
 		user.end = WR_CHAIN_TOO_DEEP;
 	return intern_chain(stacks, intern_part(stacks, &kernel), intern_part(stacks, &user));
 }

@@ -195,13 +195,14 @@ static struct tally count_ends(const struct wr_stacks *stacks)
 	for (uint32_t chain = 0; chain < stacks->named_chains.count; chain++) {
 		const struct wr_named_chain *named = &stacks->named_chains.data[chain];
 		const uint32_t user = wr_stacks_parts(stacks, chain).user;
+		const struct wr_part part = wr_stacks_part(stacks, user);
 
-		if (!named->frames || !user || seen[user])
+		// Inside execve, a task's registers may point at no code at all.
+		if (!named->frames || !user || seen[user] || (part.count == 1 && !part.sites[0]))
 			continue;
 		seen[user] = true;
 		tally.all++;
-		if (named->end == WR_CHAIN_BROKEN &&
-		    wr_stacks_part(stacks, user).end == WR_END_UNJUDGED)
+		if (named->end == WR_CHAIN_BROKEN && part.end == WR_END_UNJUDGED)
 			tally.broken_frame_pointers++;
 		else
 			tally.by_end[named->end]++;

@@ -23,7 +23,7 @@ const char *wr_name_symbol(struct wr_namer *namer, const char *symbol)
 	uint32_t number = wr_map_get(&namer->shown, (uintptr_t)symbol);
 
 	if (!number) {
-		// A version follows the last "@" or "@@". A Go package's path may have an "@" too.
+		// A version follows "@" or "@@". A Go package's path may have an "@" too.
 		const char *version =
 			symbol[0] && !strchr(symbol, '/') ? strchr(symbol + 1, '@') : NULL;
 		WR_AUTO_FREE char *bare =

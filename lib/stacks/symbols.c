@@ -63,6 +63,7 @@ static bool is_sorted(const struct wr_symbols *symbols)
 void wr_symbols_finish(struct wr_symbols *symbols)
 {
 	struct wr_symbol *last = NULL;
+	uint64_t covered_up_to = 0;
 
 	if (!is_sorted(symbols))
 		wr_vec_sort(&symbols->all, by_address);
@@ -74,12 +75,12 @@ void wr_symbols_finish(struct wr_symbols *symbols)
 				*last = *symbol;
 			continue;
 		}
-		if (last && distance < last->size) {
-			if (last->open_ended)
-				last->size = (uint32_t)distance;
-			else if (symbol->open_ended)
-				continue; // A label inside a function.
-		}
+		if (last && !last->open_ended)
+			covered_up_to = wr_max(covered_up_to, last->address + last->size);
+		if (symbol->open_ended && symbol->address < covered_up_to)
+			continue; // A label inside a function.
+		if (last && last->open_ended && distance < last->size)
+			last->size = (uint32_t)distance;
 		last = last ? last + 1 : symbols->all.data;
 		*last = *symbol;
 	}

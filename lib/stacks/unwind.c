@@ -9,6 +9,7 @@ struct walk {
 	struct wr_thread_state *state;
 	/** The bits of a return address that are not a signature. */
 	uint64_t address_mask;
+	bool dump_is_full;
 	/** Where the last frame was; the next is likely to be there too. */
 	const struct wr_region *region;
 	/** The frame was stopped at its address, and has made no call from there. */
@@ -180,8 +181,7 @@ static bool step_over_signal(struct walk *walk)
 /* The vDSO calls nothing outside itself. So a return to it from outside is a signal handler's. */
 static bool is_signal_return(const struct walk *walk, const struct wr_region *callee)
 {
-	return walk->unwinder->arch->signal_registers && !walk->interrupted &&
-	       walk->region->binary->kind == WR_BINARY_VDSO &&
+	return !walk->interrupted && walk->region->binary->kind == WR_BINARY_VDSO &&
 	       callee->binary != walk->region->binary;
 }
 
@@ -192,14 +192,36 @@ static bool enter_region(struct walk *walk, uint64_t address)
 	return walk->region;
 }
 
-static enum wr_chain_end walk_frames(struct walk *walk, bool dump_is_full, struct wr_trace *trace)
+/* Go to the caller by the best means there is. On failure, *why says what stood in the way. */
+static bool step_out(struct walk *walk, const struct wr_rule *rule, bool is_signal,
+		     enum wr_chain_end *why)
 {
-	const struct wr_unwinder *unwinder = walk->unwinder;
-	struct wr_thread_state *state = walk->state;
+	bool stepped;
 
-	while (state->slots[WR_SLOT_PC]) {
+	walk->state->overran = false;
+	if (is_signal && walk->unwinder->arch->signal_registers) {
+		stepped = step_over_signal(walk);
+	} else if (rule->kind >= WR_RULE_CALL) {
+		// The rule may need a register that an earlier guess has lost.
+		stepped = step(walk, rule, false) ||
+			  (!walk->state->overran && step_by_frame_pointer(walk));
+	} else {
+		*why = WR_CHAIN_NO_UNWIND_INFO;
+		return !is_signal && step_without_cfi(walk, rule);
+	}
+	*why = walk->state->overran && walk->dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL
+							  : WR_CHAIN_BROKEN;
+	return stepped;
+}
+
+static enum wr_chain_end walk_frames(struct walk *walk, struct wr_trace *trace)
+{
+	struct wr_binaries *binaries = walk->unwinder->binaries;
+	enum wr_chain_end why;
+
+	for (uint64_t pc; (pc = walk->state->slots[WR_SLOT_PC]);) {
 		// A call may be its function's last instruction, so look inside the call.
-		const uint64_t pc = state->slots[WR_SLOT_PC], address = pc - !walk->interrupted;
+		const uint64_t address = pc - !walk->interrupted;
 		const struct wr_region *callee = walk->region;
 
 		if (trace->count == WR_MOST_FRAMES)
@@ -209,27 +231,18 @@ static enum wr_chain_end walk_frames(struct walk *walk, bool dump_is_full, struc
 			return WR_CHAIN_BROKEN;
 		}
 
-		const uint32_t site = site_in(unwinder->binaries, walk->region, address);
-		const struct wr_rule *rule = rule_of(unwinder, site);
-		const bool bare_signal = is_signal_return(walk, callee);
-		const bool has_cfi = rule->kind >= WR_RULE_CALL;
+		const uint32_t site = site_in(binaries, walk->region, address);
+		const struct wr_rule *rule = rule_of(walk->unwinder, site);
+		const bool is_signal =
+			rule->kind == WR_RULE_SIGNAL || is_signal_return(walk, callee);
 
 		// No call leads to a signal trampoline: a handler returns to its first byte.
 		trace->sites[trace->count++] =
-			bare_signal || rule->kind == WR_RULE_SIGNAL
-				? site_in(unwinder->binaries, walk->region, pc)
-				: site;
+			is_signal ? site_in(binaries, walk->region, pc) : site;
 		if (rule->kind == WR_RULE_OUTERMOST)
 			break;
-		state->overran = false;
-		if (bare_signal ? step_over_signal(walk)
-		    : has_cfi   ? step(walk, rule, false) ||
-					(!state->overran && step_by_frame_pointer(walk))
-			      : step_without_cfi(walk, rule))
-			continue;
-		if (!has_cfi && !bare_signal)
-			return WR_CHAIN_NO_UNWIND_INFO;
-		return state->overran && dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL : WR_CHAIN_BROKEN;
+		if (!step_out(walk, rule, is_signal, &why))
+			return why;
 	}
 	return WR_CHAIN_WHOLE;
 }
@@ -237,10 +250,11 @@ static enum wr_chain_end walk_frames(struct walk *walk, bool dump_is_full, struc
 void wr_unwind(const struct wr_unwinder *unwinder, struct wr_thread_state *state, bool dump_is_full,
 	       struct wr_trace *ret)
 {
-	struct walk walk = { unwinder, state, address_mask(unwinder), .interrupted = true };
+	struct walk walk = { unwinder, state, address_mask(unwinder), dump_is_full,
+			     .interrupted = true };
 
 	ret->count = 0;
-	ret->end = walk_frames(&walk, dump_is_full, ret);
+	ret->end = walk_frames(&walk, ret);
 }
 
 uint32_t wr_leaf_caller(const struct wr_unwinder *unwinder, uint32_t site, uint64_t link)

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Names for kernel code. */
+#include <sys/stat.h>
+
+#include "elf-writer.h"
+#include "stacks/build_id.h"
+
+static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\n"
+			       "ffffffff81000000 T _text\r\n"
+			       "ffffffff81000000 T startup_64\r\n"
+			       "this is no symbol\n"
+			       "ffffffff81000100 t perf_trace_sched_switch\n"
+			       "ffffffff81000200 T __traceiter_sched_switch\n"
+			       "ffffffff81000300 T __sched_text_start\n"
+			       "ffffffff81000300 t __schedule\n"
+			       "ffffffff810003f0 T __pfx_schedule\n"
+			       "ffffffff81000400 T schedule\n"
+			       "ffffffff81000500 T perf_event_release\n"
+			       "ffffffff81000600 T _etext\n"
+			       "ffffffff81001000 D jiffies\n"
+			       "ffffffffc0002100 t disk_wait\t[my_disk]\n"
+			       "ffffffffc0002000 t disk_read\t[my_disk]\n"
+			       "ffffffffc0009000 t net_wait\t[net]\n"
+			       "ffffffff8100";
+static const uint64_t listed = 0xffffffff81000000, moved = 0xffffffff9a400000;
+
+static void start_at(uint64_t address)
+{
+	start();
+	wr_stacks_prefetch(stacks);
+	map_kernel(address, 0x600, address, "[kernel.kallsyms]_text");
+}
+
+static void use_kallsyms(const char *content, uint64_t address)
+{
+	write_text("kallsyms", content);
+	options.kallsyms = "kallsyms";
+	start_at(address);
+}
+
+static const struct {
+	uint64_t offset;
+	const char *function;
+} lookups[] = {
+	{ 0, "startup_64" },   { 0x300, "__schedule" }, { 0x3ff, "schedule" },
+	{ 0x4ff, "schedule" }, { 0x600, "[kernel]" },   { 0x1000, "[kernel]" },
+};
+
+TEST_EACH(kallsyms_of_another_boot_is_relocated, lookups)
+{
+	use_kallsyms(kallsyms, moved);
+	ck_assert_str_eq(kernel_frame(moved + row->offset)->function, row->function);
+	ck_assert(kernel_frame(moved + row->offset)->kernel);
+	ck_assert_str_eq(warnings(), "");
+}
+
+TEST(only_the_innermost_tracing_frames_are_trimmed)
+{
+	use_kallsyms(kallsyms, listed);
+
+	const struct wr_words words =
+		WORDS(WR_CONTEXT_KERNEL, listed + 0x110, listed + 0x210, listed + 0x310,
+		      listed + 0x410, listed + 0x210, listed + 0x510);
+
+	ck_assert_str_eq(functions(wr_stacks_chain_of_words(stacks, 1, words)),
+			 "perf_event_release;__traceiter_sched_switch;schedule;__schedule");
+}
+
+TEST(an_address_that_arm64_gives_twice_is_one_frame)
+{
+	use_kallsyms(kallsyms, listed);
+
+	const struct wr_words words = WORDS(WR_CONTEXT_KERNEL, listed + 0x310, listed + 0x310,
+					    listed + 0x410, listed + 0x410);
+
+	ck_assert_str_eq(functions(wr_stacks_chain_of_words(stacks, 1, words)),
+			 "schedule;schedule;__schedule");
+}
+
+TEST(a_module_is_relocated_by_its_own_mapping)
+{
+	use_kallsyms(kallsyms, moved);
+	map_kernel(0xffffffffc0500000, 0x1000, 0, "/lib/modules/6.1/my-disk.ko.xz");
+	map_kernel(0xffffffffc0009000, 0x1000, 0, "[unlisted]");
+	ck_assert_str_eq(kernel_frame(0xffffffffc0500110)->function, "disk_wait");
+	ck_assert_str_eq(kernel_frame(0xffffffffc0500110)->binary, "[my_disk]");
+	ck_assert_str_eq(kernel_frame(0xffffffffc0009010)->function, "[unlisted]");
+	ck_assert_str_eq(kernel_frame(0xffffffffc0002010)->function, "[kernel]");
+	assert_contains(notes(), "[unlisted]");
+	start_at(listed);
+	ck_assert_str_eq(kernel_frame(0xffffffffc0002010)->function, "disk_read");
+}
+
+TEST(a_bpf_program_has_its_name_while_it_is_loaded)
+{
+	struct wr_record record = { WR_RECORD_KSYMBOL, .ksymbol = { 0xffffffffa0000000, 64, false,
+								    "bpf_prog_1_filter" } };
+
+	use_kallsyms(kallsyms, listed);
+	wr_stacks_apply(stacks, &record);
+	ck_assert_str_eq(kernel_frame(0xffffffffa0000010)->function, "bpf_prog_1_filter");
+	record.ksymbol.removed = true;
+	wr_stacks_apply(stacks, &record);
+	ck_assert_str_eq(kernel_frame(0xffffffffa0000010)->function, "[kernel]");
+}
+
+static const struct {
+	const char *content, *reason;
+} unusable[] = {
+	{ "0000000000000000 T _text\n0000000000000000 T schedule\n", "its addresses are hidden" },
+	{ "\x7f"
+	  "ELF\n",
+	  "has no symbols" },
+	{ "", "has no symbols" },
+	{ "ffffffff81000040 T _text\nffffffff81000400 T schedule\n", "is of another kernel" },
+};
+
+TEST_EACH(an_unusable_kallsyms_gets_a_warning, unusable)
+{
+	struct wr_missing_binary missing;
+
+	use_kallsyms(row->content, moved);
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "[kernel]");
+	assert_contains(warnings(), text("--kallsyms kallsyms is not used (%s)", row->reason));
+	ck_assert(wr_stacks_missing(stacks, 0, &missing));
+	ck_assert_str_eq(missing.path, "[kernel]");
+}
+
+TEST(a_fifo_as_kallsyms_does_not_hang)
+{
+	ck_assert_int_eq(mkfifo("fifo", 0600), 0);
+	options.kallsyms = "fifo";
+	start_at(listed);
+	ck_assert(!kernel_frame(listed)->named);
+	assert_contains(warnings(), "cannot be read");
+}
+
+TEST(this_machines_kallsyms_is_not_used_for_another_kernel)
+{
+	recorded_here();
+	start_at(listed);
+	// As in a pipe, the id comes after the symbols have begun to load.
+	list_build_id("[kernel.kallsyms]", build_id(0x11));
+	if (!wr_build_id_of_notes("/sys/kernel/notes").size)
+		machine.hostname = NULL;
+	ck_assert(!kernel_frame(listed + 0x1000)->named);
+	assert_contains(warnings(), "pass --kallsyms");
+}
+
+TEST(kallsyms_may_come_from_the_recording_or_the_cache)
+{
+	list_build_id("[kernel.kallsyms]", build_id(0x11));
+	write_text("cache/[kernel.kallsyms]/1111111111111111111111111111111111111111/kallsyms",
+		   kallsyms);
+	options.buildid_dir = "cache";
+	start_at(moved);
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "schedule");
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->build_id,
+			 "1111111111111111111111111111111111111111");
+	machine.kallsyms = text("ffffffff9a400400 T carried\n");
+	start_at(moved);
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "carried");
+}
+
+TEST(a_vmlinux_is_relocated_and_checked)
+{
+	write_elf("vmlinux",
+		  (struct elf_file){ SYMBOLS({ "_text", 0x1000, 0 }, { "schedule", 0x1400, 32 }),
+				     .id = 0x11 });
+	options.vmlinux = "vmlinux";
+	start_at(moved);
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "schedule");
+	ck_assert_str_eq(warnings(), "");
+	list_build_id("[kernel.kallsyms]", build_id(0x22));
+	start_at(moved);
+	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "[kernel]");
+	assert_contains(warnings(), "--vmlinux vmlinux is not used (has another build id)");
+}
+
+TEST(a_chain_can_be_made_of_names)
+{
+	start();
+	ck_assert_str_eq(functions(wr_stacks_chain_of_names(
+				 stacks, (const char *[]){ "read", "pipe_read" }, 2)),
+			 "read;pipe_read");
+	ck_assert_str_eq(warnings(), "");
+}
