@@ -130,11 +130,11 @@ static uint32_t read_saved(const struct row *row, struct wr_recipe *saved)
 {
 	uint32_t count = 0;
 
-	for (uint8_t slot = 0; slot <= WR_SLOT_LINK; slot++) {
+	for (int slot = 0; slot <= WR_SLOT_LINK; slot++) {
 		const int column = slot == WR_SLOT_LINK ? row->arch->high_link : slot;
 
 		if (column != row->pc_column && (column || !slot) &&
-		    read_column(row, column, slot, &saved[count]) == RESTORED &&
+		    read_column(row, column, (uint8_t)slot, &saved[count]) == RESTORED &&
 		    !is_implied(row->arch, &saved[count]))
 			count++;
 	}

@@ -217,8 +217,13 @@ struct wr_found wr_find_binary(const struct wr_finder *finder, const struct wr_w
 		search.found.under_symfs = search.found.image;
 	}
 	if (search.id.size) {
+		const enum wr_problem under_symfs = search.found.problem;
+
 		try_path(&search, "%s", path);
 		try_caches(&search, &finder->folders, "/elf");
+		// With a --symfs, nobody expects this machine's file to be the right one.
+		if (symfs)
+			search.found.problem = under_symfs;
 	} else if (!symfs) {
 		try_unverified(&search, finder, wanted, path);
 	}

@@ -2,6 +2,11 @@
 /* From chains to frames: what is left out of them, and whether they are whole. */
 #include "stacks/state.h"
 
+/* How far from the outer end one of the first functions may be. */
+enum {
+	START_UP_FRAMES = 4
+};
+
 /* How the functions start through which an event gets from its tracepoint into the recording. */
 static const char *const tracing_prefixes[] = {
 	"perf_trace_",
@@ -85,8 +90,9 @@ static enum wr_chain_end judge_frame_pointers(struct wr_stacks *stacks, struct w
 	const size_t count = part.count - (part.count > 1 && !part.sites[part.count - 1]);
 	const struct wr_frame *outermost = frame_at(stacks, part, count - 1);
 
-	if (is_first_function(outermost))
-		return WR_CHAIN_WHOLE;
+	for (size_t i = wr_minus(count, START_UP_FRAMES); i < count; i++)
+		if (is_first_function(frame_at(stacks, part, i)))
+			return WR_CHAIN_WHOLE;
 	// A stripped C library has no names for the functions that call main() or start a thread.
 	if (count > 1 && !outermost->named && is_in_libc(outermost) &&
 	    !is_in_libc(frame_at(stacks, part, count - 2)))

@@ -100,7 +100,8 @@ enum wr_chain_end wr_stacks_chain_end(struct wr_stacks *stacks, uint32_t chain);
 
 /** What lies at a data address of a process. */
 struct wr_datum {
-	/** The global variable that contains it, demangled, or NULL. Lives as long as the stacks. */
+	/** The global variable that contains it, demangled, or NULL. Lives as long as the stacks.
+	 */
 	const char *symbol;
 	/** From the start of that variable. */
 	uint64_t symbol_offset;

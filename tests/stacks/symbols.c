@@ -153,6 +153,21 @@ TEST(a_local_file_needs_some_proof)
 	assert_contains(notes(), "names may be wrong");
 }
 
+TEST(a_binary_left_out_of_a_symfs_is_only_a_note)
+{
+	const char *path = local_path("other");
+
+	write_program("root/program", 0);
+	write_program(path, 0x22);
+	list_build_id(path, build_id(0x11));
+	options.symfs = "root";
+	ck_assert_str_eq(first_function((struct wr_mapping){ .path = "/program" }), "work");
+	map_code(2, base, path);
+	ck_assert_str_eq(user_frame(2, base + ELF_CODE)->function, "[other]");
+	ck_assert_str_eq(warnings(), "");
+	assert_contains(notes(), "other (not found)");
+}
+
 static const char *const places_by_id[] = {
 	".debug/" ID_11 "/elf",
 	".debug/" ID_11,
