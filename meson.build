@@ -13,7 +13,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wconversion', '-Wformat=2', '-Wmissing-prototypes', '-Wold-style-definition',
     '-Wshadow', '-Wstrict-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
-    '-Wno-missing-field-initializers',
+    '-Wno-missing-field-initializers', '-Wno-unused-parameter',
   ),
   language: 'c',
 )

@@ -1,0 +1,2 @@
+lib_sources += files('events.c', 'format.c', 'syscall_names.c', 'task_state.c', 'tracepoints.c')
+lib_deps += [dependency('libtraceevent'), dependency('libseccomp')]

@@ -5,6 +5,9 @@
 
 #include "perfdata/limits.h"
 
+/** Stragglers can miss a round or two, so small rounds are taken several at a time. */
+#define SMALLEST_ROUND (2 * WR_MIB)
+
 /** What a step of the scan came to. */
 enum outcome {
 	GO_ON,
@@ -192,8 +195,12 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 		return wr_input_take(step->input, NULL, wr_take64(&body)) ? GO_ON : CUT_SHORT;
 	if (type == WR_PERF_FINISHED_ROUND) {
 		step->scanner->in_round = false;
+		step->scanner->latest_at_marker = step->scanner->latest;
 		// An --overwrite ring is dumped once, however many rounds it spans.
-		return writes_backward(step->scan->meta) ? GO_ON : ROUND_ENDED;
+		if (step->scanner->round_bytes < SMALLEST_ROUND ||
+		    writes_backward(step->scan->meta))
+			return GO_ON;
+		return ROUND_ENDED;
 	}
 	if (!step->scan->describe)
 		return GO_ON;
@@ -279,7 +286,7 @@ static void end_source(const struct step *step, enum outcome outcome)
 	if (step->scan->describe)
 		warn_of_end(step, outcome);
 	if (holes && early && (scanner->in_round || outcome == DAMAGED))
-		wr_holes_note_cut(holes, step->scan->meta, scanner->latest_before_round);
+		wr_holes_note_cut(holes, step->scan->meta, scanner->latest_at_marker);
 	if (holes && writes_backward(step->scan->meta))
 		wr_holes_note_overwritten(holes, step->scan->meta, scanner->latest_before_round);
 	forget_compression(scanner);

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "events/format.h"
+
+#include <event-parse.h>
+#include <pthread.h>
+
+enum {
+	LONGEST_FIELD_LIST = 64 * 1024,
+	MOST_FIELDS = 256
+};
+
+/** libtraceevent's parser keeps its state in static variables. */
+static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
+
+bool wr_format_id(const char *text, uint64_t *ret)
+{
+	const char *line = strstr(text, "\nID:");
+	char *end;
+
+	if (!line)
+		return false;
+	*ret = strtoull(line + 4, &end, 10);
+	return end != line + 4;
+}
+
+static void copy_fields(struct wr_format *format, const struct tep_format_field *field)
+{
+	for (; field && format->fields.count < MOST_FIELDS; field = field->next) {
+		if (!field->name || field->offset < 0 || field->offset > UINT16_MAX ||
+		    field->size <= 0 || field->size > UINT16_MAX)
+			continue;
+
+		struct wr_named_field *copy = wr_vec_add(&format->fields);
+
+		copy->name = wr_strdup(field->name);
+		copy->field = (struct wr_field){
+			.offset = (uint32_t)field->offset,
+			.size = (uint32_t)field->size,
+			.is_signed = field->flags & TEP_FIELD_IS_SIGNED,
+			.dynamic = field->flags & TEP_FIELD_IS_DYNAMIC,
+			.relative = field->type && wr_starts_with(field->type, "__rel_loc"),
+		};
+	}
+}
+
+bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *format)
+{
+	// The print format is of no use here, and some crash libtraceevent's parser.
+	const char *print = strstr(text, "print fmt:");
+	const size_t size = print ? (size_t)(print - text) : strlen(text);
+
+	if (size > LONGEST_FIELD_LIST)
+		return false;
+
+	WR_AUTO_FREE char *plain = wr_format("%.*sprint fmt: \"\"\n", (int)size, text);
+	struct tep_handle *parser = tep_alloc();
+	struct tep_event *event = NULL;
+
+	if (!parser)
+		wr_out_of_memory();
+	tep_set_long_size(parser, long_size);
+	pthread_mutex_lock(&parser_lock);
+	tep_set_loglevel(TEP_LOG_NONE);
+	tep_parse_format(parser, &event, plain, strlen(plain), "");
+	pthread_mutex_unlock(&parser_lock);
+	if (event && event->name) {
+		format->name = wr_strdup(event->name);
+		copy_fields(format, event->format.common_fields);
+		copy_fields(format, event->format.fields);
+	}
+	tep_free(parser);
+	return format->name;
+}
+
+struct wr_field wr_format_field(const struct wr_format *format, const char *name)
+{
+	wr_vec_each(field, &format->fields)
+		if (wr_equal(field->name, name))
+			return field->field;
+	return (struct wr_field){ 0 };
+}
+
+void wr_format_free(struct wr_format *format)
+{
+	wr_vec_each(field, &format->fields)
+		free(field->name);
+	wr_vec_free(&format->fields);
+	free(format->name);
+	format->name = NULL;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Syscall names for the architecture that was recorded, whichever this machine has. */
+#pragma once
+
+#include "base/util.h"
+
+/**
+ * The name of a number in the table for uname's `arch`, or in that of its 32-bit tasks. The caller
+ * frees it. NULL if it is not known; `arch` may be NULL.
+ */
+char *wr_syscall_name(const char *arch, bool task_is_32bit, int64_t number);

@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where lives begin and end: fork, exec, exit, and the edges of the recording. */
+#include "timeline/internal.h"
+
+enum {
+	LONGEST_COMM = 15
+};
+
+void wr_life_start(struct wr_life *life, uint64_t time)
+{
+	life->phase = WR_UNSEEN;
+	life->thread.start = life->cursor = life->last_seen = life->call_horizon = time;
+}
+
+static void retire(struct wr_timeline *timeline, struct wr_life *life)
+{
+	life->phase = WR_DEAD;
+	life->thread.end = life->cursor;
+	wr_process_of(timeline, life)->live_threads--;
+	wr_vec_free(&life->held);
+}
+
+/** Take back a life that has given no spans. */
+static void discard(struct wr_timeline *timeline, struct wr_life *life)
+{
+	life->thread.recorded = false;
+	retire(timeline, life);
+}
+
+void wr_life_end(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+{
+	if (!wr_is_followed(life)) {
+		if (life->phase != WR_DEAD)
+			discard(timeline, life);
+		return;
+	}
+	wr_settle(timeline, life, time);
+	wr_calls_cut(timeline, life, time, time);
+	wr_post_flush(timeline, life);
+	retire(timeline, life);
+	WR_TELL(timeline, life, &life->thread);
+}
+
+static const char *comm_of(const struct wr_timeline *timeline, const struct wr_thread *thread)
+{
+	return thread ? wr_pool_text(&timeline->names, thread->comm) : "";
+}
+
+/**
+ * perf's child is called perf-exec until it starts the command; old versions leave it their own
+ * name. In a later piece or an --overwrite dump, it has the command's name already.
+ */
+static bool is_command(const struct wr_timeline *timeline, const struct wr_life *life, bool *unborn)
+{
+	const struct wr_meta *meta = timeline->meta;
+	const char *comm = comm_of(timeline, &life->thread);
+
+	*unborn = wr_equal(comm, "perf-exec");
+	if (*unborn)
+		return true;
+	if (!meta->target.workload || meta->target.attached ||
+	    life->thread.pid != life->thread.tid ||
+	    (timeline->facts.system_wide &&
+	     !wr_starts_with(comm_of(timeline, life->thread.parent), "perf")))
+		return false;
+
+	const char *workload = wr_basename(meta->command_line.data[meta->target.workload]);
+
+	if (strncmp(comm, workload, LONGEST_COMM) == 0)
+		return true;
+	return *unborn = wr_starts_with(comm, "perf");
+}
+
+/** Threads are listed in the order of their ids, which need not be that of their descent. */
+static void mark_descendants(struct wr_timeline *timeline, const struct wr_life *command)
+{
+	enum {
+		DEEPEST_FAMILY = 64
+	};
+
+	wr_vec_each(life, &timeline->lives) {
+		const struct wr_thread *thread = &(*life)->thread;
+
+		for (int depth = 0; thread && depth < DEEPEST_FAMILY;
+		     depth++, thread = thread->parent)
+			(*life)->thread.in_command |= thread->process == command->thread.process;
+	}
+}
+
+void wr_lives_begin(struct wr_timeline *timeline)
+{
+	struct wr_timeline_facts *facts = &timeline->facts;
+	struct wr_life *command = NULL, *first = NULL;
+
+	wr_vec_each(each, &timeline->lives) {
+		struct wr_life *life = *each;
+		bool unborn;
+
+		wr_life_start(life, facts->start);
+		if (!is_command(timeline, life, &unborn)) {
+			first = first || !life->thread.recorded ? first : life;
+			continue;
+		}
+		if (unborn)
+			life->phase = WR_UNBORN;
+		// Should another perf be running, ours is the newer one.
+		if (!timeline->meta->target.attached && (!command || unborn))
+			command = life;
+	}
+	facts->has_command = command;
+	if (command)
+		mark_descendants(timeline, command);
+	if (command || (first && !facts->system_wide))
+		facts->main_thread = command ? &command->thread : &first->thread;
+}
+
+/** A new life for an id that has been used before. It knows no earlier time. */
+static struct wr_life *start_again(struct wr_timeline *timeline, int32_t pid, int32_t tid,
+				   uint64_t time)
+{
+	struct wr_life *life = wr_task_create(timeline, pid, tid);
+
+	wr_life_start(life, time);
+	life->thread.recorded = true;
+	return life;
+}
+
+static void descend(struct wr_life *child, struct wr_life *parent)
+{
+	child->thread.parent = &parent->thread;
+	child->thread.in_command = parent->thread.in_command;
+	child->thread.comm = parent->thread.comm;
+}
+
+/** An exec ends all other threads, and gives its own the leader's id. The old id gets no EXIT. */
+static struct wr_life *take_over(struct wr_timeline *timeline, struct wr_life *leader,
+				 const struct wr_record *record)
+{
+	struct wr_process *process = wr_process_of(timeline, leader);
+	struct wr_life *caller = NULL;
+
+	wr_vec_each(life, &process->threads)
+		if ((*life)->phase != WR_DEAD &&
+		    (!caller || (*life)->last_seen > caller->last_seen))
+			caller = *life;
+	process->threads.count = 0;
+	if (!caller)
+		wr_task_forget_process(timeline, record->pid);
+
+	struct wr_life *life = start_again(timeline, record->pid, record->tid, record->time);
+
+	if (!caller)
+		return life;
+	descend(life, caller);
+	life->thread.forked = true;
+	wr_saw_running(timeline, caller, record->time, record->cpu);
+	// The execve returns in the new life.
+	life->call_phase = caller->call_phase;
+	life->call = caller->call;
+	life->call.thread = &life->thread;
+	life->call_has_exit = caller->call_has_exit;
+	caller->call_phase = WR_CALL_OUTSIDE;
+	wr_life_end(timeline, caller, record->time);
+	return life;
+}
+
+struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_record *record)
+{
+	struct wr_life *life = wr_task_get(timeline, record->pid, record->tid);
+
+	if (!life || (life->phase == WR_DEAD && !record->time))
+		return NULL;
+	if (life->phase == WR_DEAD)
+		life = record->comm.exec
+			       ? take_over(timeline, life, record)
+			       : start_again(timeline, record->pid, record->tid, record->time);
+
+	const bool execs = record->time && (record->comm.exec || life->phase == WR_UNBORN);
+
+	life->thread.recorded = true;
+	if (execs && life->phase == WR_UNBORN)
+		wr_life_start(life, record->time);
+	// A thread can be renamed by another, but it makes its exec itself.
+	if (execs) {
+		wr_saw_running(timeline, life, record->time, record->cpu);
+		wr_process_of(timeline, life)->bits = 0;
+	}
+	life->thread.comm = wr_intern_text(&timeline->names, record->comm.name);
+	memset(life->traced_comm, 0, sizeof(life->traced_comm));
+	if (!life->episode.comm)
+		life->episode.comm = life->thread.comm;
+	return life;
+}
+
+static void link_processes(struct wr_timeline *timeline, const struct wr_life *child,
+			   const struct wr_life *parent)
+{
+	if (child->thread.process != parent->thread.process)
+		wr_process_of(timeline, child)->parent = parent->thread.process;
+}
+
+struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_record *record)
+{
+	if (record->tid <= 0)
+		return NULL;
+
+	struct wr_life *parent =
+		record->task.parent_tid == record->tid
+			? NULL
+			: wr_task_get(timeline, record->task.parent_pid, record->task.parent_tid);
+	struct wr_life *life = wr_task_find(timeline, record->tid);
+
+	if (record->task.synthesized) {
+		life = wr_task_get(timeline, record->pid, record->tid);
+		if (parent && !timeline->begun) {
+			life->thread.parent = &parent->thread;
+			link_processes(timeline, life, parent);
+		}
+		return NULL;
+	}
+	// perf may have listed the thread as there already; else its predecessor's EXIT was lost.
+	if (life && life->phase == WR_UNSEEN && life->cursor == life->thread.start &&
+	    !life->thread.forked)
+		discard(timeline, life);
+	else if (life)
+		wr_life_end(timeline, life, wr_max(life->last_seen, life->cursor));
+	if (record->pid == record->tid)
+		wr_task_forget_process(timeline, record->pid);
+	life = start_again(timeline, record->pid, record->tid, record->time);
+	life->thread.forked = true;
+	life->call_phase = WR_CALL_NEWBORN;
+	if (parent) {
+		if (wr_is_followed(parent))
+			wr_saw_running(timeline, parent, record->time, record->cpu);
+		descend(life, parent);
+		link_processes(timeline, life, parent);
+		parent->last_child = life;
+	}
+	wr_open_episode(life, WR_STATE_UNKNOWN);
+	return life;
+}
+
+void wr_lives_exit(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+{
+	life->thread.exited = true;
+	wr_life_end(timeline, life, time);
+
+	struct wr_process *process = wr_process_of(timeline, life);
+
+	timeline->last_exit = process->last_exit = life;
+	if (!process->live_threads && process->parent)
+		timeline->processes.data[process->parent - 1].last_child_exit = life;
+}
+
+struct wr_life *wr_lives_adopt(struct wr_timeline *timeline, struct wr_life *life,
+			       const struct wr_event *event)
+{
+	const struct wr_record *record = event->record;
+
+	// A task switches and wakes others after its EXIT, but it makes no syscalls.
+	if (life->phase == WR_DEAD && record->tid > 0 && event->kind == WR_EVENT_SYSCALL_ENTER)
+		return start_again(timeline, record->pid, record->tid, record->time);
+	if (life->phase == WR_DEAD)
+		return life;
+	life->thread.recorded = true;
+	// Its own events are turned on by its exec, so that was lost.
+	if (life->phase == WR_UNBORN && !timeline->facts.system_wide)
+		wr_life_start(life, record->time);
+	return life;
+}

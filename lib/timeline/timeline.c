@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
+
+#include "timeline/internal.h"
+
+void wr_update_facts(struct wr_timeline *timeline)
+{
+	const struct wr_contents *contents = timeline->contents;
+	struct wr_timeline_facts *facts = &timeline->facts;
+	const bool some_only = contents->switches_filtered || contents->switches_sampled;
+	const bool all_samples = !some_only && !contents->injected;
+
+	facts->has_switch_ins =
+		contents->switch_records || (all_samples && contents->switch_fields &&
+					     (facts->system_wide || contents->switch_delays));
+	facts->has_switch_outs =
+		contents->switch_records ||
+		(all_samples && (contents->switches || contents->context_switch_counter) &&
+		 (facts->system_wide || !contents->switch_delays));
+	// A thread may then have run, unseen, between a switch-out and whatever is taken to end it.
+	if (timeline->meta->target.some_cpus || (some_only && !contents->switch_records))
+		timeline->doubt_since = 0;
+}
+
+void wr_timeline_create(const struct wr_meta *meta, const struct wr_contents *contents,
+			struct wr_stacks *stacks, struct wr_timeline **ret)
+{
+	struct wr_timeline *timeline = *ret = wr_new(struct wr_timeline);
+
+	timeline->meta = meta;
+	timeline->contents = contents;
+	timeline->stacks = stacks;
+	timeline->doubt_since = UINT64_MAX;
+	timeline->skew = 20 * WR_US;
+	timeline->facts.system_wide = meta->target.system_wide;
+	timeline->known.futex = wr_timeline_name(timeline, "futex");
+	timeline->known.restart = wr_timeline_name(timeline, "restart_syscall");
+	timeline->known.exit = wr_timeline_name(timeline, "exit");
+	timeline->known.exit_group = wr_timeline_name(timeline, "exit_group");
+	timeline->known.preemption = wr_timeline_name(timeline, "[preemption]");
+	wr_update_facts(timeline);
+}
+
+void wr_timeline_destroy(struct wr_timeline *timeline)
+{
+	if (!timeline)
+		return;
+	wr_vec_each(life, &timeline->lives) {
+		wr_vec_free(&(*life)->held);
+		free(*life);
+	}
+	wr_vec_each(process, &timeline->processes)
+		wr_vec_free(&process->threads);
+	wr_vec_free(&timeline->lives);
+	wr_vec_free(&timeline->processes);
+	wr_vec_free(&timeline->sinks);
+	wr_vec_free(&timeline->traits);
+	wr_vec_free(&timeline->cpus);
+	wr_vec_free(&timeline->gaps);
+	wr_map_free(&timeline->syscall_names);
+	wr_map_free(&timeline->by_tid);
+	wr_map_free(&timeline->by_global_tid);
+	wr_map_free(&timeline->by_pid);
+	wr_map_free(&timeline->throttled);
+	wr_pool_free(&timeline->names);
+	free(timeline);
+}
+
+void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
+{
+	wr_vec_push(&timeline->sinks, sink);
+	timeline->wants |= sink.wants | (sink.wants & WR_WANT_WAKER_CHAINS ? WR_WANT_WAKERS : 0);
+	timeline->wanted_events |= sink.events;
+	timeline->wants_ticks |= sink.tick != NULL;
+	timeline->wants_calls |= sink.call != NULL;
+}
+
+static void begin(struct wr_timeline *timeline, uint64_t time)
+{
+	const struct wr_target *target = &timeline->meta->target;
+
+	timeline->begun = true;
+	timeline->facts.start = time;
+	wr_lives_begin(timeline);
+	// Tasks are tracked before the events are on, unless an exec starts both.
+	timeline->blind = target->system_wide || target->attached || target->delayed;
+	if (timeline->blind)
+		wr_gaps_open(timeline, time);
+}
+
+static void advance(struct wr_timeline *timeline, const struct wr_record *record)
+{
+	if (!record->time || record->time >= WR_FAKE_TIME || record->type == WR_RECORD_HOLE)
+		return;
+	if (wr_unlikely(!timeline->begun))
+		begin(timeline, record->time);
+	timeline->facts.end = record->time;
+	if (wr_unlikely(timeline->blind) &&
+	    (record->type == WR_RECORD_SAMPLE || record->type == WR_RECORD_SWITCH)) {
+		timeline->blind = false;
+		wr_gaps_close(timeline, record->time);
+	}
+}
+
+/** Only names, families and sums of waits make sense without a place in time. */
+static bool needs_no_time(const struct wr_event *event)
+{
+	if (event->record->time)
+		return event->kind == WR_EVENT_WHOLE_WAIT && event->wait.summed;
+	return event->kind == WR_EVENT_COMM || event->kind == WR_EVENT_FORK;
+}
+
+void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	const uint64_t time = event->record->time;
+
+	advance(timeline, event->record);
+	if (wr_unlikely(time != timeline->facts.end || !time) && event->kind != WR_EVENT_HOLE &&
+	    !needs_no_time(event))
+		return;
+
+	const struct wr_life *life = wr_dispatch(timeline, event);
+
+	if (wr_likely(!(timeline->wanted_events & WR_EVENT_BIT(event->kind))))
+		return;
+	wr_vec_each(sink, &timeline->sinks)
+		if (sink->events & WR_EVENT_BIT(event->kind))
+			sink->event(sink->arg, event, life ? &life->thread : NULL);
+}
+
+static void explain(const struct wr_timeline *timeline)
+{
+	const struct wr_timeline_facts *facts = &timeline->facts;
+	const struct wr_contents *contents = timeline->contents;
+	struct wr_diag *diag = timeline->meta->diag;
+
+	if (facts->throttle_holes)
+		wr_warn(diag,
+			"the kernel throttled events %" PRIu64 " time%s, so waits that overlap "
+			"that are given as bounds; record tracepoints without -F",
+			facts->throttles, wr_plural(facts->throttles));
+	else if (facts->throttles)
+		wr_note(diag, "the kernel throttled CPU samples %" PRIu64 " time%s; lower -F",
+			facts->throttles, wr_plural(facts->throttles));
+	if (timeline->meta->target.some_cpus && wr_has_waits(contents))
+		wr_note(diag,
+			"only some CPUs were recorded, and threads may have run on the others, "
+			"so waits are bounds; record without -C");
+	if (contents->switches_sampled && !contents->switch_records)
+		wr_note(diag,
+			"only a sample of the switches was recorded, so most waits are missing "
+			"and the rest are bounds; record with -c 1 --switch-events");
+	if (facts->pid_namespace && facts->system_wide)
+		wr_note(diag,
+			"perf ran in a PID namespace: threads outside it have the ids that the "
+			"host gives them");
+	if (!timeline->begun && timeline->lives.count)
+		wr_note(diag, "the records have no times; record with -T");
+}
+
+void wr_timeline_finish(struct wr_timeline *timeline)
+{
+	for (size_t i = 0; i < timeline->lives.count; i++)
+		wr_life_end(timeline, timeline->lives.data[i], timeline->facts.end);
+	explain(timeline);
+}
+
+const struct wr_timeline_facts *wr_timeline_facts(const struct wr_timeline *timeline)
+{
+	return &timeline->facts;
+}
+
+const struct wr_thread *wr_timeline_thread(const struct wr_timeline *timeline, uint32_t id)
+{
+	return &timeline->lives.data[id - 1]->thread;
+}
+
+uint64_t wr_timeline_reached(const struct wr_thread *thread)
+{
+	const struct wr_life *life = wr_life_of(thread);
+
+	wr_vec_each(held, &life->held)
+		if (held->kind == WR_HELD_SPAN)
+			return held->span.start;
+	return life->cursor;
+}
+
+uint64_t wr_timeline_horizon(const struct wr_timeline *timeline)
+{
+	// A measured length can put a wait's end a little before the event that tells of it.
+	const uint64_t slack = 50 * WR_MS;
+	uint64_t horizon = timeline->facts.end;
+	struct wr_gap gap;
+
+	wr_vec_each(each, &timeline->lives) {
+		const struct wr_life *life = *each;
+		const struct wr_episode *episode = &life->episode;
+
+		if (!wr_is_followed(life))
+			continue;
+		if (life->held.count)
+			horizon = wr_min(horizon, wr_timeline_reached(&life->thread));
+		if (life->phase == WR_OFF_CPU && (episode->wakeup.time || episode->delay_time))
+			horizon =
+				wr_min(horizon, wr_max(episode->wakeup.time, episode->delay_time));
+		if (life->phase != WR_ON_CPU &&
+		    wr_gaps_within(timeline, life->cursor + 1, horizon, &gap) &&
+		    (life->phase == WR_OFF_CPU || gap.start > life->cursor + 1))
+			horizon = gap.start;
+	}
+	return wr_minus(horizon, slack);
+}
+
+const char *wr_timeline_text(const struct wr_timeline *timeline, uint32_t name)
+{
+	return wr_pool_text(&timeline->names, name);
+}
+
+uint32_t wr_timeline_name(struct wr_timeline *timeline, const char *text)
+{
+	return wr_intern_text(&timeline->names, text);
+}
+
+struct wr_traits wr_timeline_traits(struct wr_timeline *timeline, uint32_t chain)
+{
+	if (!chain)
+		return (struct wr_traits){ 0 };
+
+	const uint32_t kernel_part = wr_stacks_kernel_part(timeline->stacks, chain);
+	struct wr_traits *traits = wr_vec_at(&timeline->traits, kernel_part);
+
+	if (!traits->known)
+		*traits = wr_traits_of(wr_stacks_frames(timeline->stacks, kernel_part),
+				       &timeline->names);
+	return *traits;
+}
+
+uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enum wr_state state,
+			     uint32_t chain)
+{
+	if (!syscall && wr_is_wait(state))
+		syscall = wr_timeline_traits(timeline, chain).syscall;
+	return !syscall && state == WR_STATE_PREEMPTED ? timeline->known.preemption : syscall;
+}

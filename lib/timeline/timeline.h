@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Events to spans: pairs switch-outs with what ends them, removes repeats and marks bounds.
+ *
+ * Feed it a recording's events in time order. It tells its sinks of a span once nothing can change
+ * it, which for a wait is when its thread next runs. So one thread's spans come in order, before
+ * the call that they are within, while those of different threads interleave.
+ */
+#pragma once
+
+#include "events/events.h"
+#include "stacks/stacks.h"
+#include "timeline/span.h"
+#include "timeline/traits.h"
+
+struct wr_timeline;
+
+/** Work that is done only if some sink asks for it. */
+enum wr_wants {
+	WR_WANT_CHAINS = 1 << 0,
+	WR_WANT_WAKERS = 1 << 1,
+	WR_WANT_WAKER_CHAINS = 1 << 2,
+	WR_WANT_CALL_CHAINS = 1 << 3,
+};
+
+#define WR_EVENT_BIT(kind) (UINT32_C(1) << (kind))
+
+/** Whoever takes the timeline's results. Any function may be NULL. Pointers last for the call. */
+struct wr_sink {
+	void *arg;
+	unsigned int wants;
+	void (*span)(void *arg, const struct wr_span *span);
+	/** A syscall has ended. */
+	void (*call)(void *arg, const struct wr_call *call);
+	/** A life is over, and all of its spans have been given. */
+	void (*life)(void *arg, const struct wr_thread *thread);
+	void (*tick)(void *arg, const struct wr_tick *tick);
+	void (*interrupt)(void *arg, const struct wr_interrupt *interrupt);
+	/** From now on `cpu` runs `thread`; NULL is the idle task, or one that is not known. */
+	void (*turn)(void *arg, int32_t cpu, uint64_t time, const struct wr_thread *thread);
+	/** The thread is running on another CPU than it last did. */
+	void (*migration)(void *arg, const struct wr_thread *thread, uint64_t time,
+			  int32_t from_cpu, int32_t to_cpu);
+	/**
+	 * An event of a kind in `events`, after the timeline has taken it in. `thread` is the task
+	 * on the CPU; for FORK the child, and for MIGRATE the one that moves. It may be NULL.
+	 */
+	void (*event)(void *arg, const struct wr_event *event, const struct wr_thread *thread);
+	uint32_t events;
+};
+
+/** What is known of the whole recording. Final once it has been read. */
+struct wr_timeline_facts {
+	/** Its first and its last timed record so far. */
+	uint64_t start, end;
+	uint64_t repeats_removed;
+	/** Holes in all; times that any event was throttled; holes that throttling made. */
+	uint64_t holes, throttles, throttle_holes;
+	uint32_t threads;
+	/** The recorded command's main thread, or the first that perf attached to; or NULL. */
+	const struct wr_thread *main_thread;
+	/** Whether `main_thread` is a command that perf started. Settled before the first span. */
+	bool has_command;
+	bool system_wide;
+	/** Every switch-in, and every switch-out, of a recorded thread is in the file. */
+	bool has_switch_ins, has_switch_outs;
+	/** Tracepoints and records number the threads differently. */
+	bool pid_namespace;
+};
+
+/** Sets *ret at once. Everything that it is given must outlive it. */
+void wr_timeline_create(const struct wr_meta *meta, const struct wr_contents *contents,
+			struct wr_stacks *stacks, struct wr_timeline **ret);
+void wr_timeline_destroy(struct wr_timeline *timeline);
+
+/** Before the first event. */
+void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink);
+void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event);
+/** End every life that is still going. */
+void wr_timeline_finish(struct wr_timeline *timeline);
+
+const struct wr_timeline_facts *wr_timeline_facts(const struct wr_timeline *timeline);
+/** By its id, from 1 to the facts' `threads`. */
+const struct wr_thread *wr_timeline_thread(const struct wr_timeline *timeline, uint32_t id);
+/** The syscall that a thread is in now, or NULL. */
+const struct wr_call *wr_timeline_call(const struct wr_thread *thread);
+/** A time before which no span still to come will end, as far as the evidence so far goes. */
+uint64_t wr_timeline_horizon(const struct wr_timeline *timeline);
+/** When the thread's next span will start: all before that has been given out. */
+uint64_t wr_timeline_reached(const struct wr_thread *thread);
+
+/** The text of a name; "" for 0. It lives as long as the timeline. */
+const char *wr_timeline_text(const struct wr_timeline *timeline, uint32_t name);
+/** The number of a name, which is made if need be. */
+uint32_t wr_timeline_name(struct wr_timeline *timeline, const char *text);
+
+/** What a chain's kernel frames tell. The first call waits for the kernel's symbols. */
+struct wr_traits wr_timeline_traits(struct wr_timeline *timeline, uint32_t chain);
+/**
+ * A wait's syscall: from events, or else from its chain. Outside any syscall it is a word in
+ * brackets, such as "[page fault]"; 0 if nothing tells.
+ */
+uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enum wr_state state,
+			     uint32_t chain);
+
+static inline uint32_t wr_span_syscall(struct wr_timeline *timeline, const struct wr_span *span)
+{
+	return wr_timeline_syscall(timeline, span->syscall, span->state, span->chain);
+}
