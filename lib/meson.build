@@ -23,3 +23,22 @@ internal_dep = declare_dependency(
   include_directories: lib_include,
   dependencies: lib_deps,
 )
+
+libwaitreport = shared_library('waitreport', public_sources,
+  include_directories: lib_include,
+  link_whole: lib_internal,
+  dependencies: lib_deps,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'api/libwaitreport.map',
+  link_depends: symbol_list,
+  version: meson.project_version(),
+  install: true,
+)
+install_headers('include/waitreport/waitreport.h', subdir: 'waitreport')
+# Only the shared library is installed, so its users need none of its dependencies' files.
+import('pkgconfig').generate(
+  name: 'libwaitreport',
+  filebase: 'waitreport',
+  description: 'Where the threads of a perf.data recording spent their time',
+  version: meson.project_version(),
+  libraries: ['-L${libdir}', '-lwaitreport'],
+)

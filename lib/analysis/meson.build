@@ -1,0 +1,10 @@
+lib_sources += files(
+  'catalog.c',
+  'graph.c',
+  'quality.c',
+  'report.c',
+  'stats.c',
+  'study.c',
+  'summary.c',
+  'waits.c',
+)

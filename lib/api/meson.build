@@ -1,0 +1,3 @@
+lib_sources += files('recording.c')
+public_sources = files('public.c')
+symbol_list = files('libwaitreport.map')

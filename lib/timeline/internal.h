@@ -154,6 +154,7 @@ struct wr_life {
 
 struct wr_process {
 	WR_VEC(struct wr_life *) threads;
+	const struct wr_life *leader;
 	uint32_t live_threads;
 	/** Its thread that exited last; and that of the child process that ended last. */
 	const struct wr_life *last_exit, *last_child_exit;

@@ -119,8 +119,7 @@ static void emit_measured(struct wr_timeline *timeline, struct wr_life *life, st
 		life->cursor = start;
 	span->ended_by =
 		episode->delay_ends_at_switch_in ? WR_ENDED_BY_SWITCH_IN : WR_ENDED_BY_WAKEUP;
-	// Only the end of the recording is harder than a measured length.
-	emit_wait(timeline, life, span, wr_min(life->cursor + episode->delay, timeline->facts.end));
+	emit_wait(timeline, life, span, life->cursor + episode->delay);
 }
 
 /** What a wait comes to when `gap` falls within it: it may have been several. */
@@ -228,5 +227,4 @@ void wr_close_episode(struct wr_timeline *timeline, struct wr_life *life, uint64
 		span.successor = NULL;
 		emit_timed(timeline, life, &span, time);
 	}
-	wr_close_unknown(timeline, life, time);
 }

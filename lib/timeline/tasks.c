@@ -37,8 +37,13 @@ static void join_process(struct wr_timeline *timeline, struct wr_life *life, int
 	life->thread.process = id;
 	life->thread.pid = pid > 0 ? pid : life->thread.tid;
 	life->has_pid = pid > 0;
-	wr_vec_push(&wr_process_of(timeline, life)->threads, life);
-	wr_process_of(timeline, life)->live_threads++;
+
+	struct wr_process *process = wr_process_of(timeline, life);
+
+	wr_vec_push(&process->threads, life);
+	process->live_threads++;
+	if (!process->leader || life->thread.tid == pid)
+		process->leader = life;
 }
 
 static struct wr_life *add_life(struct wr_timeline *timeline, int32_t pid, int32_t tid)

@@ -175,6 +175,12 @@ const struct wr_thread *wr_timeline_thread(const struct wr_timeline *timeline, u
 	return &timeline->lives.data[id - 1]->thread;
 }
 
+const struct wr_thread *wr_timeline_leader(const struct wr_timeline *timeline,
+					   const struct wr_thread *thread)
+{
+	return &wr_process_of(timeline, wr_life_of(thread))->leader->thread;
+}
+
 uint64_t wr_timeline_reached(const struct wr_thread *thread)
 {
 	const struct wr_life *life = wr_life_of(thread);

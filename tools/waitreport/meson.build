@@ -1,0 +1,28 @@
+tool_sources = files(
+  'advice.c',
+  'app.c',
+  'heading.c',
+  'help.c',
+  'main.c',
+  'messages.c',
+  'option_specs.c',
+  'options.c',
+  'output.c',
+  'values.c',
+  'formats/graph.c',
+  'formats/json.c',
+  'formats/safe.c',
+  'formats/table.c',
+  'formats/text.c',
+  'views/info.c',
+  'views/info_data.c',
+  'views/info_text.c',
+  'views/report.c',
+  'views/views.c',
+  'views/waits.c',
+)
+
+waitreport_exe = executable('waitreport', tool_sources,
+  dependencies: internal_dep,
+  install: true,
+)

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/report.h"
+
+/** The key's counterpart in a recording's numbers. Without wakers, only its first part counts. */
+struct raw_key {
+	uint32_t thread, comm, syscall, chain;
+	uint8_t state, bound, ended_by, waker_kind;
+	uint32_t waker_inferred, waker_thread, waker_name, waker_chain;
+};
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	struct wr_report *report = arg;
+	struct wr_interval shown;
+
+	if (!wr_is_wait(span->state) || !wr_study_shows_span(report->study, span, &shown))
+		return;
+	if (span->state == WR_STATE_IDLE && report->hides_idle) {
+		report->idle_left_out += shown.end - shown.start;
+		return;
+	}
+
+	struct raw_key key = {
+		span->thread->id,     span->comm,           span->syscall,           span->chain,
+		(uint8_t)span->state, (uint8_t)span->bound, (uint8_t)span->ended_by,
+	};
+	size_t size = offsetof(struct raw_key, waker_inferred);
+
+	if (report->by_waker) {
+		key.waker_kind = (uint8_t)span->waker.kind;
+		key.waker_inferred = span->waker.inferred;
+		key.waker_thread = span->waker.thread ? span->waker.thread->id : 0;
+		key.waker_name = span->waker.name;
+		key.waker_chain = span->waker.chain;
+		size = sizeof(key);
+	}
+
+	const uint32_t id = wr_intern(&report->raw_keys, &key, size);
+	struct wr_stats *stats = wr_vec_at(&report->raw_stats, id - 1);
+
+	if (report->percentiles)
+		wr_stats_add(stats, shown.end - shown.start);
+	else
+		wr_stats_tally(stats, shown.end - shown.start);
+}
+
+void wr_report_attach(struct wr_report *report, struct wr_study *study)
+{
+	const unsigned int wants = WR_WANT_CHAINS | (report->by_waker ? WR_WANT_WAKER_CHAINS : 0);
+
+	report->study = study;
+	report->hides_idle = !wr_filter_lifts_defaults(study->filter);
+	wr_timeline_add_sink(study->timeline, (struct wr_sink){ report, wants, .span = add_span });
+}
+
+static struct wr_report_key name_key(const struct wr_report *report, const struct raw_key *raw)
+{
+	struct wr_study *study = report->study;
+	struct wr_timeline *timeline = study->timeline;
+	struct wr_report_key key = {
+		.who = wr_study_group(study, wr_timeline_thread(timeline, raw->thread), raw->comm,
+				      report->grouping),
+		.state = raw->state,
+		.bound = raw->bound,
+		.ended_by = raw->ended_by,
+		.syscall = wr_study_text(
+			study, wr_timeline_syscall(timeline, raw->syscall, raw->state, raw->chain)),
+		.stack = wr_study_stack(study, raw->chain),
+	};
+
+	if (raw->waker_kind) {
+		const struct wr_waker waker = {
+			raw->waker_kind,
+			raw->waker_inferred,
+			raw->waker_name,
+			raw->waker_chain,
+			raw->waker_thread ? wr_timeline_thread(timeline, raw->waker_thread) : NULL,
+		};
+
+		key.waker = wr_study_cause(study, &waker);
+		if (waker.thread)
+			key.waker.who =
+				wr_study_group(study, waker.thread, waker.name, report->grouping);
+	}
+	return key;
+}
+
+struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_report_key *key)
+{
+	const uint32_t id = wr_intern(&report->keys, key, sizeof(*key));
+	struct wr_report_row *row = wr_vec_at(&report->rows, id - 1);
+
+	row->key = *key;
+	return &row->stats;
+}
+
+static void forget_raw(struct wr_report *report)
+{
+	wr_vec_each(stats, &report->raw_stats)
+		wr_stats_free(stats);
+	wr_vec_free(&report->raw_stats);
+	wr_pool_free(&report->raw_keys);
+}
+
+void wr_report_collect(struct wr_report *report)
+{
+	for (uint32_t id = 1; id <= report->raw_stats.count; id++) {
+		struct raw_key raw = { 0 };
+
+		memcpy(&raw, wr_pool_bytes(&report->raw_keys, id),
+		       wr_pool_size(&report->raw_keys, id));
+
+		const struct wr_report_key key = name_key(report, &raw);
+		struct wr_stats *sum = wr_report_stats(report, &key),
+				*part = &report->raw_stats.data[id - 1];
+
+		if (sum->count) {
+			wr_stats_merge(sum, part);
+		} else {
+			*sum = *part;
+			*part = (struct wr_stats){ 0 };
+		}
+	}
+	forget_raw(report);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct wr_report_row *a = left, *b = right;
+	const int order = wr_compare(b->stats.total, a->stats.total);
+
+	return order ? order : memcmp(&a->key, &b->key, sizeof(a->key));
+}
+
+void wr_report_sort(struct wr_report *report)
+{
+	wr_pool_free(&report->keys);
+	wr_vec_sort(&report->rows, largest_first);
+}
+
+void wr_report_free(struct wr_report *report)
+{
+	forget_raw(report);
+	wr_vec_each(row, &report->rows)
+		wr_stats_free(&row->stats);
+	wr_vec_free(&report->rows);
+	wr_pool_free(&report->keys);
+}
+
+uint32_t wr_report_stack(struct wr_catalog *catalog, const struct wr_report_key *key)
+{
+	if (!key->waker.kind)
+		return key->stack;
+
+	const struct wr_stack own = wr_catalog_stack(catalog, key->stack);
+	const struct wr_stack wakers = wr_catalog_stack(catalog, key->waker.stack);
+	const size_t count = wakers.count + 1 + own.count;
+	WR_AUTO_FREE char *remark = wr_format(
+		"[woken by %s]", wr_catalog_text(catalog, wr_cause_text(catalog, &key->waker)));
+	WR_AUTO_FREE uint32_t *sites = wr_alloc(count, sizeof(*sites));
+
+	memcpy(sites, wakers.sites, wakers.count * sizeof(*sites));
+	sites[wakers.count] = wr_catalog_add_remark(catalog, remark);
+	memcpy(sites + wakers.count + 1, own.sites, own.count * sizeof(*sites));
+	return wr_catalog_add_stack(catalog, (struct wr_stack){ sites, count });
+}

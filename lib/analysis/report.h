@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Wait time summed by thread, state, ending, syscall and call chain. */
+#pragma once
+
+#include "analysis/stats.h"
+#include "analysis/study.h"
+
+/** It has no padding. */
+struct wr_report_key {
+	struct wr_who who;
+	/** A wr_state, a wr_bound and a wr_ending. */
+	uint8_t state, bound;
+	uint16_t ended_by;
+	/** A text and a stack of the catalog. */
+	uint32_t syscall, stack;
+	/** All zeroes, unless the report is by waker too. */
+	struct wr_cause waker;
+};
+
+struct wr_report_row {
+	struct wr_report_key key;
+	struct wr_stats stats;
+};
+
+struct wr_report {
+	/** Set these before the first recording. */
+	enum wr_grouping grouping;
+	bool by_waker;
+	/** Else the rows' stats have no percentiles. */
+	bool percentiles;
+
+	/** Largest first, after wr_report_sort(). */
+	WR_VEC(struct wr_report_row) rows;
+	/** The time in `idle` spans that was left out by default. */
+	uint64_t idle_left_out;
+
+	struct wr_study *study;
+	bool hides_idle;
+	struct wr_pool keys;
+	/** The current recording's sums, by its own numbers: nothing is named until it is read. */
+	struct wr_pool raw_keys;
+	WR_VEC(struct wr_stats) raw_stats;
+};
+
+void wr_report_attach(struct wr_report *report, struct wr_study *study);
+void wr_report_collect(struct wr_report *report);
+/** After the last recording. */
+void wr_report_sort(struct wr_report *report);
+void wr_report_free(struct wr_report *report);
+
+/** The sums of a key, which are made if need be. */
+struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_report_key *key);
+
+/**
+ * A row's whole chain as a stack, outermost first. In a report by waker, the waker's frames come
+ * first, then a remark that names it, so that read from the inside the chain goes on into them.
+ */
+uint32_t wr_report_stack(struct wr_catalog *catalog, const struct wr_report_key *key);

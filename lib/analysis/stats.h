@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Count, sum, extremes and percentiles of durations, in bounded memory. All zeroes is empty. */
+#pragma once
+
+#include "base/alloc.h"
+
+/** Which way a sum of waits may be off: a bit for each wr_bound that is in it. */
+typedef uint8_t wr_bounds;
+
+static inline wr_bounds wr_bounds_of(enum wr_bound bound)
+{
+	return (wr_bounds)(1U << bound);
+}
+
+struct wr_stats {
+	uint64_t count, total, min, max;
+	/** The values themselves while they are few; then counts in buckets from `first_bucket`. */
+	uint64_t *cells;
+	uint16_t first_bucket, buckets;
+};
+
+/** Add a value to count, total, min and max alone. */
+static inline void wr_stats_tally(struct wr_stats *stats, uint64_t value)
+{
+	stats->min = stats->count++ ? wr_min(stats->min, value) : value;
+	stats->max = wr_max(stats->max, value);
+	stats->total += value;
+}
+
+/** Add a value to the percentiles too. One wr_stats takes either these or tallies. */
+void wr_stats_add(struct wr_stats *stats, uint64_t value);
+void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from);
+/** The smallest value that `percent` of all do not exceed: exact up to 64 values, else to 1.6%. */
+uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent);
+void wr_stats_free(struct wr_stats *stats);
+
+static inline uint64_t wr_stats_mean(const struct wr_stats *stats)
+{
+	return stats->count ? stats->total / stats->count : 0;
+}

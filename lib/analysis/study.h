@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * One recording as the analyses see it: through the user's filter, and in the catalog's names.
+ *
+ * Every analysis has the same life. All zeroes is an empty one. For each recording, _attach() adds
+ * its sink to the timeline before the reading, and _collect() takes what it needs from the
+ * recording afterwards. Its results, which then refer only to the catalog, sum all recordings.
+ */
+#pragma once
+
+#include "analysis/catalog.h"
+#include "analysis/filter.h"
+#include "timeline/timeline.h"
+
+struct wr_study {
+	struct wr_catalog *catalog;
+	const struct wr_filter *filter;
+	struct wr_timeline *timeline;
+	struct wr_stacks *stacks;
+	const struct wr_meta *meta;
+	const struct wr_contents *contents;
+	const struct wr_timeline_facts *facts;
+
+	/** Set by wr_study_init(). */
+	bool may_narrow, filters_spans;
+	/** The catalog's numbers for the recording's, and whether chains pass; 0 if not asked yet.
+	 */
+	WR_VEC(uint32_t) texts, stacks_by_chain;
+	WR_VEC(int8_t) chain_verdicts;
+	struct wr_map sites_by_frame;
+};
+
+/** The members down to `contents` must have been set, and the others zeroed. */
+void wr_study_init(struct wr_study *study);
+void wr_study_free(struct wr_study *study);
+
+/** The catalog's text for one of the timeline's names. */
+uint32_t wr_study_text(struct wr_study *study, uint32_t name);
+/** The catalog's stack for a chain. */
+uint32_t wr_study_stack(struct wr_study *study, uint32_t chain);
+
+/** A thread as results name it. It has no padding, so it can be part of a key. */
+struct wr_who {
+	/** A text of the catalog. */
+	uint32_t comm;
+	/** -1 where a result sums several. */
+	int32_t pid, tid;
+};
+
+/** `comm` is the timeline's name for it at the time. */
+struct wr_who wr_study_who(struct wr_study *study, const struct wr_thread *thread, uint32_t comm);
+
+/** What threads are summed by. */
+enum wr_grouping {
+	WR_BY_THREAD,
+	WR_BY_PROCESS,
+	WR_BY_NAME,
+};
+
+/** The same for the group that the thread is in. A process goes by its main thread's name. */
+struct wr_who wr_study_group(struct wr_study *study, const struct wr_thread *thread, uint32_t comm,
+			     enum wr_grouping grouping);
+
+/** A waker as results name it; also without padding. */
+struct wr_cause {
+	/** A wr_waker_kind. */
+	uint16_t kind;
+	uint16_t inferred;
+	/** For an interrupt, only the name is set. */
+	struct wr_who who;
+	uint32_t stack;
+};
+
+struct wr_cause wr_study_cause(struct wr_study *study, const struct wr_waker *waker);
+/** A text such as "worker (tid 7)", "timer" or "irq nvme0q1 (inferred)"; 0 if it is unknown. */
+uint32_t wr_cause_text(struct wr_catalog *catalog, const struct wr_cause *cause);
+
+/** Whether the recording is system-wide, and only its command is shown. */
+static inline bool wr_study_is_narrowed(const struct wr_study *study)
+{
+	return study->may_narrow && study->facts->system_wide && study->facts->has_command;
+}
+
+/** Whether a thread passes the filter under the name that it had at the time. */
+bool wr_study_shows_thread(const struct wr_study *study, const struct wr_thread *thread,
+			   uint32_t comm);
+/** Whether a chain passes --focus and --ignore. */
+bool wr_study_shows_chain(struct wr_study *study, uint32_t chain);
+/** Whether a wait's or a call's whole length passes --min-wait and --max-wait. */
+bool wr_study_shows_length(const struct wr_study *study, uint64_t length);
+
+struct wr_interval {
+	uint64_t start, end;
+};
+
+/** The --time window; all of time if there is none. Valid from the first timed event. */
+struct wr_interval wr_study_window(const struct wr_study *study);
+/** Cut an interval to the window. False if none of it is inside. */
+bool wr_study_clip(const struct wr_study *study, struct wr_interval *interval);
+
+bool wr_study_filter_span(struct wr_study *study, const struct wr_span *span,
+			  struct wr_interval *ret);
+
+/** Whether a span passes the whole filter. *ret is the part of it that is in the window. */
+static inline bool wr_study_shows_span(struct wr_study *study, const struct wr_span *span,
+				       struct wr_interval *ret)
+{
+	*ret = (struct wr_interval){ span->start, span->end };
+	if (wr_likely(!study->filters_spans))
+		return span->thread->in_command || !wr_study_is_narrowed(study);
+	return wr_study_filter_span(study, span, ret);
+}
+
+/** What a sink must ask the timeline for, so that the filter can work. */
+static inline unsigned int wr_study_wants(const struct wr_study *study)
+{
+	return study->filter->focus.count || study->filter->ignore.count ? WR_WANT_CHAINS : 0;
+}

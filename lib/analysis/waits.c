@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/waits.h"
+
+enum {
+	FEWEST_HELD = 1 << 16
+};
+
+static int by_end(const void *left, const void *right)
+{
+	const struct wr_wait *a = left, *b = right;
+
+	return a->end != b->end ? wr_compare(a->end, b->end) : wr_compare(a->serial, b->serial);
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct wr_wait *a = left, *b = right;
+	const int order = wr_compare(b->end - b->start, a->end - a->start);
+
+	return order ? order : wr_compare(a->serial, b->serial);
+}
+
+static void give_out(struct wr_waits *waits, uint64_t until)
+{
+	size_t given = 0;
+
+	wr_vec_sort(&waits->held, by_end);
+	while (given < waits->held.count && waits->held.data[given].end <= until)
+		waits->take(waits->arg, &waits->held.data[given++]);
+	waits->held.count -= given;
+	if (given)
+		memmove(waits->held.data, waits->held.data + given,
+			waits->held.count * sizeof(*waits->held.data));
+}
+
+static void keep_slowest(struct wr_waits *waits)
+{
+	wr_vec_sort(&waits->held, longest_first);
+	waits->held.count = wr_min(waits->held.count, waits->slowest);
+}
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	struct wr_waits *waits = arg;
+	struct wr_study *study = waits->study;
+	struct wr_interval shown;
+
+	if (!wr_is_wait(span->state) || !wr_study_shows_span(study, span, &shown))
+		return;
+	wr_vec_push(&waits->held,
+		    (struct wr_wait){
+			    .start = shown.start,
+			    .end = shown.end,
+			    .who = wr_study_who(study, span->thread, span->comm),
+			    .cpu = span->cpu,
+			    .state = span->state,
+			    .bound = span->bound,
+			    .ended_by = span->ended_by,
+			    .syscall = wr_study_text(study, wr_span_syscall(study->timeline, span)),
+			    .stack = wr_study_stack(study, span->chain),
+			    .waker = wr_study_cause(study, &span->waker),
+			    .serial = waits->serial++,
+		    });
+	if (waits->held.count < wr_max(waits->hold_until, FEWEST_HELD))
+		return;
+	if (waits->slowest)
+		keep_slowest(waits);
+	else
+		give_out(waits, wr_min(wr_timeline_horizon(study->timeline), span->start));
+	waits->hold_until = 2 * waits->held.count + study->facts->threads;
+}
+
+void wr_waits_attach(struct wr_waits *waits, struct wr_study *study)
+{
+	waits->study = study;
+	wr_timeline_add_sink(
+		study->timeline,
+		(struct wr_sink){ waits, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS, .span = add_span });
+}
+
+void wr_waits_collect(struct wr_waits *waits)
+{
+	if (!waits->slowest)
+		give_out(waits, UINT64_MAX);
+}
+
+void wr_waits_finish(struct wr_waits *waits)
+{
+	keep_slowest(waits);
+	wr_vec_each(wait, &waits->held)
+		waits->take(waits->arg, wait);
+}
+
+void wr_waits_free(struct wr_waits *waits)
+{
+	wr_vec_free(&waits->held);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Single waits: all of them in the order of their ends, or only the slowest. */
+#pragma once
+
+#include "analysis/study.h"
+
+struct wr_wait {
+	uint64_t start, end;
+	struct wr_who who;
+	int32_t cpu;
+	enum wr_state state;
+	enum wr_bound bound;
+	enum wr_ending ended_by;
+	/** A text and a stack of the catalog. */
+	uint32_t syscall, stack;
+	struct wr_cause waker;
+	/** In the order in which the timeline gave them. */
+	uint64_t serial;
+};
+
+struct wr_waits {
+	/** Set these before the first recording. `slowest` is how many to keep, or 0 for all. */
+	uint64_t slowest;
+	void (*take)(void *arg, const struct wr_wait *wait);
+	void *arg;
+
+	struct wr_study *study;
+	/** Those whose turn is not certain yet. */
+	WR_VEC(struct wr_wait) held;
+	size_t hold_until;
+	uint64_t serial;
+};
+
+void wr_waits_attach(struct wr_waits *waits, struct wr_study *study);
+void wr_waits_collect(struct wr_waits *waits);
+/** After the last recording: gives out the slowest, longest first. */
+void wr_waits_finish(struct wr_waits *waits);
+void wr_waits_free(struct wr_waits *waits);

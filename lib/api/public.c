@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The functions of waitreport.h that are not the layers' own. Whatever allocates has a guard. */
+#include "api/recording.h"
+
+const char *wr_version(void)
+{
+	return WR_VERSION;
+}
+
+struct opening {
+	const char *const *paths;
+	size_t count;
+	struct wr_stacks_options options;
+	struct wr_recording *recording;
+};
+
+static struct wr_error *open_recording(void *arg)
+{
+	struct opening *opening = arg;
+	const size_t count = opening->count;
+	WR_AUTO_FREE const char **paths = wr_alloc(count, sizeof(*paths));
+	WR_AUTO_FREE size_t *sizes = wr_alloc(count, sizeof(*sizes));
+
+	for (size_t i = 0; i < count; i++)
+		paths[i] = opening->paths[i];
+	if (wr_group_pieces(paths, count, sizes) > 1)
+		return wr_error_create("%s and %s are not pieces of one recording; open them "
+				       "separately",
+				       paths[0], paths[sizes[0]]);
+	return wr_recording_create(paths, count, &opening->options, &opening->recording);
+}
+
+/** The caller's struct may be of an older or a newer release than ours. */
+static struct wr_error *read_options(const struct wr_options *given, struct wr_stacks_options *ret)
+{
+	struct wr_options known = { 0 };
+
+	if (!given)
+		return NULL;
+	if (given->size < sizeof(given->size))
+		return wr_error_create(
+			"wr_options has no size; set it to sizeof(struct wr_options)");
+	for (size_t i = sizeof(known); i < given->size; i++)
+		if (((const char *)given)[i])
+			return wr_error_create(
+				"wr_options asks for something that libwaitreport %s "
+				"does not have; install a newer one",
+				WR_VERSION);
+	memcpy(&known, given, wr_min(given->size, sizeof(known)));
+	*ret = (struct wr_stacks_options){ known.symfs, known.kallsyms, known.vmlinux };
+	return NULL;
+}
+
+struct wr_error *wr_recording_open(const char *const *paths, size_t count,
+				   const struct wr_options *options, struct wr_recording **ret)
+{
+	struct opening opening = { paths, count };
+	struct wr_error *error = read_options(options, &opening.options);
+
+	if (!error)
+		error = wr_guard(open_recording, &opening);
+	if (error)
+		wr_recording_close(opening.recording);
+	*ret = error ? NULL : opening.recording;
+	return error;
+}
+
+struct reading {
+	struct wr_recording *recording;
+	wr_span_fn *fn;
+	void *arg;
+};
+
+static void pass_span(void *arg, const struct wr_span *span)
+{
+	const struct reading *reading = arg;
+
+	if (!reading->recording->stop && reading->fn(reading->recording, span, reading->arg))
+		reading->recording->stop = true;
+}
+
+static struct wr_error *read_recording(void *arg)
+{
+	struct wr_recording *recording = ((struct reading *)arg)->recording;
+
+	wr_timeline_add_sink(recording->timeline,
+			     (struct wr_sink){ arg, WR_WANT_CHAINS, .span = pass_span });
+
+	struct wr_error *error = wr_recording_run(recording);
+
+	if (!error)
+		wr_stacks_explain(recording->stacks);
+	return error;
+}
+
+struct wr_error *wr_recording_read(struct wr_recording *recording, wr_span_fn *fn, void *arg)
+{
+	struct reading reading = { recording, fn, arg };
+
+	return wr_guard(read_recording, &reading);
+}
+
+const char *wr_recording_warning(const struct wr_recording *recording, size_t index)
+{
+	const struct wr_pool *warnings = &recording->diag.warnings;
+
+	return index < wr_pool_count(warnings) ? wr_pool_text(warnings, (uint32_t)index + 1) : NULL;
+}
+
+uint64_t wr_span_start_ns(const struct wr_span *span)
+{
+	return span->start;
+}
+
+uint64_t wr_span_duration_ns(const struct wr_span *span)
+{
+	return wr_span_length(span);
+}
+
+int32_t wr_span_pid(const struct wr_span *span)
+{
+	return span->thread->pid;
+}
+
+int32_t wr_span_tid(const struct wr_span *span)
+{
+	return span->thread->tid;
+}
+
+enum wr_state wr_span_state(const struct wr_span *span)
+{
+	return span->state;
+}
+
+enum wr_bound wr_span_bound(const struct wr_span *span)
+{
+	return span->bound;
+}
+
+enum wr_ending wr_span_ended_by(const struct wr_span *span)
+{
+	return span->ended_by;
+}
+
+const char *wr_span_comm(const struct wr_recording *recording, const struct wr_span *span)
+{
+	return wr_timeline_text(recording->timeline, span->comm);
+}
+
+uint32_t wr_span_chain(const struct wr_span *span)
+{
+	return span->chain;
+}
+
+struct naming {
+	struct wr_stacks *stacks;
+	uint32_t chain;
+	struct wr_frames frames;
+};
+
+static struct wr_error *name_chain(void *arg)
+{
+	struct naming *naming = arg;
+
+	naming->frames = wr_stacks_frames(naming->stacks, naming->chain);
+	return NULL;
+}
+
+const char *wr_chain_function(struct wr_recording *recording, uint32_t chain, size_t index)
+{
+	struct naming naming = { recording->stacks, chain };
+
+	if (!wr_stacks_has_chain(recording->stacks, chain) || wr_guard(name_chain, &naming))
+		return NULL;
+	return index < naming.frames.count ? naming.frames.frames[index]->function : NULL;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The layers, put together for one recording. The public API and the command both use this. */
+#pragma once
+
+#include "perfdata/reader.h"
+#include "timeline/timeline.h"
+
+struct wr_recording {
+	struct wr_diag diag;
+	struct wr_reader *reader;
+	struct wr_events *events;
+	struct wr_stacks *stacks;
+	struct wr_timeline *timeline;
+	/** Its strings are our own copies. */
+	struct wr_stacks_options options;
+	bool was_read;
+	/** A sink may set this to end the reading. */
+	bool stop;
+	/** If set, called now and then during the reading. */
+	void (*progress)(void *arg, const struct wr_reader_totals *totals);
+	void *progress_arg;
+};
+
+/** Sets *ret at once: close it with wr_recording_close() even on failure. */
+struct wr_error *wr_recording_create(const char *const *paths, size_t count,
+				     const struct wr_stacks_options *options,
+				     struct wr_recording **ret);
+
+/** Feed every record to the timeline, whose sinks must have been added. */
+struct wr_error *wr_recording_run(struct wr_recording *recording);

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "app.h"
+
+#include <inttypes.h>
+
+#include "advice.h"
+#include "heading.h"
+
+struct wr_error *app_open(struct app *app)
+{
+	const struct options *options = &app->options;
+	struct wr_error *error = output_open(&app->output, options);
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	const bool can_colour = app->output.is_terminal && !(no_colour && *no_colour) &&
+				!(terminal && wr_equal(terminal, "dumb"));
+
+	app->text = (struct text){
+		.file = app->output.file,
+		.catalog = &app->catalog,
+		.colour = options->colour == COLOUR_AUTO ? can_colour
+							 : options->colour == COLOUR_ALWAYS,
+		.exact_times = options->exact_times,
+	};
+	return error;
+}
+
+static void on_progress(void *arg, const struct wr_reader_totals *totals)
+{
+	struct app *app = arg;
+
+	progress_update(&app->progress, totals->bytes_read, totals->size);
+	// Nobody will see the rest.
+	app->recording->stop |= ferror(app->output.file) != 0;
+}
+
+static void note_scope(struct app *app)
+{
+	const struct wr_study *study = &app->study;
+	const struct wr_interval window = wr_study_window(study);
+	const struct wr_timeline_facts *facts = study->facts;
+
+	if (wr_study_is_narrowed(study))
+		wr_note(&app->diag,
+			"this system-wide recording shows only %s and its descendants; --all shows "
+			"every thread",
+			wr_timeline_text(study->timeline, facts->main_thread->comm));
+	if (window.start > facts->end || window.end < facts->start)
+		wr_warn(&app->diag,
+			"--time is outside the recording, which runs from %s to %s; to count from "
+			"its start, write +0.5,+1",
+			timestamp_text(facts->start).text, timestamp_text(facts->end).text);
+}
+
+static void take_messages(struct app *app, const struct wr_pool *from, bool warnings, bool named)
+{
+	for (uint32_t i = 1; i <= wr_pool_count(from); i++) {
+		const char *message = wr_pool_text(from, i);
+		const bool prefixed = named && !strstr(message, app->name);
+
+		(warnings ? wr_warn : wr_note)(&app->diag, "%s%s%s", prefixed ? app->name : "",
+					       prefixed ? ": " : "", message);
+	}
+}
+
+static void close_recording(struct app *app)
+{
+	progress_clear(&app->progress);
+	wr_study_free(&app->study);
+	wr_recording_close(app->recording);
+	app->recording = NULL;
+}
+
+static struct wr_error *study_recording(struct app *app, struct pass pass)
+{
+	struct wr_recording *recording = app->recording;
+	struct wr_error *error;
+
+	app->study = (struct wr_study){
+		&app->catalog,
+		&app->options.filter,
+		recording->timeline,
+		recording->stacks,
+		wr_reader_meta(recording->reader),
+		wr_events_contents(recording->events),
+	};
+	wr_study_init(&app->study);
+	wr_summary_attach(&app->summary, &app->study);
+	recording->progress = on_progress;
+	recording->progress_arg = app;
+	if ((error = pass.begin(app, pass.arg)) || (error = wr_recording_run(recording)) ||
+	    recording->stop)
+		return error;
+	progress_clear(&app->progress);
+	overview_add(&app->overview, app);
+	note_scope(app);
+	error = pass.end(app, pass.arg);
+	wr_stacks_explain(recording->stacks);
+	return error;
+}
+
+struct wr_error *app_read(struct app *app, struct pass pass)
+{
+	struct options *options = &app->options;
+	const char **paths = options->files.data;
+	WR_AUTO_FREE size_t *sizes = wr_alloc(options->files.count, sizeof(*sizes));
+	const size_t count = wr_group_pieces(paths, options->files.count, sizes);
+	struct wr_error *error = NULL;
+
+	for (size_t i = 0; i < count && !error; paths += sizes[i++]) {
+		app->name = wr_equal(paths[0], "-") ? "standard input" : paths[0];
+		progress_start(&app->progress, !options->quiet);
+		error = wr_recording_create(paths, sizes[i], &options->symbols, &app->recording);
+		if (!error)
+			error = study_recording(app, pass);
+		take_messages(app, &app->recording->diag.warnings, true, count > 1);
+		take_messages(app, &app->recording->diag.notes, false, count > 1);
+		close_recording(app);
+	}
+	return error;
+}
+
+struct wr_error *app_need_waits(struct app *app)
+{
+	if (wr_has_waits(app->study.contents))
+		return NULL;
+	return advice_refuse(app, NEED_WAITS,
+			     app->study.contents->syscalls
+				     ? "has syscalls, but no scheduler events to tell waiting by"
+				     : "has no events about waiting");
+}
+
+struct wr_error *app_check_waits(struct app *app)
+{
+	const struct wr_summary *summary = &app->summary;
+	const struct wr_contents *contents = app->study.contents;
+	WR_AUTO_FREE char *line = advice_line(app, NEED_WAITS);
+
+	if (!summary->waits_in_recording && !app->study.facts->has_switch_outs)
+		return advice_refuse(
+			app, NEED_WAITS,
+			contents->delays ? "has no waits: sched_stat_sleep needs `sysctl "
+					   "kernel.sched_schedstats=1`, and -a on current kernels"
+					 : "has no waits in it");
+	if (summary->unended && !app->study.facts->has_switch_ins)
+		wr_note(&app->diag,
+			"%" PRIu64 " of %" PRIu64 " waits have no recorded end, so their times are "
+			"upper bounds (at-most); for exact ones, record with: %s",
+			summary->unended, wr_summary_waits(summary), line);
+	if (summary->with_queue_time)
+		wr_note(&app->diag,
+			"%" PRIu64 " of %" PRIu64
+			" waits have no recorded wake-up, so they include "
+			"their time in the run queue%s",
+			summary->with_queue_time, wr_summary_waits(summary),
+			app->study.facts->system_wide && contents->wakeups
+				? ""
+				: "; `perf record -a -e sched:sched_waking` "
+				  "tells the two apart");
+	if (summary->summed)
+		wr_note(&app->diag,
+			"--off-cpu keeps only sums of most waits, without their number or "
+			"their times; each sum counts as one wait that starts at 0");
+	return NULL;
+}
+
+void app_free(struct app *app)
+{
+	close_recording(app);
+	wr_summary_free(&app->summary);
+	overview_free(&app->overview);
+	wr_catalog_free(&app->catalog);
+	wr_diag_free(&app->diag);
+	options_free(&app->options);
+}

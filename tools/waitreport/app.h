@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What every view shares: the options, the output, and the reading of the recordings. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "api/recording.h"
+#include "formats/text.h"
+#include "messages.h"
+#include "output.h"
+
+enum exit_status {
+	EXIT_RESULT,
+	EXIT_NO_RESULT,
+	EXIT_WRONG_USAGE,
+};
+
+/** What was read, summed over the recordings. */
+struct overview {
+	size_t recordings;
+	/** Of the first: its name, what was recorded, and on what. */
+	char *name, *subject, *machine;
+	uint64_t length;
+	uint64_t repeats_removed, lost;
+	bool has_waits;
+};
+
+struct app {
+	struct options options;
+	struct output output;
+	struct text text;
+	struct wr_catalog catalog;
+	/** Said on standard error after the result. */
+	struct wr_diag diag;
+	struct overview overview;
+	struct wr_summary summary;
+	struct progress progress;
+	enum exit_status status;
+
+	/** The recording that is being read, and its name. */
+	struct wr_recording *recording;
+	struct wr_study study;
+	const char *name;
+};
+
+/** A view's part in the reading. Both are called for each recording, with `study` set up. */
+struct pass {
+	void *arg;
+	/** Attach the analyses; or refuse the recording, if it cannot answer the view. */
+	struct wr_error *(*begin)(struct app *app, void *arg);
+	/** Collect their results. */
+	struct wr_error *(*end)(struct app *app, void *arg);
+};
+
+struct wr_error *app_open(struct app *app);
+/** Read the recordings that the options name. */
+struct wr_error *app_read(struct app *app, struct pass pass);
+void app_free(struct app *app);
+
+/** For a pass's `begin`: an error with the remedy, unless the recording can show waits. */
+struct wr_error *app_need_waits(struct app *app);
+/** For its `end`: the same if it turned out to show none. Else notes on how sure they are. */
+struct wr_error *app_check_waits(struct app *app);

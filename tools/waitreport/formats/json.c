@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/json.h"
+
+#include "formats/safe.h"
+
+void put_number(FILE *out, uint64_t value)
+{
+	char digits[20], *first = digits + sizeof(digits);
+
+	do
+		*--first = (char)('0' + value % 10);
+	while (value /= 10);
+	fwrite_unlocked(first, 1, (size_t)(digits + sizeof(digits) - first), out);
+}
+
+static void break_line(const struct json *json, unsigned int indent)
+{
+	if (json->depth && json->depth <= json->lines_to_depth)
+		fprintf(json->file, "\n%*s", (int)(2 * indent), "");
+}
+
+static void begin_value(struct json *json)
+{
+	if (!json->after_key) {
+		if (json->has_member)
+			putc_unlocked(',', json->file);
+		break_line(json, json->depth);
+	}
+	json->after_key = false;
+	json->has_member = true;
+}
+
+void json_open(struct json *json, char bracket)
+{
+	begin_value(json);
+	putc_unlocked(bracket, json->file);
+	json->depth++;
+	json->has_member = false;
+}
+
+void json_close(struct json *json, char bracket)
+{
+	if (json->has_member)
+		break_line(json, json->depth - 1);
+	putc_unlocked(bracket, json->file);
+	json->has_member = --json->depth;
+	if (!json->depth)
+		putc_unlocked('\n', json->file);
+}
+
+struct json *json_key(struct json *json, const char *key)
+{
+	json_string(json, key);
+	putc_unlocked(':', json->file);
+	if (json->depth <= json->lines_to_depth)
+		putc_unlocked(' ', json->file);
+	json->after_key = true;
+	return json;
+}
+
+void json_string(struct json *json, const char *value)
+{
+	FILE *out = json->file;
+
+	begin_value(json);
+	if (!value) {
+		fputs_unlocked("null", out);
+		return;
+	}
+	putc_unlocked('"', out);
+	while (*value) {
+		const uint32_t character =
+			(uint8_t)*value < 0x80 ? (uint8_t)*value++ : next_character(&value);
+
+		if (character == '"' || character == '\\')
+			fprintf(out, "\\%c", (char)character);
+		else if (character == '<' || character == '>' || character == '&' ||
+			 is_control(character))
+			fprintf(out, "\\u%04x", character);
+		else if (character < 0x80)
+			putc_unlocked((int)character, out);
+		else
+			put_character(out, character);
+	}
+	putc_unlocked('"', out);
+}
+
+void json_number(struct json *json, uint64_t value)
+{
+	begin_value(json);
+	put_number(json->file, value);
+}
+
+void json_signed(struct json *json, int64_t value)
+{
+	begin_value(json);
+	if (value < 0)
+		putc_unlocked('-', json->file);
+	put_number(json->file, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void json_real(struct json *json, double value)
+{
+	begin_value(json);
+	fprintf(json->file, "%.6g", value);
+}
+
+void json_bool(struct json *json, bool value)
+{
+	begin_value(json);
+	fputs_unlocked(value ? "true" : "false", json->file);
+}

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/table.h"
+
+#include <inttypes.h>
+
+#include "formats/safe.h"
+
+void table_begin_in(struct table *table, struct json *json, struct wr_catalog *catalog,
+		    const char *const *columns)
+{
+	*table = (struct table){ catalog, columns, .json = json, .file = json->file };
+}
+
+void table_begin(struct table *table, FILE *file, enum format format, struct wr_catalog *catalog,
+		 const char *const *columns)
+{
+	*table = (struct table){ catalog, columns, .own_json = { file, 1 }, .file = file };
+	if (format == FORMAT_JSON)
+		table->json = &table->own_json;
+}
+
+static void start(struct table *table)
+{
+	table->started = true;
+	if (table->json) {
+		json_open(table->json, '[');
+		return;
+	}
+	for (const char *const *name = table->columns; *name; name++)
+		fprintf(table->file, "%s%s", *name, name[1] ? "," : "\n");
+}
+
+static void begin_cell(struct table *table)
+{
+	if (!table->started)
+		start(table);
+	if (!table->json)
+		return;
+	if (!table->column)
+		json_open(table->json, '{');
+	json_key(table->json, table->columns[table->column]);
+}
+
+static void end_cell(struct table *table)
+{
+	if (!table->columns[++table->column])
+		table->column = 0;
+	if (!table->json)
+		putc_unlocked(table->column ? ',' : '\n', table->file);
+	else if (!table->column)
+		json_close(table->json, '}');
+}
+
+void table_free(struct table *table)
+{
+	wr_vec_each(cell, &table->stack_cells)
+		free(*cell);
+	wr_vec_free(&table->stack_cells);
+}
+
+void table_end(struct table *table)
+{
+	if (!table->started)
+		start(table);
+	if (table->json)
+		json_close(table->json, ']');
+	table_free(table);
+}
+
+/** A spreadsheet would run a cell that starts with one of these. */
+static bool looks_like_formula(const char *value)
+{
+	return *value && strchr("=+-@\t\r", *value);
+}
+
+static bool is_plain(const char *value)
+{
+	for (const char *at = value; *at; at++)
+		if (*at < ' ' || *at > '~' || *at == '"' || *at == ',')
+			return false;
+	return !looks_like_formula(value);
+}
+
+/** CSV is often shown on a terminal, if only by `cat`, so controls are escaped here too. */
+static char *csv_cell(const char *value)
+{
+	WR_AUTO_FREE char *safe = safe_copy(value);
+	const bool quoted = strpbrk(safe, "\",");
+	char *cell = wr_alloc(strlen(safe) + 2, 2), *end = cell;
+
+	if (quoted)
+		*end++ = '"';
+	if (looks_like_formula(value))
+		*end++ = '\'';
+	for (const char *at = safe; *at; *end++ = *at++)
+		if (*at == '"')
+			*end++ = '"';
+	if (quoted)
+		*end = '"';
+	return cell;
+}
+
+void table_string(struct table *table, const char *value)
+{
+	begin_cell(table);
+	if (table->json) {
+		json_string(table->json, value);
+	} else if (value && is_plain(value)) {
+		fputs_unlocked(value, table->file);
+	} else if (value) {
+		WR_AUTO_FREE char *cell = csv_cell(value);
+
+		fputs_unlocked(cell, table->file);
+	}
+	end_cell(table);
+}
+
+void table_text(struct table *table, uint32_t text)
+{
+	table_string(table, wr_catalog_text(table->catalog, text));
+}
+
+void table_nothing(struct table *table)
+{
+	table_string(table, NULL);
+}
+
+void table_number(struct table *table, uint64_t value)
+{
+	begin_cell(table);
+	if (table->json)
+		json_number(table->json, value);
+	else
+		put_number(table->file, value);
+	end_cell(table);
+}
+
+void table_signed(struct table *table, int64_t value)
+{
+	begin_cell(table);
+	if (table->json)
+		json_signed(table->json, value);
+	else
+		fprintf(table->file, "%" PRId64, value);
+	end_cell(table);
+}
+
+void table_real(struct table *table, double value)
+{
+	begin_cell(table);
+	if (table->json)
+		json_real(table->json, value);
+	else
+		fprintf(table->file, "%.4f", value);
+	end_cell(table);
+}
+
+void table_bool(struct table *table, bool value)
+{
+	begin_cell(table);
+	if (table->json)
+		json_bool(table->json, value);
+	else
+		fputs_unlocked(value ? "true" : "false", table->file);
+	end_cell(table);
+}
+
+void table_id(struct table *table, int32_t id)
+{
+	if (id < 0)
+		table_nothing(table);
+	else
+		table_number(table, (uint64_t)id);
+}
+
+static const char *label_at(const struct table *table, struct wr_stack stack, size_t index)
+{
+	return wr_catalog_text(table->catalog,
+			       wr_catalog_site(table->catalog, stack.sites[index])->label);
+}
+
+static char *stack_cell(const struct table *table, struct wr_stack stack)
+{
+	WR_VEC(char) joined = { 0 };
+
+	for (size_t i = 0; i < stack.count; i++) {
+		if (i)
+			wr_vec_push(&joined, ';');
+		for (const char *at = label_at(table, stack, i); *at; at++)
+			wr_vec_push(&joined, *at == ';' ? ':' : *at);
+	}
+	wr_vec_push(&joined, '\0');
+
+	char *cell = csv_cell(joined.data);
+
+	wr_vec_free(&joined);
+	return cell;
+}
+
+void table_stack(struct table *table, uint32_t stack)
+{
+	const struct wr_stack list = wr_catalog_stack(table->catalog, stack);
+
+	begin_cell(table);
+	if (table->json) {
+		json_open(table->json, '[');
+		for (size_t i = 0; i < list.count; i++)
+			json_string(table->json, label_at(table, list, i));
+		json_close(table->json, ']');
+	} else {
+		char **cell = wr_vec_at(&table->stack_cells, stack);
+
+		if (!*cell)
+			*cell = stack_cell(table, list);
+		fputs_unlocked(*cell, table->file);
+	}
+	end_cell(table);
+}
+
+void table_who(struct table *table, struct wr_who who)
+{
+	table_text(table, who.comm);
+	table_id(table, who.pid);
+	table_id(table, who.tid);
+}
+
+void table_waker(struct table *table, const struct wr_cause *waker)
+{
+	table_text(table, wr_cause_text(table->catalog, waker));
+	table_string(table, wr_waker_kind_name(waker->kind));
+	table_id(table, waker->kind == WR_WAKER_THREAD ? waker->who.tid : -1);
+	table_bool(table, waker->inferred);
+	table_stack(table, waker->stack);
+}

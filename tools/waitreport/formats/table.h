@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Rows as CSV, or as a JSON array of objects with the columns' names as keys. Give the cells in
+ * order; a row ends with its last. Nothing is written before the first cell or the end.
+ */
+#pragma once
+
+#include "analysis/study.h"
+#include "formats/json.h"
+#include "options.h"
+
+struct table {
+	struct wr_catalog *catalog;
+	/** Ends with NULL. */
+	const char *const *columns;
+	size_t column;
+	bool started;
+	/** NULL for CSV. */
+	struct json *json;
+	struct json own_json;
+	FILE *file;
+	/** The CSV cells of stacks, which come again and again. */
+	WR_VEC(char *) stack_cells;
+};
+
+/** `format` is FORMAT_CSV or FORMAT_JSON. */
+void table_begin(struct table *table, FILE *file, enum format format, struct wr_catalog *catalog,
+		 const char *const *columns);
+/** The table is the next value of a larger JSON document. */
+void table_begin_in(struct table *table, struct json *json, struct wr_catalog *catalog,
+		    const char *const *columns);
+/** Finish the table and free it. */
+void table_end(struct table *table);
+/** Only free it: there is no result after all. */
+void table_free(struct table *table);
+
+void table_string(struct table *table, const char *value);
+/** A text of the catalog. */
+void table_text(struct table *table, uint32_t text);
+void table_number(struct table *table, uint64_t value);
+void table_signed(struct table *table, int64_t value);
+void table_real(struct table *table, double value);
+void table_bool(struct table *table, bool value);
+/** An empty cell, or null. */
+void table_nothing(struct table *table);
+/** A pid, tid, CPU or descriptor; nothing if it is negative. */
+void table_id(struct table *table, int32_t id);
+/** Outermost first: joined by ";" in CSV, an array in JSON. */
+void table_stack(struct table *table, uint32_t stack);
+
+#define WHO_COLUMNS "comm", "pid", "tid"
+void table_who(struct table *table, struct wr_who who);
+
+#define WAKER_COLUMNS "waker", "waker_kind", "waker_tid", "waker_inferred", "waker_callchain"
+void table_waker(struct table *table, const struct wr_cause *waker);

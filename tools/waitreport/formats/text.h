@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Text for people. Whatever goes through here is made safe for a terminal. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/stats.h"
+#include "analysis/study.h"
+
+struct text {
+	FILE *file;
+	struct wr_catalog *catalog;
+	bool colour;
+	/** --ns */
+	bool exact_times;
+};
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_STRONG,
+	STYLE_FAINT,
+	STYLE_HOT,
+	STYLE_WARM,
+};
+
+/** A short string by value, so that several can be arguments of one call. */
+struct word {
+	char text[48];
+};
+
+/** Three digits and a unit, such as "10.2 ms"; with --ns, every digit. */
+struct word duration_text(const struct text *text, uint64_t ns);
+/** The same after "<= ", ">= " or "~ " if it is a bound. */
+struct word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds);
+/** Seconds with nine decimals, as --time takes them. */
+struct word timestamp_text(uint64_t ns);
+/** Such as "3 waits". */
+struct word count_text(uint64_t count, const char *noun);
+double percent_of(uint64_t part, uint64_t whole);
+/** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the catalog. */
+const char *who_text(struct wr_catalog *catalog, struct wr_who who);
+
+/** A newline in the result is escaped like any control character: end lines with text_newline(). */
+void text_printf(const struct text *text, const char *format, ...) WR_PRINTF(2, 3);
+void text_styled(const struct text *text, enum style style, const char *format, ...)
+	WR_PRINTF(3, 4);
+/** text_printf() and text_newline(). */
+void text_line(const struct text *text, const char *format, ...) WR_PRINTF(2, 3);
+void text_newline(const struct text *text);
+/** Fill at least `width` columns: to the right if it is negative, as in printf. */
+void text_padded(const struct text *text, const char *cell, int width);
+/** A state's name in its colour, padded to the right. */
+void text_state(const struct text *text, enum wr_state state, int width);
+/** Anything in a state's colour. */
+void text_in_state_colour(const struct text *text, enum wr_state state, const char *words);
+/** A stack in brief, from the program's own innermost function out: "nap <- work <- main". */
+void text_callers(const struct text *text, uint32_t stack, size_t most);

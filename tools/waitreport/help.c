@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "help.h"
+
+#include "views/views.h"
+
+static void print_options(FILE *out, const struct view *view)
+{
+	const char *section = NULL;
+
+	for (const struct option_spec *spec = option_specs; spec < option_specs + option_spec_count;
+	     spec++) {
+		section = spec->section ? spec->section : section;
+		if (!option_applies(spec, view))
+			continue;
+		if (section)
+			fprintf(out, "\n%s:\n", section);
+		section = NULL;
+
+		WR_AUTO_FREE char *usage =
+			wr_format("%c%c%c --%s %s", spec->letter ? '-' : ' ',
+				  spec->letter ? spec->letter : ' ', spec->letter ? ',' : ' ',
+				  spec->name, spec->value ? spec->value : "");
+
+		fprintf(out, "  %-25s %s\n", usage, spec->help);
+	}
+}
+
+void print_help(FILE *out, const struct options *options)
+{
+	const struct view *view = options->view;
+
+	if (options->view_named) {
+		fprintf(out, "Usage: waitreport %s [OPTIONS] [FILE...]\n\nShows %s.\n", view->name,
+			view->summary);
+	} else {
+		fputs("Usage: waitreport [VIEW] [OPTIONS] [FILE...]\n\n"
+		      "Tells why a program is slow when it is not using the CPU, from a perf recording.\n"
+		      "Several files are summed, and the pieces of one recording are joined.\n\nViews:\n",
+		      out);
+		for (size_t i = 0; i < view_count; i++)
+			fprintf(out, "  %-10s %s%s\n", views[i]->name, views[i]->summary,
+				i ? "" : " (the default)");
+	}
+	print_options(out, view);
+	fprintf(out, "\nExamples:\n%s", view->examples);
+	fputs("\nExit status: 0 with a result, 1 without one, 2 for wrong usage.\n", out);
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Parses the command line by the table of options. No option may be shortened: one that is
+ * unique today would stop working when another is added. */
+#include "options.h"
+
+#include <unistd.h>
+
+#include "views/views.h"
+
+struct parser {
+	struct options *options;
+	char **next, **end;
+	WR_VEC(const struct option_spec *) used;
+};
+
+bool option_applies(const struct option_spec *spec, const struct view *view)
+{
+	WR_AUTO_FREE char *word = wr_format(" %s ", view->name);
+
+	return !spec->views || strstr(spec->views, word);
+}
+
+static const struct option_spec *find_spec(const char *name, size_t length, char letter)
+{
+	for (const struct option_spec *spec = option_specs; spec < option_specs + option_spec_count;
+	     spec++)
+		if (letter ? spec->letter == letter
+			   : strlen(spec->name) == length && memcmp(spec->name, name, length) == 0)
+			return spec;
+	return NULL;
+}
+
+/** `value` is what was attached to the option, if anything. */
+static struct wr_error *apply(struct parser *parser, const struct option_spec *spec,
+			      const char *value)
+{
+	if (value && !spec->value)
+		return wr_error_create("--%s takes no value", spec->name);
+	if (spec->value && !value) {
+		if (parser->next == parser->end)
+			return wr_error_create("--%s needs a value: %s", spec->name, spec->value);
+		value = *parser->next++;
+	}
+	wr_vec_push(&parser->used, spec);
+	if (!spec->parse) {
+		*(bool *)((char *)parser->options + spec->flag) = true;
+		return NULL;
+	}
+
+	const char *wanted = spec->parse(parser->options, value);
+
+	return wanted ? wr_error_create("--%s takes %s, not '%s'", spec->name, wanted, value)
+		      : NULL;
+}
+
+static struct wr_error *parse_long(struct parser *parser, const char *word)
+{
+	const size_t length = strcspn(word + 2, "=");
+	const struct option_spec *spec = find_spec(word + 2, length, 0);
+
+	if (!spec)
+		return wr_error_create("there is no option %.*s", (int)length + 2, word);
+	return apply(parser, spec, word[2 + length] ? word + 3 + length : NULL);
+}
+
+static struct wr_error *parse_short(struct parser *parser, const char *letters)
+{
+	struct wr_error *error = NULL;
+
+	for (; *letters && !error; letters++) {
+		const struct option_spec *spec = find_spec(NULL, 0, *letters);
+
+		if (!spec)
+			return wr_error_create("there is no option -%c", *letters);
+		if (spec->value)
+			return apply(parser, spec, letters[1] ? letters + 1 : NULL);
+		error = apply(parser, spec, NULL);
+	}
+	return error;
+}
+
+static struct wr_error *parse_words(struct parser *parser)
+{
+	struct options *options = parser->options;
+	struct wr_error *error = NULL;
+	bool only_files = false, first = true;
+
+	while (!error && parser->next < parser->end) {
+		const char *word = *parser->next++;
+
+		if (only_files || word[0] != '-' || !word[1]) {
+			const struct view *view = first && !only_files ? view_named(word) : NULL;
+
+			options->view_named |= view != NULL;
+			if (view)
+				options->view = view;
+			else
+				wr_vec_push(&options->files, word);
+			first = false;
+		} else if (wr_equal(word, "--")) {
+			only_files = true;
+		} else {
+			error = word[1] == '-' ? parse_long(parser, word)
+					       : parse_short(parser, word + 1);
+		}
+	}
+	return error;
+}
+
+static enum format format_of_file(const char *path)
+{
+	const char *dot = strrchr(wr_basename(path), '.');
+
+	for (enum format format = 0; dot && format < FORMAT_COUNT; format++)
+		if (strcasecmp(dot + 1, format_name(format)) == 0)
+			return format;
+	return FORMAT_TEXT;
+}
+
+static struct wr_error *check(const struct parser *parser)
+{
+	const struct options *options = parser->options;
+	const struct view *view = options->view;
+	const char *first = options->files.data[0];
+	size_t standard_inputs = 0;
+
+	// A word that is no file, before one that is, was meant as a view.
+	if (!options->view_named && options->files.count > 1 && !strpbrk(first, "./-") &&
+	    access(first, F_OK) < 0)
+		return wr_error_create("there is no view or file called '%s'", first);
+	wr_vec_each(spec, &parser->used)
+		if (!option_applies(*spec, view))
+			return wr_error_create("--%s is not an option of %s, but of: %.*s",
+					       (*spec)->name, view->name,
+					       (int)strlen((*spec)->views) - 2, (*spec)->views + 1);
+	if (!(view->formats & FORMAT_BIT(options->format)))
+		return wr_error_create("%s has no %s format", view->name,
+				       format_name(options->format));
+	if (options->filter.has_max_wait && options->filter.max_wait < options->filter.min_wait)
+		return wr_error_create(
+			"--max-wait is less than --min-wait, so nothing would be shown");
+	wr_vec_each(file, &options->files)
+		standard_inputs += wr_equal(*file, "-");
+	return standard_inputs > 1 ? wr_error_create("standard input can be read only once") : NULL;
+}
+
+struct wr_error *options_parse(struct options *options, int argc, char **argv)
+{
+	struct parser parser = { options, argv + (argc > 0), argv + argc };
+
+	*options = (struct options){ .view = views[0], .percent_limit = 0.5 };
+
+	struct wr_error *error = parse_words(&parser);
+
+	if (!options->files.count)
+		wr_vec_push(&options->files, "perf.data");
+	if (options->output && !options->format_given)
+		options->format = format_of_file(options->output);
+	if (!error && !options->help && !options->version)
+		error = check(&parser);
+	wr_vec_free(&parser.used);
+	return error;
+}
+
+void options_free(struct options *options)
+{
+	struct wr_filter *filter = &options->filter;
+
+	wr_vec_free(&options->files);
+	wr_vec_free(&filter->pids);
+	wr_vec_free(&filter->tids);
+	wr_vec_free(&filter->comms);
+	wr_vec_free(&filter->focus);
+	wr_vec_free(&filter->ignore);
+	wr_pool_free(&options->texts);
+}

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	BUFFER_SIZE = 1 << 16
+};
+
+static char *volatile unfinished;
+
+void output_abandon(void)
+{
+	if (unfinished)
+		unlink(unfinished);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/** The files of a `perf record --threads` folder are inputs too. */
+static bool is_input(const struct options *options, const char *path, const struct stat *target)
+{
+	WR_AUTO_FREE char *folder = wr_format("%.*s.", (int)(wr_basename(path) - path), path);
+	struct stat input, parent;
+	const bool is_part = (wr_equal(wr_basename(path), "data") ||
+			      wr_starts_with(wr_basename(path), "data.")) &&
+			     stat(folder, &parent) == 0;
+
+	wr_vec_each(file, &options->files) {
+		if ((wr_equal(*file, "-") ? fstat(STDIN_FILENO, &input) : stat(*file, &input)) ==
+			    0 &&
+		    (same_file(&input, target) || (is_part && same_file(&input, &parent))))
+			return true;
+	}
+	return false;
+}
+
+static struct wr_error *cannot_write(const struct output *output, int problem)
+{
+	return wr_error_create("cannot write %s: %s; %s", output->name, strerror(problem),
+			       problem == ENOSPC || problem == EDQUOT || problem == EFBIG
+				       ? "make room, or write elsewhere with -o"
+				       : "write elsewhere with -o");
+}
+
+static mode_t default_mode(void)
+{
+	const mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static struct wr_error *open_file(struct output *output, const struct options *options)
+{
+	const char *path = options->output;
+	struct stat old;
+	const bool exists = stat(path, &old) == 0;
+
+	output->name = path;
+	// A pipe or a device cannot be replaced, only written to.
+	if (exists && !S_ISREG(old.st_mode)) {
+		output->file = fopen(path, "we");
+		return output->file ? NULL : cannot_write(output, errno);
+	}
+
+	char *resolved = realpath(path, NULL); // A link stays a link.
+
+	output->destination = resolved ? resolved : wr_strdup(path);
+	if (exists && is_input(options, output->destination, &old))
+		return wr_error_create("%s is the recording itself; give -o another name", path);
+	if (exists && access(path, W_OK) < 0)
+		return cannot_write(output, errno);
+
+	const char *name = wr_basename(output->destination);
+	char *temporary = wr_format("%.*s.waitreport-XXXXXX", (int)(name - output->destination),
+				    output->destination);
+	const int fd = mkostemp(temporary, O_CLOEXEC);
+
+	if (fd < 0) {
+		const int problem = errno;
+
+		free(temporary);
+		return cannot_write(output, problem);
+	}
+	unfinished = output->temporary = temporary;
+	fchmod(fd, exists ? old.st_mode & 0777 : default_mode());
+	output->file = fdopen(fd, "w");
+	if (!output->file)
+		wr_out_of_memory();
+	return NULL;
+}
+
+struct wr_error *output_open(struct output *output, const struct options *options)
+{
+	static char buffer[BUFFER_SIZE];
+
+	*output = (struct output){ .name = "standard output" };
+	if (options->output) {
+		struct wr_error *error = open_file(output, options);
+
+		if (error)
+			return error;
+	} else {
+		output->file = stdout;
+	}
+	output->is_terminal = isatty(fileno(output->file));
+	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
+	return NULL;
+}
+
+static int finish_file(FILE *file)
+{
+	// The reason for an earlier failure is gone, but it comes again with the buffer's rest.
+	int problem = fflush(file) == 0 ? 0 : errno;
+
+	if (!problem && ferror(file))
+		problem = write(fileno(file), "\n", 1) < 0 ? errno : EIO;
+	return fclose(file) == 0 || problem ? problem : errno;
+}
+
+struct wr_error *output_close(struct output *output, bool keep)
+{
+	int problem = output->file ? finish_file(output->file) : 0;
+
+	if (keep && !problem && output->temporary &&
+	    rename(output->temporary, output->destination) < 0)
+		problem = errno;
+	if (!keep || problem)
+		output_abandon();
+	unfinished = NULL;
+	free(output->temporary);
+	free(output->destination);
+	*output = (struct output){ .name = output->name, .reader_left = problem == EPIPE };
+	return keep && problem && problem != EPIPE ? cannot_write(output, problem) : NULL;
+}

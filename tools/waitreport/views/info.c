@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The doctor: what a recording holds, how good it is, and what would make it better. */
+#include "views/info.h"
+
+#include "advice.h"
+#include "views/views.h"
+
+static uint32_t text_of(struct app *app, const char *text)
+{
+	return text ? wr_catalog_add_text(&app->catalog, text) : 0;
+}
+
+static void describe(struct app *app, struct info *info)
+{
+	const struct wr_meta *meta = app->study.meta;
+	const struct wr_machine *machine = &meta->machine;
+	WR_AUTO_FREE char *command = shell_words(meta->command_line.data, meta->command_line.count);
+	WR_AUTO_FREE char *container = wr_format("%s%s%s", meta->simpleperf ? "simpleperf " : "",
+						 meta->folder ? "folder"
+						 : meta->pipe ? "pipe"
+							      : "file",
+						 meta->compressed ? ", zstd" : "");
+
+	info->container = text_of(app, container);
+	info->hostname = text_of(app, machine->hostname);
+	info->kernel = text_of(app, machine->release);
+	info->arch = text_of(app, machine->arch);
+	info->cpu_model = text_of(app, machine->cpu_model);
+	info->perf_version = text_of(app, machine->perf_version);
+	info->command = text_of(app, command);
+	info->cpus = machine->cpus;
+	info->big_endian = machine->big_endian;
+	info->system_wide = app->study.facts->system_wide;
+	info->pid_namespace = app->study.facts->pid_namespace;
+	info->start = app->study.facts->start;
+	info->end = app->study.facts->end;
+}
+
+static void count(struct app *app, struct info *info)
+{
+	const struct wr_study *study = &app->study;
+	const struct wr_reader_totals totals = wr_reader_totals(app->recording->reader);
+
+	info->samples += totals.samples;
+	info->records += totals.records;
+	info->malformed += totals.malformed;
+	info->out_of_order += totals.out_of_order;
+	info->unknown_records += study->meta->unknown_records;
+	info->unknown_features += study->meta->unknown_features;
+	info->holes += study->facts->holes;
+	info->throttles += study->facts->throttles;
+	for (uint32_t id = 1; id <= study->facts->threads; id++)
+		info->threads += wr_timeline_thread(study->timeline, id)->recorded;
+	wr_vec_each(attr, &study->meta->attrs.list) {
+		const uint32_t name = text_of(app, wr_events_name(app->recording->events, *attr));
+
+		if (!wr_map_get(&info->event_places, name)) {
+			wr_vec_push(&info->events, (struct event_count){ name });
+			wr_map_set(&info->event_places, name, (uint32_t)info->events.count);
+		}
+		info->events.data[wr_map_get(&info->event_places, name) - 1].samples +=
+			(*attr)->samples;
+	}
+}
+
+static void list_missing(struct app *app, struct info *info)
+{
+	struct wr_missing_binary binary;
+
+	for (size_t i = 0; wr_stacks_missing(app->study.stacks, i, &binary); i++) {
+		const struct missing_binary missing = { text_of(app, binary.path),
+							text_of(app, binary.build_id),
+							text_of(app, binary.reason) };
+		const uint64_t key = wr_pair(missing.path, missing.build_id);
+
+		if (wr_map_get(&info->missing_places, key))
+			continue;
+		wr_vec_push(&info->missing, missing);
+		wr_map_set(&info->missing_places, key, (uint32_t)info->missing.count);
+	}
+}
+
+static void advise(struct app *app, struct info *info)
+{
+	const struct wr_contents *contents = app->study.contents;
+	unsigned int needs = 0;
+	bool lacking = !app->study.facts->has_switch_ins || !contents->switch_chains;
+
+	for (size_t i = 0; i < view_count; i++) {
+		const bool answers = !views[i]->can_answer || views[i]->can_answer(&app->study);
+
+		info->unanswered |= (uint32_t)!answers << i;
+		needs |= views[i]->needs;
+		lacking |= !answers;
+	}
+
+	WR_AUTO_FREE char *line = lacking && !info->advice ? advice_line(app, needs) : NULL;
+
+	if (line)
+		info->advice = text_of(app, line);
+}
+
+static struct wr_error *begin(struct app *app, void *arg)
+{
+	wr_quality_attach(&((struct info *)arg)->quality, &app->study);
+	return NULL;
+}
+
+static struct wr_error *end(struct app *app, void *arg)
+{
+	struct info *info = arg;
+
+	wr_quality_collect(&info->quality);
+	if (app->overview.recordings == 1)
+		describe(app, info);
+	count(app, info);
+	list_missing(app, info);
+	advise(app, info);
+	return NULL;
+}
+
+static struct wr_error *run(struct app *app)
+{
+	struct info info = { 0 };
+	struct wr_error *error = app_read(app, (struct pass){ &info, begin, end });
+
+	if (!error)
+		(app->options.format == FORMAT_TEXT ? print_info_text : print_info_data)(app,
+											 &info);
+	wr_quality_free(&info.quality);
+	wr_vec_free(&info.events);
+	wr_vec_free(&info.missing);
+	wr_map_free(&info.event_places);
+	wr_map_free(&info.missing_places);
+	return error;
+}
+
+const struct view info_view = {
+	.name = "info",
+	.summary = "what a recording holds and lacks, and how to make a better one",
+	.examples = "  waitreport info\n"
+		    "  waitreport info --format json server.data\n",
+	.formats = TABLE_FORMATS,
+	.run = run,
+};

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "views/views.h"
+
+// clang-format off
+const struct view *const views[] = {
+	&report_view,
+	&waits_view,
+	&info_view,
+};
+// clang-format on
+
+const size_t view_count = WR_COUNT(views);
+
+const struct view *view_named(const char *name)
+{
+	for (size_t i = 0; i < view_count; i++)
+		if (wr_equal(name, views[i]->name))
+			return views[i];
+	return NULL;
+}
+
+bool has_waits(const struct wr_study *study)
+{
+	return wr_has_waits(study->contents);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The views. A new one is an analysis, a file in this folder, and a line in the list. */
+#pragma once
+
+#include "app.h"
+
+struct view {
+	const char *name;
+	/** Completes "Shows ...". */
+	const char *summary;
+	/** Indented lines for --help. */
+	const char *examples;
+	/** FORMAT_BITs. */
+	unsigned int formats;
+	struct wr_error *(*run)(struct app *app);
+	/** Whether a recording has what it needs, and the `enum need`s that make it say the most.
+	 */
+	bool (*can_answer)(const struct wr_study *study);
+	unsigned int needs;
+};
+
+extern const struct view report_view;
+extern const struct view waits_view;
+extern const struct view info_view;
+
+/** The default is the first. */
+extern const struct view *const views[];
+extern const size_t view_count;
+
+/** NULL if there is none. */
+const struct view *view_named(const char *name);
+/** A `can_answer` for views that need only waits. */
+bool has_waits(const struct wr_study *study);
