@@ -30,12 +30,15 @@ void wr_mind_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t t
 		return;
 
 	const uint64_t gap_end = wr_min(wr_gaps_end_on(timeline, life->cpu), time);
+	struct wr_gap gap;
 
 	if (gap_end <= life->last_seen)
 		return;
 	wr_close_run(timeline, life, life->last_seen);
 	wr_calls_cut(timeline, life, life->last_seen, gap_end);
-	wr_close_unknown(timeline, life, gap_end);
+	// The hole itself stays open: a measured wait may turn out to have begun in it.
+	if (wr_gaps_within(timeline, life->last_seen, gap_end, &gap))
+		wr_close_unknown(timeline, life, gap.start);
 	life->phase = WR_UNSEEN;
 }
 
