@@ -61,7 +61,6 @@ struct wr_state_decoder wr_state_decoder_for(uint32_t kernel, const char *format
 void wr_state_decoder_learn(struct wr_state_decoder *decoder, uint64_t value, bool idle_task)
 {
 	enum {
-		BITS_DEAD = 16,
 		SHIFTED_ZOMBIE = 64
 	};
 
@@ -73,9 +72,9 @@ void wr_state_decoder_learn(struct wr_state_decoder *decoder, uint64_t value, bo
 		if (value > 8)
 			decoder->encoding =
 				value == SHIFTED_ZOMBIE ? WR_ENCODING_SHIFTED : WR_ENCODING_BITS;
-	} else if (!value || value == BITS_DEAD) {
-		// The shifted encoding has no 0, and its 16 is for tasks stopped by a debugger.
-		*decoder = (struct wr_state_decoder){ WR_ENCODING_BITS, .certain = !value };
+	} else if (!value) {
+		// The shifted encoding has no 0.
+		*decoder = (struct wr_state_decoder){ WR_ENCODING_BITS, .certain = true };
 	}
 }
 
