@@ -1,16 +1,26 @@
 check_dep = dependency('check')
 
 subdir('support')
+subdir('project')
 subdir('stacks')
 
 # Each is a file of TEST() functions.
 suites = [
+  'api',
   'base',
+  'command-output',
+  'command-usage',
+  'damage',
   'reader-files',
   'reader-records',
+  'recordings',
+  'timeline-evidence',
+  'timeline-lives',
+  'timeline-simulated',
 ]
 foreach suite : suites
   test(suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
+    depends: waitreport_exe,
     timeout: 300,
   )
 endforeach

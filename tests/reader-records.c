@@ -222,8 +222,8 @@ TEST_EACH(deferred_chains_and_throttling, byte_orders)
 
 	clock_sample(b, AT(0, 0, 100), "deferred:7;schedule");
 	deferred_chain(b, AT(1, 0, 100), 7, "0x401000;0x402000");
-	throttle(b, AT(2, 1, 100), true);
-	throttle(b, AT(3, 1, 100), false);
+	throttle(b, 0, AT(2, 1, 100), true);
+	throttle(b, 0, AT(3, 1, 100), false);
 
 	struct reading *reading = open_reading(save(b, "perf.data"));
 	const struct wr_record *record = next_of_type(reading, WR_RECORD_DEFERRED_CHAIN);

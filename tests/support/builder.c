@@ -50,14 +50,13 @@ static void put_ids(const struct builder *b, struct bytes *out, int32_t tid)
 	put32(out, visible_id(b, tid));
 }
 
-/* The first event writes every record that is not a sample. */
-static void put_trailer(const struct builder *b, struct bytes *out, struct at at)
+static void put_trailer(const struct builder *b, struct bytes *out, size_t event, struct at at)
 {
-	if (b->events.count && b->events.data[0].no_sample_id_all)
+	if (b->events.count && b->events.data[event].no_sample_id_all)
 		return;
 	const uint64_t type =
-		b->events.count ? b->events.data[0].sample_type : b->setup.sample_type;
-	const uint64_t id = at.time ? event_id(b, 0, (uint32_t)at.cpu) : 0;
+		b->events.count ? b->events.data[event].sample_type : b->setup.sample_type;
+	const uint64_t id = at.time ? event_id(b, event, (uint32_t)at.cpu) : 0;
 
 	if (type & PERF_SAMPLE_TID)
 		put_ids(b, out, at.tid);
@@ -75,16 +74,23 @@ static void put_trailer(const struct builder *b, struct bytes *out, struct at at
 		put64(out, id);
 }
 
-void emit(struct builder *b, struct at at, uint32_t type, uint16_t misc, struct bytes *body)
+static void emit_as(struct builder *b, size_t event, struct at at, uint32_t type, uint16_t misc,
+		    struct bytes *body)
 {
 	const size_t offset = b->data.count;
 
 	if (type != PERF_RECORD_SAMPLE && type < RECORD_ATTR)
-		put_trailer(b, body, at);
+		put_trailer(b, body, event, at);
 	put_header(&b->data, type, misc, body->count);
 	put_and_free(&b->data, body);
 	*wr_vec_add(&b->records) =
 		(struct built_record){ at.time, at.cpu, offset, b->data.count - offset };
+}
+
+/* As in perf, the first event is the one that tracks tasks and mappings. */
+void emit(struct builder *b, struct at at, uint32_t type, uint16_t misc, struct bytes *body)
+{
+	emit_as(b, 0, at, type, misc, body);
 }
 
 void add_record(struct builder *b, struct at at, uint32_t type, uint16_t misc, const void *body,
@@ -186,7 +192,7 @@ static void task_record(struct builder *b, struct at at, uint32_t type, int32_t 
 void existing_thread(struct builder *b, int32_t pid, int32_t tid, const char *comm)
 {
 	wr_map_set(&b->pid_of, (uint32_t)tid, (uint32_t)pid);
-	task_record(b, prologue, PERF_RECORD_FORK, tid, pid == tid ? 1 : pid);
+	task_record(b, prologue, PERF_RECORD_FORK, tid, pid == tid ? 0 : pid);
 	name_thread(b, prologue, tid, comm, 0);
 }
 
@@ -217,7 +223,7 @@ void exec_program(struct builder *b, struct at at, const char *comm)
 
 void exit_thread(struct builder *b, struct at at)
 {
-	task_record(b, at, PERF_RECORD_EXIT, at.tid, 1);
+	task_record(b, at, PERF_RECORD_EXIT, at.tid, 0);
 }
 
 void map_file(struct builder *b, struct at at, uint64_t start, uint64_t size, uint64_t offset,
@@ -285,14 +291,14 @@ void lost_samples_summary(struct builder *b, uint64_t count)
 	emit(b, prologue, PERF_RECORD_LOST_SAMPLES, 0, &body);
 }
 
-void throttle(struct builder *b, struct at at, bool on)
+void throttle(struct builder *b, size_t event, struct at at, bool on)
 {
 	struct bytes body = new_bytes(b);
 
 	put64(&body, at.time);
-	put64(&body, event_id(b, 0, (uint32_t)at.cpu));
-	put64(&body, event_id(b, 0, (uint32_t)at.cpu));
-	emit(b, at, on ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0, &body);
+	put64(&body, event_id(b, event, (uint32_t)at.cpu));
+	put64(&body, event_id(b, event, (uint32_t)at.cpu));
+	emit_as(b, event, at, on ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, 0, &body);
 }
 
 void auxtrace(struct builder *b, const void *payload, size_t size)

@@ -166,7 +166,7 @@ void off_cpu_sample(struct builder *b, struct at at, enum off_cpu_layout layout,
 void lose_records(struct builder *b, struct at at, uint64_t count);
 /** perf's own closing count of the losses that lose_records() has told of. */
 void lost_samples_summary(struct builder *b, uint64_t count);
-void throttle(struct builder *b, struct at at, bool on);
+void throttle(struct builder *b, size_t event, struct at at, bool on);
 /** Hardware trace data, which lies outside its record's size. */
 void auxtrace(struct builder *b, const void *payload, size_t size);
 

@@ -14,6 +14,7 @@ support_lib = static_library('support',
   'suite.c',
   'table.c',
   'tracepoints.c',
+  public_sources,
   c_args: [
     '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'tools/waitreport'),
     '-DFIXTURES_FOLDER="@0@"'.format(meson.project_source_root() / 'tests/fixtures'),

@@ -20,6 +20,9 @@ static inline struct builder *start_app(struct setup setup)
 	struct builder *b = new_builder(setup);
 
 	start_command(b, AT(0, 0, APP), "app");
+	/* Until its first sample, such a recording's events may not have been on yet. */
+	if (setup.system_wide)
+		clock_sample(b, AT(0, 0, APP), NULL);
 	return b;
 }
 
@@ -33,7 +36,7 @@ static inline struct builder *system_wide(void)
 	return start_app((struct setup){ .system_wide = true });
 }
 
-/** APP exits, and the recording is read. */
+/** APP exits on CPU 0, and the recording is read. */
 static inline struct spans finish(struct builder *b)
 {
 	exit_thread(b, AT(100, 0, APP));

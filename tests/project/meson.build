@@ -1,0 +1,22 @@
+# Rules of the project, as tests.
+public_header = files('../../lib/include/waitreport/waitreport.h')
+compiler = cc.cmd_array()
+
+test('layers', find_program('layers.sh'), args: meson.project_source_root())
+test('exports', find_program('exports.sh'), args: [libwaitreport, public_header, compiler])
+test('header-c99', find_program('env'),
+  args: [compiler, '-std=c99', '-pedantic-errors', '-Wall', '-Wextra', '-Werror', '-fsyntax-only',
+    public_header],
+)
+
+# A library that was built with sanitizers needs a client that has them too.
+sanitizers = get_option('b_sanitize') == 'none' ? [] : '-fsanitize=' + get_option('b_sanitize')
+test('install', find_program('install.sh'),
+  args: [find_program('meson').full_path(), meson.project_build_root(), meson.project_source_root(),
+    compiler, sanitizers],
+  depends: [libwaitreport, waitreport_exe],
+  timeout: 120,
+)
+
+# Built here as well, so that the compiler's warnings and the linters cover it.
+executable('client', 'client.c', include_directories: lib_include, link_with: libwaitreport)
