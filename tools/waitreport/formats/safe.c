@@ -82,12 +82,16 @@ void put_safe(FILE *out, const char *text)
 	}
 }
 
-char *safe_copy(const char *text)
+char *safe_copy(const char *text, const char *kept)
 {
 	char *copy = wr_alloc(strlen(text) + 2, 4), *end = copy;
 
-	while (*text)
-		end += safe_form(next_character(&text), end);
+	while (*text) {
+		if (strchr(kept, *text))
+			*end++ = *text++;
+		else
+			end += safe_form(next_character(&text), end);
+	}
 	return copy;
 }
 

@@ -19,7 +19,7 @@ bool is_control(uint32_t character);
 
 /** Write text as valid UTF-8, with controls as escapes such as \n and \x1b. */
 void put_safe(FILE *out, const char *text);
-/** The same as a string, to be freed. */
-char *safe_copy(const char *text);
+/** The same as a string, to be freed; but the ASCII controls in `kept` stay as they are. */
+char *safe_copy(const char *text, const char *kept);
 /** How many columns of a terminal put_safe() fills. */
 size_t safe_width(const char *text);

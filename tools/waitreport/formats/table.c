@@ -2,6 +2,7 @@
 #include "formats/table.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "formats/safe.h"
 
@@ -15,6 +16,7 @@ void table_begin(struct table *table, FILE *file, enum format format, struct wr_
 		 const char *const *columns)
 {
 	*table = (struct table){ catalog, columns, .own_json = { file, 1 }, .file = file };
+	table->to_terminal = isatty(fileno(file));
 	if (format == FORMAT_JSON)
 		table->json = &table->own_json;
 }
@@ -81,11 +83,11 @@ static bool is_plain(const char *value)
 	return !looks_like_formula(value);
 }
 
-/** CSV is often shown on a terminal, if only by `cat`, so controls are escaped here too. */
-static char *csv_cell(const char *value)
+/** RFC 4180 has room for line breaks, but for no other control; a terminal gets none. */
+static char *csv_cell(const struct table *table, const char *value)
 {
-	WR_AUTO_FREE char *safe = safe_copy(value);
-	const bool quoted = strpbrk(safe, "\",");
+	WR_AUTO_FREE char *safe = safe_copy(value, table->to_terminal ? "" : "\t\r\n");
+	const bool quoted = strpbrk(safe, "\",\t\r\n");
 	char *cell = wr_alloc(strlen(safe) + 2, 2), *end = cell;
 
 	if (quoted)
@@ -108,7 +110,7 @@ void table_string(struct table *table, const char *value)
 	} else if (value && is_plain(value)) {
 		fputs_unlocked(value, table->file);
 	} else if (value) {
-		WR_AUTO_FREE char *cell = csv_cell(value);
+		WR_AUTO_FREE char *cell = csv_cell(table, value);
 
 		fputs_unlocked(cell, table->file);
 	}
@@ -191,7 +193,7 @@ static char *stack_cell(const struct table *table, struct wr_stack stack)
 	}
 	wr_vec_push(&joined, '\0');
 
-	char *cell = csv_cell(joined.data);
+	char *cell = csv_cell(table, joined.data);
 
 	wr_vec_free(&joined);
 	return cell;

@@ -14,7 +14,7 @@ struct table {
 	/** Ends with NULL. */
 	const char *const *columns;
 	size_t column;
-	bool started;
+	bool started, to_terminal;
 	/** NULL for CSV. */
 	struct json *json;
 	struct json own_json;
