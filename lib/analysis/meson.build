@@ -6,5 +6,6 @@ lib_sources += files(
   'stats.c',
   'study.c',
   'summary.c',
+  'sums.c',
   'waits.c',
 )

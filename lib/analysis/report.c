@@ -1,12 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/report.h"
 
-/** The key's counterpart in a recording's numbers. Without wakers, only its first part counts. */
-struct raw_key {
-	uint32_t thread, comm, syscall, chain;
+/** The key in a recording's own numbers, but for the chain. Without wakers, only its start counts.
+ */
+struct context {
+	uint32_t thread, comm, syscall;
 	uint8_t state, bound, ended_by, waker_kind;
 	uint32_t waker_inferred, waker_thread, waker_name, waker_chain;
 };
+
+static uint32_t context_of(struct wr_report *report, const struct wr_span *span)
+{
+	struct context context = {
+		span->thread->id,     span->comm,           span->syscall,
+		(uint8_t)span->state, (uint8_t)span->bound, (uint8_t)span->ended_by,
+	};
+
+	if (!report->by_waker)
+		return wr_intern(&report->contexts, &context,
+				 offsetof(struct context, waker_inferred));
+	context.waker_kind = (uint8_t)span->waker.kind;
+	context.waker_inferred = span->waker.inferred;
+	context.waker_thread = span->waker.thread ? span->waker.thread->id : 0;
+	context.waker_name = span->waker.name;
+	context.waker_chain = span->waker.chain;
+	return wr_intern(&report->contexts, &context, sizeof(context));
+}
 
 static void add_span(void *arg, const struct wr_span *span)
 {
@@ -15,33 +34,11 @@ static void add_span(void *arg, const struct wr_span *span)
 
 	if (!wr_is_wait(span->state) || !wr_study_shows_span(report->study, span, &shown))
 		return;
-	if (span->state == WR_STATE_IDLE && report->hides_idle) {
+	if (span->state == WR_STATE_IDLE && report->hides_idle)
 		report->idle_left_out += shown.end - shown.start;
-		return;
-	}
-
-	struct raw_key key = {
-		span->thread->id,     span->comm,           span->syscall,           span->chain,
-		(uint8_t)span->state, (uint8_t)span->bound, (uint8_t)span->ended_by,
-	};
-	size_t size = offsetof(struct raw_key, waker_inferred);
-
-	if (report->by_waker) {
-		key.waker_kind = (uint8_t)span->waker.kind;
-		key.waker_inferred = span->waker.inferred;
-		key.waker_thread = span->waker.thread ? span->waker.thread->id : 0;
-		key.waker_name = span->waker.name;
-		key.waker_chain = span->waker.chain;
-		size = sizeof(key);
-	}
-
-	const uint32_t id = wr_intern(&report->raw_keys, &key, size);
-	struct wr_stats *stats = wr_vec_at(&report->raw_stats, id - 1);
-
-	if (report->percentiles)
-		wr_stats_add(stats, shown.end - shown.start);
 	else
-		wr_stats_tally(stats, shown.end - shown.start);
+		wr_sums_add(&report->sums, wr_pair(context_of(report, span), span->chain),
+			    shown.end - shown.start);
 }
 
 void wr_report_attach(struct wr_report *report, struct wr_study *study)
@@ -53,7 +50,8 @@ void wr_report_attach(struct wr_report *report, struct wr_study *study)
 	wr_timeline_add_sink(study->timeline, (struct wr_sink){ report, wants, .span = add_span });
 }
 
-static struct wr_report_key name_key(const struct wr_report *report, const struct raw_key *raw)
+static struct wr_report_key name_key(const struct wr_report *report, const struct context *raw,
+				     uint32_t chain)
 {
 	struct wr_study *study = report->study;
 	struct wr_timeline *timeline = study->timeline;
@@ -64,8 +62,8 @@ static struct wr_report_key name_key(const struct wr_report *report, const struc
 		.bound = raw->bound,
 		.ended_by = raw->ended_by,
 		.syscall = wr_study_text(
-			study, wr_timeline_syscall(timeline, raw->syscall, raw->state, raw->chain)),
-		.stack = wr_study_stack(study, raw->chain),
+			study, wr_timeline_syscall(timeline, raw->syscall, raw->state, chain)),
+		.stack = wr_study_stack(study, chain),
 	};
 
 	if (raw->waker_kind) {
@@ -94,34 +92,22 @@ struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_repor
 	return &row->stats;
 }
 
-static void forget_raw(struct wr_report *report)
-{
-	wr_vec_each(stats, &report->raw_stats)
-		wr_stats_free(stats);
-	wr_vec_free(&report->raw_stats);
-	wr_pool_free(&report->raw_keys);
-}
-
 void wr_report_collect(struct wr_report *report)
 {
-	for (uint32_t id = 1; id <= report->raw_stats.count; id++) {
-		struct raw_key raw = { 0 };
+	wr_sums_settle(&report->sums);
+	wr_vec_each(sum, &report->sums.list) {
+		const uint32_t id = (uint32_t)(sum->key >> 32);
+		struct context context = { 0 };
 
-		memcpy(&raw, wr_pool_bytes(&report->raw_keys, id),
-		       wr_pool_size(&report->raw_keys, id));
+		memcpy(&context, wr_pool_bytes(&report->contexts, id),
+		       wr_pool_size(&report->contexts, id));
 
-		const struct wr_report_key key = name_key(report, &raw);
-		struct wr_stats *sum = wr_report_stats(report, &key),
-				*part = &report->raw_stats.data[id - 1];
+		const struct wr_report_key key = name_key(report, &context, (uint32_t)sum->key);
 
-		if (sum->count) {
-			wr_stats_merge(sum, part);
-		} else {
-			*sum = *part;
-			*part = (struct wr_stats){ 0 };
-		}
+		wr_stats_take(wr_report_stats(report, &key), &sum->stats);
 	}
-	forget_raw(report);
+	wr_sums_free(&report->sums);
+	wr_pool_free(&report->contexts);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -140,7 +126,8 @@ void wr_report_sort(struct wr_report *report)
 
 void wr_report_free(struct wr_report *report)
 {
-	forget_raw(report);
+	wr_sums_free(&report->sums);
+	wr_pool_free(&report->contexts);
 	wr_vec_each(row, &report->rows)
 		wr_stats_free(&row->stats);
 	wr_vec_free(&report->rows);

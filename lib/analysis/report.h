@@ -2,8 +2,8 @@
 /* Wait time summed by thread, state, ending, syscall and call chain. */
 #pragma once
 
-#include "analysis/stats.h"
 #include "analysis/study.h"
+#include "analysis/sums.h"
 
 /** It has no padding. */
 struct wr_report_key {
@@ -26,8 +26,6 @@ struct wr_report {
 	/** Set these before the first recording. */
 	enum wr_grouping grouping;
 	bool by_waker;
-	/** Else the rows' stats have no percentiles. */
-	bool percentiles;
 
 	/** Largest first, after wr_report_sort(). */
 	WR_VEC(struct wr_report_row) rows;
@@ -38,8 +36,8 @@ struct wr_report {
 	bool hides_idle;
 	struct wr_pool keys;
 	/** The current recording's sums, by its own numbers: nothing is named until it is read. */
-	struct wr_pool raw_keys;
-	WR_VEC(struct wr_stats) raw_stats;
+	struct wr_pool contexts;
+	struct wr_sums sums;
 };
 
 void wr_report_attach(struct wr_report *report, struct wr_study *study);

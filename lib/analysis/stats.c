@@ -97,6 +97,17 @@ void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from)
 	into->total += from->total;
 }
 
+void wr_stats_take(struct wr_stats *into, struct wr_stats *from)
+{
+	if (into->count) {
+		wr_stats_merge(into, from);
+		wr_stats_free(from);
+	} else {
+		*into = *from;
+		*from = (struct wr_stats){ 0 };
+	}
+}
+
 static int ascending(const void *a, const void *b)
 {
 	return wr_compare(*(const uint64_t *)a, *(const uint64_t *)b);

@@ -30,6 +30,8 @@ static inline void wr_stats_tally(struct wr_stats *stats, uint64_t value)
 /** Add a value to the percentiles too. One wr_stats takes either these or tallies. */
 void wr_stats_add(struct wr_stats *stats, uint64_t value);
 void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from);
+/** The same, and free `from`. */
+void wr_stats_take(struct wr_stats *into, struct wr_stats *from);
 /** The smallest value that `percent` of all do not exceed: exact up to 64 values, else to 1.6%. */
 uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent);
 void wr_stats_free(struct wr_stats *stats);

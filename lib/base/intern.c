@@ -4,6 +4,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+uint64_t wr_hash(const void *bytes, size_t size)
+{
+	return XXH3_64bits(bytes, size);
+}
+
 static struct wr_pool_slot *find_slot(const struct wr_pool *pool, uint32_t hash, const void *bytes,
 				      size_t size)
 {

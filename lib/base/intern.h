@@ -24,6 +24,8 @@ struct wr_pool {
 	size_t free_size;
 };
 
+uint64_t wr_hash(const void *bytes, size_t size);
+
 uint32_t wr_intern(struct wr_pool *pool, const void *bytes, size_t size);
 /** The number of bytes that are in the pool already, or 0. */
 uint32_t wr_pool_find(const struct wr_pool *pool, const void *bytes, size_t size);

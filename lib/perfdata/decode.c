@@ -5,8 +5,8 @@
 
 #include "perfdata/limits.h"
 
-static struct wr_words take_words(struct wr_decoder *decoder, struct wr_cursor *body,
-				  uint64_t count)
+static inline struct wr_words take_words(struct wr_decoder *decoder, struct wr_cursor *body,
+					 uint64_t count)
 {
 	const uint8_t *bytes = wr_take_array(body, count, 8);
 
@@ -86,15 +86,15 @@ static void take_user_state(struct wr_decoder *decoder, const struct wr_attr *at
 
 /** What follows the user stack in a sample says nothing about waiting, and is not read. */
 static bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr,
-			  struct wr_cursor body, struct wr_record *record)
+			  const uint8_t *bytes, size_t size, struct wr_record *record)
 {
 	const uint64_t type = attr->sample_type;
 	const struct wr_positions *at = &attr->at;
-	const uint8_t *bytes = body.at - WR_RECORD_HEADER_SIZE;
 	struct wr_sample *sample = &record->sample;
-	const bool swap = body.swap;
+	const bool swap = decoder->attrs->swap;
+	struct wr_cursor body = wr_cursor_over(bytes, size, swap);
 
-	if (!wr_take(&body, attr->fixed_size))
+	if (!wr_take(&body, WR_RECORD_HEADER_SIZE + attr->fixed_size))
 		return false;
 	record->type = WR_RECORD_SAMPLE;
 	if (at->sample_task) {
@@ -103,11 +103,13 @@ static bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr
 	}
 	if (at->sample_cpu)
 		record->cpu = checked_cpu(wr_load32(bytes + at->sample_cpu, swap));
-	*sample = (struct wr_sample){
-		.ip = at->sample_ip ? wr_load64(bytes + at->sample_ip, swap) : 0,
-		.period = at->sample_period ? wr_load64(bytes + at->sample_period, swap)
-					    : attr->period,
-	};
+	sample->ip = at->sample_ip ? wr_load64(bytes + at->sample_ip, swap) : 0;
+	sample->period =
+		at->sample_period ? wr_load64(bytes + at->sample_period, swap) : attr->period;
+	sample->chain.count = sample->regs.count = 0;
+	sample->raw_size = sample->stack_size = sample->stack_asked = 0;
+	sample->raw = sample->stack = NULL;
+	sample->regs_abi = WR_REGS_NONE;
 	if (wr_unlikely(type & WR_SAMPLE_READ))
 		skip_counts(&body, attr->read_format);
 	if (type & WR_SAMPLE_CALLCHAIN)
@@ -220,20 +222,20 @@ static enum wr_record_type decode_body(struct wr_decoder *decoder, uint32_t type
 }
 
 /** Tools that make up records sometimes leave the trailer off, so the body may run into it. */
-static void read_trailer(const struct wr_attr *attr, struct wr_cursor body,
+static void read_trailer(const struct wr_attr *attr, const struct wr_cursor *body,
 			 struct wr_record *record)
 {
-	if (!attr->trailer_size || body.left < attr->trailer_size || !record->time)
+	if (!attr->trailer_size || body->left < attr->trailer_size || !record->time)
 		return;
 
-	const uint8_t *end = body.at + body.left;
+	const uint8_t *end = body->at + body->left;
 
 	if (attr->sample_type & WR_SAMPLE_TID) {
-		record->pid = (int32_t)wr_load32(end - attr->trailer_size, body.swap);
-		record->tid = (int32_t)wr_load32(end - attr->trailer_size + 4, body.swap);
+		record->pid = (int32_t)wr_load32(end - attr->trailer_size, body->swap);
+		record->tid = (int32_t)wr_load32(end - attr->trailer_size + 4, body->swap);
 	}
 	if (attr->at.trailer_cpu)
-		record->cpu = checked_cpu(wr_load32(end - attr->at.trailer_cpu, body.swap));
+		record->cpu = checked_cpu(wr_load32(end - attr->at.trailer_cpu, body->swap));
 }
 
 bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_record *ret)
@@ -242,8 +244,6 @@ bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_recor
 	const uint32_t type = wr_load32(bytes, swap);
 	const uint16_t misc = wr_load16(bytes + 4, swap), size = wr_load16(bytes + 6, swap);
 	struct wr_attr *attr = wr_attrs_find(decoder->attrs, bytes, size, type == WR_PERF_SAMPLE);
-	struct wr_cursor body =
-		wr_cursor_over(bytes + WR_RECORD_HEADER_SIZE, size - WR_RECORD_HEADER_SIZE, swap);
 
 	if (wr_unlikely(!attr))
 		return false;
@@ -253,9 +253,13 @@ bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_recor
 	ret->pid = ret->tid = ret->cpu = -1;
 	if (type == WR_PERF_SAMPLE) {
 		attr->samples++;
-		return decode_sample(decoder, attr, body, ret);
+		return decode_sample(decoder, attr, bytes, size, ret);
 	}
-	read_trailer(attr, body, ret);
+
+	struct wr_cursor body =
+		wr_cursor_over(bytes + WR_RECORD_HEADER_SIZE, size - WR_RECORD_HEADER_SIZE, swap);
+
+	read_trailer(attr, &body, ret);
 	ret->type = decode_body(decoder, type, misc, &body, ret);
 	return !body.failed;
 }

@@ -82,9 +82,9 @@ static void read_event_names(struct wr_meta *meta, struct wr_cursor *bytes)
 			id_count ? wr_attrs_by_id(&meta->attrs, wr_load64(ids, bytes->swap)) : NULL;
 
 		if (counter)
-			wr_attr_rename(counter->attr, name, SIZE_MAX);
+			wr_attr_rename(counter->attr, name, strlen(name));
 		else if (i < meta->attrs.list.count)
-			wr_attr_rename(meta->attrs.list.data[i], name, SIZE_MAX);
+			wr_attr_rename(meta->attrs.list.data[i], name, strlen(name));
 	}
 }
 

@@ -32,6 +32,19 @@ static inline void wr_window_skip(struct wr_window *window, size_t size)
 	window->left -= size;
 }
 
+/**
+ * A walk from record to record waits for memory at each step. So on going from `from` to `to`, ask
+ * for as many bytes `distance` further on. Large records are mostly stack that nobody reads.
+ */
+static inline void wr_read_ahead(const uint8_t *from, const uint8_t *to, size_t distance)
+{
+	const uintptr_t size = (uintptr_t)(to - from);
+	const uintptr_t first = (uintptr_t)from + (size > 1024 ? 2 * size : distance);
+
+	for (uintptr_t offset = 0; offset < wr_min(size, 512); offset += 64)
+		__builtin_prefetch((const void *)(first + offset), 0, 0);
+}
+
 /** Room to write after the window's bytes, which may move to a new block first. */
 uint8_t *wr_window_room(struct wr_window *window, size_t *size);
 void wr_window_free(struct wr_window *window);

@@ -57,7 +57,7 @@ static void scan_kernel_records(const struct step *step, struct wr_window *windo
 		if (type - 1 >= WR_PERF_LAST_KERNEL_TYPE || size < WR_RECORD_HEADER_SIZE ||
 		    size > end - at)
 			break;
-		__builtin_prefetch(at + 8 * (size_t)size);
+		wr_read_ahead(at, at + size, 4096);
 
 		uint64_t time = wr_attrs_time_of(attrs, at, size, type == WR_PERF_SAMPLE);
 

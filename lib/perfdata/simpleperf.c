@@ -62,8 +62,9 @@ static bool read_plain_file(struct wr_embedded_file *file, struct wr_cursor byte
 	for (uint32_t count = wr_take32(&bytes); count && !bytes.failed; count--) {
 		const uint64_t address = wr_take64(&bytes);
 		const uint32_t size = wr_take32(&bytes);
+		const char *name = wr_take_text(&bytes);
 
-		add_symbol(file, address, size, wr_take_text(&bytes), SIZE_MAX);
+		add_symbol(file, address, size, name, strlen(name));
 	}
 	if (kind == KIND_ELF && bytes.left >= 8) {
 		file->text_offset = wr_take64(&bytes);

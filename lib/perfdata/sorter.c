@@ -49,10 +49,8 @@ const uint8_t *wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *a
 		const bool is_sample = wr_load32(run->at, swap) == WR_PERF_SAMPLE;
 		const uint64_t time = wr_attrs_time_of(attrs, run->at, size, is_sample);
 
-		// The scan left the cache long ago. Each step reaches a little further ahead.
-		__builtin_prefetch(run->at + size + 512);
-		__builtin_prefetch(run->at + size + 576);
-		__builtin_prefetch(run->at + size + 640);
+		// The scan left the cache long ago.
+		wr_read_ahead(record, run->at, 1024);
 		if (time != WR_UNTIMED)
 			run->time = time;
 	} else {

@@ -2,19 +2,12 @@
 /* From samples to chains. This runs for every sample, so it names nothing. */
 #include "stacks/state.h"
 
-#define LARGEST_WORD_CACHE (32 * WR_MIB)
+#define MOST_CACHED_CHAINS (1 << 18)
 
 /* The default of kernel.perf_event_max_stack. */
 enum {
 	KERNEL_DEPTH_LIMIT = 127
 };
-
-void wr_word_cache_free(struct wr_word_cache *cache)
-{
-	wr_pool_free(&cache->words);
-	wr_map_free(&cache->chains);
-	cache->bytes = 0;
-}
 
 static uint32_t intern_part(struct wr_stacks *stacks, const struct wr_trace *trace)
 {
@@ -93,24 +86,24 @@ static uint32_t resolve_words(struct wr_stacks *stacks, const struct wr_space *s
 static uint32_t chain_of_words(struct wr_stacks *stacks, const struct wr_space *space,
 			       struct wr_words words)
 {
-	struct wr_word_cache *cache = &stacks->word_cache;
+	struct wr_map *cache = &stacks->word_cache;
 
 	if (!words.count)
 		return 0;
-	if (wr_unlikely(cache->bytes > LARGEST_WORD_CACHE))
-		wr_word_cache_free(cache);
+	if (wr_unlikely(cache->count >= MOST_CACHED_CHAINS))
+		wr_map_free(cache);
 
-	const size_t size = words.count * sizeof(uint64_t);
-	const uint64_t key = wr_pair(wr_intern(&cache->words, words.bytes, size), space->stamp);
-	const uint32_t known = wr_map_get(&cache->chains, key);
+	// Comparing the words too would cost more than all the rest. At this size, a new chain has
+	// one chance in 2^46 of sharing a hash.
+	const uint64_t key = wr_hash(words.bytes, words.count * sizeof(uint64_t)) + space->stamp;
+	const uint32_t known = wr_map_get(cache, key);
 
 	if (wr_likely(known))
 		return known - 1;
 
 	const uint32_t chain = resolve_words(stacks, space, words);
 
-	wr_map_set(&cache->chains, key, chain + 1);
-	cache->bytes += size + sizeof(struct wr_map_slot);
+	wr_map_set(cache, key, chain + 1);
 	return chain;
 }
 

@@ -26,7 +26,7 @@ void wr_stacks_destroy(struct wr_stacks *stacks)
 	wr_vec_each(chain, &stacks->named_chains)
 		free(chain->frames);
 	wr_vec_free(&stacks->named_chains);
-	wr_word_cache_free(&stacks->word_cache);
+	wr_map_free(&stacks->word_cache);
 	wr_pool_free(&stacks->chains);
 	wr_pool_free(&stacks->parts);
 	wr_rules_free(&stacks->rules);
@@ -58,7 +58,7 @@ static void map_in_kernel(struct wr_stacks *stacks, const struct wr_mapping *map
 	binary->code_offset = mapping->start;
 	wr_maps_insert(&stacks->spaces.store, &stacks->kernel_maps,
 		       region_of(mapping, binary, mapping->start));
-	wr_map_free(&stacks->word_cache.chains);
+	wr_map_free(&stacks->word_cache);
 }
 
 static void apply_kernel_mapping(struct wr_stacks *stacks, const struct wr_mapping *mapping)

@@ -18,14 +18,6 @@ struct wr_named_chain {
 	enum wr_chain_end end;
 };
 
-/** A raw call chain that has been resolved before is not resolved again. */
-struct wr_word_cache {
-	struct wr_pool words;
-	/** From a number in `words` and a space's stamp to 1 + the chain. */
-	struct wr_map chains;
-	size_t bytes;
-};
-
 struct wr_stacks {
 	const struct wr_machine *machine;
 	struct wr_stacks_options options;
@@ -51,7 +43,8 @@ struct wr_stacks {
 	struct wr_pool parts;
 	/** Each is a struct wr_chain; its number is the chain's. */
 	struct wr_pool chains;
-	struct wr_word_cache word_cache;
+	/* From the hash of a sample's addresses and its address space to the chain, plus one. */
+	struct wr_map word_cache;
 	WR_VEC(struct wr_named_chain) named_chains;
 };
 
@@ -75,5 +68,3 @@ static inline struct wr_part wr_stacks_part(const struct wr_stacks *stacks, uint
 
 	return part ? (struct wr_part){ words[0], words[1], words + 2 } : (struct wr_part){ 0 };
 }
-
-void wr_word_cache_free(struct wr_word_cache *cache);

@@ -76,7 +76,6 @@ static struct wr_error *run(struct app *app)
 			    : is_text               ? WR_BY_NAME
 						    : WR_BY_THREAD,
 		.by_waker = options->wakers,
-		.percentiles = true,
 	};
 	struct wr_error *error = app_read(app, (struct pass){ &report, begin, end });
 
