@@ -23,3 +23,6 @@ subdir('tools/waitreport')
 if get_option('tests')
   subdir('tests')
 endif
+if get_option('fuzzers')
+  subdir('tests/fuzz')
+endif

@@ -22,7 +22,9 @@ tool_sources = files(
   'views/waits.c',
 )
 
+tool_deps = [internal_dep]
+
 waitreport_exe = executable('waitreport', tool_sources,
-  dependencies: internal_dep,
+  dependencies: tool_deps,
   install: true,
 )

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The text that describes a tracepoint's fields. */
+#include "events/format.h"
+#include "fuzz.h"
+
+void fuzz(const uint8_t *bytes, size_t size)
+{
+	WR_AUTO_FREE char *text = wr_strndup((const char *)bytes, size);
+	const struct wr_payload payload = { bytes, size };
+	struct wr_format format = { 0 };
+	uint64_t id;
+
+	wr_format_id(text, &id);
+	wr_format_parse(text, size % 2 ? 4 : 8, &format);
+	wr_vec_each(named, &format.fields) {
+		if (named->field.offset + named->field.size > size)
+			continue;
+
+		const struct wr_text value = wr_field_bytes(&named->field, payload);
+
+		require(value.size <= size);
+	}
+	wr_format_free(&format);
+}
