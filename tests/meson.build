@@ -11,6 +11,7 @@ suites = [
   'command-output',
   'command-usage',
   'damage',
+  'formats',
   'reader-files',
   'reader-records',
   'recordings',

@@ -3,6 +3,11 @@
 
 #include <event-parse.h>
 #include <pthread.h>
+#include <stdio.h>
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+/** Put before each name, since libtraceevent takes some words for macros. */
+#define GUARD "x"
 
 enum {
 	LONGEST_FIELD_LIST = 64 * 1024,
@@ -32,7 +37,7 @@ static void copy_fields(struct wr_format *format, const struct tep_format_field 
 
 		struct wr_named_field *copy = wr_vec_add(&format->fields);
 
-		copy->name = wr_strdup(field->name);
+		copy->name = wr_strdup(field->name + strlen(GUARD));
 		copy->field = (struct wr_field){
 			.offset = (uint32_t)field->offset,
 			.size = (uint32_t)field->size,
@@ -43,16 +48,73 @@ static void copy_fields(struct wr_format *format, const struct tep_format_field 
 	}
 }
 
-bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *format)
+/** The name in a declaration such as "const char * name[16]", which is cut off after it. */
+static const char *declared_name(char *declaration)
 {
-	// The print format is of no use here, and some crash libtraceevent's parser.
-	const char *print = strstr(text, "print fmt:");
-	const size_t size = print ? (size_t)(print - text) : strlen(text);
+	char *end = declaration + strlen(declaration), *bracket = strrchr(declaration, '[');
+
+	if (bracket && end[-1] == ']')
+		*(end = bracket) = '\0';
+	while (end > declaration && strchr(NAME_LETTERS, end[-1]))
+		end--;
+	return end;
+}
+
+/** Add a field's line with the simplest type that is read in the same way. False if it is none. */
+static bool add_plain_field(char **plain, const char *line)
+{
+	char declaration[256], offset[6], size[6], sign[2] = "0";
+
+	if (sscanf(line, " field:%255[^;]; offset:%5[0-9]; size:%5[0-9]; signed:%1[01]",
+		   declaration, offset, size, sign) < 3)
+		return false;
+
+	const char *type = wr_starts_with(declaration, "__data_loc ")  ? "__data_loc char[]"
+			   : wr_starts_with(declaration, "__rel_loc ") ? "__rel_loc char[]"
+								       : "int";
+	const char *name = declared_name(declaration);
+
+	wr_append(plain, "\tfield:%s " GUARD "%s;\toffset:%s;\tsize:%s;\tsigned:%s;\n", type, name,
+		  offset, size, sign);
+	return *name;
+}
+
+/**
+ * libtraceevent crashes or leaks on many a damaged line, and on some sound print formats. So it
+ * gets only the name and the fields, in one spelling. False if the text is damaged.
+ */
+static bool make_plain(const char *text, char **plain)
+{
+	const char *fields = strstr(text, "\nformat:\n");
+	char name[256];
+
+	if (!fields || sscanf(text, "name: %255[" NAME_LETTERS "]", name) != 1)
+		return false;
+	fields += strlen("\nformat:\n");
+
+	const char *end = strstr(fields, "print fmt:");
+	const size_t size = end ? (size_t)(end - fields) : strlen(fields);
 
 	if (size > LONGEST_FIELD_LIST)
 		return false;
 
-	WR_AUTO_FREE char *plain = wr_format("%.*sprint fmt: \"\"\n", (int)size, text);
+	WR_AUTO_FREE char *lines = wr_strndup(fields, size);
+
+	wr_append(plain, "name: " GUARD "%s\nID: 1\nformat:\n", name);
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+		if (*line && !add_plain_field(plain, line))
+			return false;
+	wr_append(plain, "\n\nprint fmt: \"\"\n");
+	return true;
+}
+
+bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *format)
+{
+	WR_AUTO_FREE char *plain = NULL;
+
+	if (!make_plain(text, &plain))
+		return false;
+
 	struct tep_handle *parser = tep_alloc();
 	struct tep_event *event = NULL;
 
@@ -64,7 +126,7 @@ bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *form
 	tep_parse_format(parser, &event, plain, strlen(plain), "");
 	pthread_mutex_unlock(&parser_lock);
 	if (event && event->name) {
-		format->name = wr_strdup(event->name);
+		format->name = wr_strdup(event->name + strlen(GUARD));
 		copy_fields(format, event->format.common_fields);
 		copy_fields(format, event->format.fields);
 	}
