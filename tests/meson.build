@@ -12,6 +12,7 @@ suites = [
   'command-usage',
   'damage',
   'formats',
+  'locks',
   'reader-files',
   'reader-records',
   'recordings',

@@ -51,7 +51,7 @@ uint32_t wr_catalog_add_remark(struct wr_catalog *catalog, const char *text)
 	return wr_intern(&catalog->sites, &site, sizeof(site));
 }
 
-static bool is_runtime(const struct wr_catalog *catalog, const struct wr_site *site)
+bool wr_catalog_is_runtime(const struct wr_catalog *catalog, const struct wr_site *site)
 {
 	static const char *const libraries[] = { "libc.",     "libc-",  "libpthread",
 						 "libstdc++", "libc++", "ld-",
@@ -78,9 +78,13 @@ size_t wr_catalog_caller_depth(const struct wr_catalog *catalog, uint32_t stack)
 
 		if (site->kernel || site->remark || !site->named)
 			continue;
-		if (!is_runtime(catalog, site))
+		if (!wr_catalog_is_runtime(catalog, site))
 			return depth;
-		fallback = fallback ? fallback : depth;
+		// Failing all else, the function by which the innermost library was entered.
+		if (!fallback ||
+		    (fallback == depth + 1 &&
+		     site->binary == wr_catalog_site(catalog, list.sites[depth])->binary))
+			fallback = depth;
 	}
 	return fallback;
 }

@@ -67,9 +67,12 @@ static inline struct wr_stack wr_catalog_stack(const struct wr_catalog *catalog,
 				  wr_pool_size(&catalog->stacks, stack) / sizeof(uint32_t) };
 }
 
+/** Whether a site is in the C or C++ library, or the like. */
+bool wr_catalog_is_runtime(const struct wr_catalog *catalog, const struct wr_site *site);
+
 /**
  * The site that best says where a program is: the innermost one in its own code, past the kernel
- * and the C and C++ libraries. Failing that, the innermost user one, or NULL.
+ * and the C and C++ libraries. Failing that, a library's, or NULL.
  */
 const struct wr_site *wr_catalog_caller(const struct wr_catalog *catalog, uint32_t stack);
 /** How many sites lead up to and include that one; 0 if there is none. */

@@ -1,6 +1,8 @@
 lib_sources += files(
   'catalog.c',
+  'futex.c',
   'graph.c',
+  'locks.c',
   'quality.c',
   'report.c',
   'stats.c',

@@ -8,6 +8,17 @@ enum {
 	SUB_BUCKETS = 1 << SUB_BITS,
 };
 
+const char *wr_bounds_name(wr_bounds bounds)
+{
+	const bool upper = bounds & wr_bounds_of(WR_BOUND_AT_MOST),
+		   lower = bounds & wr_bounds_of(WR_BOUND_AT_LEAST);
+
+	return upper && lower ? "mixed"
+			      : wr_bound_name(upper   ? WR_BOUND_AT_MOST
+					      : lower ? WR_BOUND_AT_LEAST
+						      : WR_BOUND_EXACT);
+}
+
 static unsigned int bucket_of(uint64_t value)
 {
 	if (value < SUB_BUCKETS)

@@ -12,6 +12,9 @@ static inline wr_bounds wr_bounds_of(enum wr_bound bound)
 	return (wr_bounds)(1U << bound);
 }
 
+/** The word of the one bound that is in it besides "exact"; "mixed" if both are. */
+const char *wr_bounds_name(wr_bounds bounds);
+
 struct wr_stats {
 	uint64_t count, total, min, max;
 	/** The values themselves while they are few; then counts in buckets from `first_bucket`. */

@@ -175,6 +175,13 @@ const struct wr_thread *wr_timeline_thread(const struct wr_timeline *timeline, u
 	return &timeline->lives.data[id - 1]->thread;
 }
 
+const struct wr_thread *wr_timeline_find(const struct wr_timeline *timeline, int32_t tid)
+{
+	const struct wr_life *life = wr_task_find(timeline, tid);
+
+	return life ? &life->thread : NULL;
+}
+
 const struct wr_thread *wr_timeline_leader(const struct wr_timeline *timeline,
 					   const struct wr_thread *thread)
 {

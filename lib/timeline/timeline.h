@@ -82,6 +82,8 @@ void wr_timeline_finish(struct wr_timeline *timeline);
 const struct wr_timeline_facts *wr_timeline_facts(const struct wr_timeline *timeline);
 /** By its id, from 1 to the facts' `threads`. */
 const struct wr_thread *wr_timeline_thread(const struct wr_timeline *timeline, uint32_t id);
+/** The latest life of a thread id, or NULL. */
+const struct wr_thread *wr_timeline_find(const struct wr_timeline *timeline, int32_t tid);
 /** The main thread of a thread's process; if that is not known, the first that was. */
 const struct wr_thread *wr_timeline_leader(const struct wr_timeline *timeline,
 					   const struct wr_thread *thread);

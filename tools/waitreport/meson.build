@@ -17,6 +17,7 @@ tool_sources = files(
   'views/info.c',
   'views/info_data.c',
   'views/info_text.c',
+  'views/locks.c',
   'views/report.c',
   'views/views.c',
   'views/waits.c',

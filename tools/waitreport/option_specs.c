@@ -217,7 +217,7 @@ const struct option_spec option_specs[] = {
 	  .section = "Options of this view" },
 	{ "callers", 0, NULL, " report ", "start the graph at the outermost frame", FLAG(callers) },
 	{ "wakers", 0, NULL, " report ", "continue each chain with its waker's", FLAG(wakers) },
-	{ "percent-limit", 0, "PCT", " report ", "in text, fold away what is below this (0.5)",
+	{ "percent-limit", 0, "PCT", " report locks ", "in text, fold away what is below this (0.5)",
 	  set_percent_limit },
 	{ "slowest", 0, "N", " waits ", "only the N longest, longest first", set_slowest },
 

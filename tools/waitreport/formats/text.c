@@ -177,7 +177,8 @@ void text_callers(const struct text *text, uint32_t stack, size_t most)
 	for (; depth && most; depth--) {
 		const struct wr_site *site = wr_catalog_site(text->catalog, list.sites[depth - 1]);
 
-		if (site->label == last)
+		if (last && (site->label == last || !site->named ||
+			     wr_catalog_is_runtime(text->catalog, site)))
 			continue;
 		put_safe(text->file, last ? " <- " : "");
 		put_safe(text->file, wr_catalog_text(text->catalog, site->label));

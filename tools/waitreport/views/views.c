@@ -5,6 +5,7 @@
 const struct view *const views[] = {
 	&report_view,
 	&waits_view,
+	&locks_view,
 	&info_view,
 };
 // clang-format on

@@ -21,6 +21,7 @@ struct view {
 
 extern const struct view report_view;
 extern const struct view waits_view;
+extern const struct view locks_view;
 extern const struct view info_view;
 
 /** The default is the first. */

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/locks.h"
+
+#include <inttypes.h>
+
+/** How many of a thread's latest waits are kept, in case it turns out to have held a lock. */
+enum {
+	MOST_RECENT = 256
+};
+
+struct recent_wait {
+	uint64_t start, end;
+	uint32_t state, syscall, chain;
+	/** The lock that it was for, or 0. */
+	uint32_t lock;
+};
+
+struct wr_locker {
+	/** A ring, once it is full. */
+	WR_VEC(struct recent_wait) recent;
+	size_t next;
+	/** The row of its last wait, plus one, while that may still get time in the run queue. */
+	uint32_t open_row;
+	uint64_t open_time;
+};
+
+/** What decides which lock a wait is for. */
+struct site {
+	uint64_t address;
+	uint32_t process, chain;
+	/** WR_LOCK_NONE if there is no call to go by. */
+	uint32_t kind_by_call;
+	uint16_t is_private;
+	/** Another thread's exit ended it. */
+	uint16_t outlived;
+};
+
+static uint32_t name_by_address(struct wr_study *study, struct wr_datum datum, struct wr_lock *lock)
+{
+	WR_AUTO_FREE char *name = NULL;
+
+	if (!datum.symbol) {
+		name = wr_format("0x%" PRIx64, lock->address);
+	} else if (datum.symbol_offset < wr_lock_extent(lock->kind)) {
+		name = wr_strdup(datum.symbol);
+		lock->address -= datum.symbol_offset;
+	} else {
+		name = wr_format("%s+0x%" PRIx64, datum.symbol, datum.symbol_offset);
+	}
+	return wr_catalog_add_text(study->catalog, name);
+}
+
+static uint32_t name_by_caller(struct wr_study *study, uint32_t chain)
+{
+	const struct wr_site *caller =
+		wr_catalog_caller(study->catalog, wr_study_stack(study, chain));
+	WR_AUTO_FREE char *name =
+		caller ? wr_format("[in %s]", wr_catalog_text(study->catalog, caller->label))
+		       : wr_strdup("[unknown]");
+
+	return wr_catalog_add_text(study->catalog, name);
+}
+
+static uint32_t identify(struct wr_locks *locks, const struct wr_span *span,
+			 const struct site *site)
+{
+	struct wr_study *study = locks->study;
+	const enum wr_lock_kind by_frames =
+		wr_lock_kind_of_frames(wr_stacks_frames(study->stacks, span->chain));
+	const char *syscall =
+		wr_timeline_text(study->timeline, wr_span_syscall(study->timeline, span));
+	struct wr_lock lock = { .pid = span->thread->pid,
+				.kind = wr_lock_kind_of(site->kind_by_call, by_frames) };
+
+	// Without the kernel's names, the program's own must do.
+	if (!site->kind_by_call && (*syscall ? !wr_starts_with(syscall, "futex") : !by_frames))
+		return 0;
+	if (!site->address) {
+		// A stripped C library leaves no pthread_join in the chain.
+		if (lock.kind == WR_LOCK_FUTEX && site->outlived)
+			lock.kind = WR_LOCK_JOIN;
+		lock.name = name_by_caller(study, span->chain);
+		return wr_intern(&locks->locks, &lock, sizeof(lock));
+	}
+	// Objects with two futex words keep them side by side.
+	lock.address = wr_lock_extent(lock.kind) > 4 ? site->address & ~UINT64_C(7) : site->address;
+
+	const struct wr_datum datum = wr_stacks_datum(study->stacks, lock.pid, lock.address);
+
+	lock.name = name_by_address(study, datum, &lock);
+	if (datum.shared_object && !site->is_private) {
+		WR_AUTO_FREE char *name = wr_format("shared+0x%" PRIx64, datum.shared_offset);
+
+		lock = (struct wr_lock){ datum.shared_offset,
+					 datum.shared_object,
+					 -1,
+					 lock.kind,
+					 wr_catalog_add_text(study->catalog, name),
+					 locks->recordings };
+	}
+	return wr_intern(&locks->locks, &lock, sizeof(lock));
+}
+
+/** 0 if the span is no wait for a lock. */
+static uint32_t lock_of(struct wr_locks *locks, const struct wr_span *span)
+{
+	struct wr_futex futex = { 0 };
+
+	if ((span->state != WR_STATE_SLEEP && span->state != WR_STATE_WAITING) ||
+	    (span->call ? !wr_futex_of_call(locks->study->timeline, span->call, &futex)
+			: !span->chain))
+		return 0;
+
+	const struct wr_thread *other = span->waker.thread;
+	const struct site site = { futex.address,
+				   span->thread->process,
+				   span->chain,
+				   futex.kind,
+				   futex.is_private,
+				   other && span->waker.inferred && other->exited &&
+					   other->process == span->thread->process };
+	const uint32_t id = wr_intern(&locks->sites, &site, sizeof(site));
+
+	if (id > locks->locks_by_site.count)
+		wr_vec_push(&locks->locks_by_site, identify(locks, span, &site));
+	return locks->locks_by_site.data[id - 1];
+}
+
+static void remember(struct wr_locker *locker, const struct wr_span *span, uint32_t lock)
+{
+	*wr_vec_at(&locker->recent, locker->next) =
+		(struct recent_wait){ span->start,   span->end,   span->state,
+				      span->syscall, span->chain, lock };
+	locker->next = (locker->next + 1) % MOST_RECENT;
+}
+
+struct holdup_key {
+	uint32_t row, state, syscall, stack;
+};
+
+static void add_holdup(struct wr_locks *locks, uint32_t row, const struct recent_wait *wait,
+		       uint64_t time)
+{
+	struct wr_study *study = locks->study;
+	const struct holdup_key key = {
+		row,
+		wait->state,
+		wr_study_text(study, wr_timeline_syscall(study->timeline, wait->syscall,
+							 wait->state, wait->chain)),
+		wr_study_stack(study, wait->chain),
+	};
+	uint64_t *total =
+		wr_vec_at(&locks->holdup_totals, wr_intern(&locks->holdup_keys, &key, sizeof(key)));
+	struct wr_lock_row *sum = &locks->rows.data[row];
+
+	*total += time;
+	sum->releaser_waited += time;
+	if (*total > sum->holdup.total)
+		sum->holdup = (struct wr_holdup){ key.state, key.syscall, key.stack, *total };
+}
+
+/** Go back through the releaser's waits, as far as its own wait for the lock. */
+static void follow_releaser(struct wr_locks *locks, uint32_t row, const struct wr_thread *releaser,
+			    struct wr_interval waited)
+{
+	const struct wr_locker *locker = wr_vec_at(&locks->lockers, releaser->id);
+	const size_t count = locker->recent.count;
+
+	for (size_t back = 1; back <= count; back++) {
+		const struct recent_wait *wait =
+			&locker->recent.data[(locker->next + count - back) % count];
+		const uint64_t overlap =
+			wr_minus(wr_min(wait->end, waited.end), wr_max(wait->start, waited.start));
+
+		if (wait->end <= waited.start)
+			return;
+		// One that is still going when ours ends began after the release.
+		if (!overlap || wait->end > waited.end)
+			continue;
+		if (wait->lock == locks->rows.data[row].key.lock) {
+			locks->rows.data[row].releaser_queued += overlap;
+			return;
+		}
+		add_holdup(locks, row, wait, overlap);
+	}
+}
+
+static uint32_t row_of(struct wr_locks *locks, const struct wr_span *span, uint32_t lock)
+{
+	struct wr_study *study = locks->study;
+	struct wr_lock_key key = { lock, wr_study_who(study, span->thread, span->comm),
+				   wr_study_stack(study, span->chain),
+				   wr_study_cause(study, &span->waker) };
+
+	key.waiter.tid = key.releaser.who.tid = -1;
+
+	const uint32_t row = wr_intern(&locks->keys, &key, sizeof(key)) - 1;
+
+	wr_vec_at(&locks->rows, row)->key = key;
+	return row;
+}
+
+static void close_wait(struct wr_locks *locks, struct wr_locker *locker)
+{
+	if (locker->open_row)
+		wr_stats_add(&locks->rows.data[locker->open_row - 1].stats, locker->open_time);
+	locker->open_row = 0;
+}
+
+static void add_queue_time(struct wr_locks *locks, struct wr_locker *locker,
+			   const struct wr_span *span)
+{
+	const uint32_t states = locks->study->filter->states;
+	struct wr_interval shown = { span->start, span->end };
+
+	if ((states && !(states & 1U << span->state)) || !wr_study_clip(locks->study, &shown))
+		return;
+	locker->open_time += shown.end - shown.start;
+	locks->rows.data[locker->open_row - 1].bounds |= wr_bounds_of(span->bound);
+}
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	struct wr_locks *locks = arg;
+	struct wr_locker *locker = wr_vec_at(&locks->lockers, span->thread->id);
+	struct wr_interval shown;
+
+	if (locker->open_row && span->follows && span->state == WR_STATE_RUNQUEUE)
+		add_queue_time(locks, locker, span);
+	close_wait(locks, locker);
+	if (!wr_is_wait(span->state))
+		return;
+
+	const uint32_t lock = lock_of(locks, span);
+
+	if (!span->summed)
+		remember(locker, span, lock);
+	if (!lock || !wr_study_shows_span(locks->study, span, &shown))
+		return;
+
+	const uint32_t row = row_of(locks, span, lock);
+	const struct wr_lock *about = wr_locks_lock(locks, lock);
+
+	locker->open_row = row + 1;
+	locker->open_time = shown.end - shown.start;
+	locks->rows.data[row].bounds |= wr_bounds_of(span->bound);
+	locks->lacks_addresses |= !about->address && !about->shared_object;
+	if (span->waker.thread && wr_lock_class_of(about) == WR_CONTENTION)
+		follow_releaser(locks, row, span->waker.thread, shown);
+}
+
+/** A thread's waits are of no more use once a few others have exited after it. */
+static void end_life(void *arg, const struct wr_thread *thread)
+{
+	struct wr_locks *locks = arg;
+	uint32_t *oldest = &locks->last_ended[locks->ended++ % WR_COUNT(locks->last_ended)];
+
+	close_wait(locks, wr_vec_at(&locks->lockers, thread->id));
+	wr_vec_free(&locks->lockers.data[*oldest].recent);
+	*oldest = thread->id;
+}
+
+void wr_locks_attach(struct wr_locks *locks, struct wr_study *study)
+{
+	locks->study = study;
+	locks->recordings++;
+	wr_timeline_add_sink(study->timeline,
+			     (struct wr_sink){ locks, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
+					       .span = add_span, .life = end_life });
+}
+
+void wr_locks_collect(struct wr_locks *locks)
+{
+	wr_vec_each(locker, &locks->lockers) {
+		close_wait(locks, locker);
+		wr_vec_free(&locker->recent);
+	}
+	wr_vec_free(&locks->lockers);
+	wr_vec_free(&locks->locks_by_site);
+	wr_pool_free(&locks->sites);
+	memset(locks->last_ended, 0, sizeof(locks->last_ended));
+}
+
+static int in_order(const void *left, const void *right)
+{
+	const struct wr_lock_row *a = left, *b = right;
+
+	if (a->class != b->class)
+		return wr_compare(a->class, b->class);
+	if (a->lock_total != b->lock_total)
+		return wr_compare(b->lock_total, a->lock_total);
+	if (a->key.lock != b->key.lock)
+		return wr_compare(a->key.lock, b->key.lock);
+	if (a->stats.total != b->stats.total)
+		return wr_compare(b->stats.total, a->stats.total);
+	return memcmp(&a->key, &b->key, sizeof(a->key));
+}
+
+void wr_locks_sort(struct wr_locks *locks)
+{
+	WR_AUTO_FREE uint64_t *totals = wr_alloc(wr_pool_count(&locks->locks) + 1, sizeof(*totals));
+
+	wr_vec_each(row, &locks->rows)
+		totals[row->key.lock] += row->stats.total;
+	wr_vec_each(row, &locks->rows) {
+		row->lock_total = totals[row->key.lock];
+		row->class = wr_lock_class_of(wr_locks_lock(locks, row->key.lock));
+	}
+	wr_vec_sort(&locks->rows, in_order);
+}
+
+void wr_locks_free(struct wr_locks *locks)
+{
+	wr_vec_each(locker, &locks->lockers)
+		locker->open_row = 0;
+	wr_locks_collect(locks);
+	wr_vec_each(row, &locks->rows)
+		wr_stats_free(&row->stats);
+	wr_vec_free(&locks->rows);
+	wr_vec_free(&locks->holdup_totals);
+	wr_pool_free(&locks->holdup_keys);
+	wr_pool_free(&locks->locks);
+	wr_pool_free(&locks->keys);
+}

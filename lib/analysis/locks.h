@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Contention on user-space locks, from futex waits: by lock, waiter and releaser. A wait's time in
+ * the run queue is added to it.
+ */
+#pragma once
+
+#include "analysis/futex.h"
+#include "analysis/stats.h"
+#include "analysis/study.h"
+
+/** It has no padding. */
+struct wr_lock {
+	/** The futex word's address, or in shared memory its offset; 0 if it was not recorded. */
+	uint64_t address;
+	/** For a lock in shared memory, the same in every process; else 0. */
+	uint64_t shared_object;
+	/** -1 for a lock in shared memory. */
+	int32_t pid;
+	/** A wr_lock_kind. */
+	uint32_t kind;
+	/** A text: its symbol, else its address, else in brackets where it is waited for. */
+	uint32_t name;
+	/** For a lock in shared memory, the recording that numbered the object; else 0. */
+	uint32_t recording;
+};
+
+enum wr_lock_class {
+	WR_CONTENTION,
+	WR_OTHER_FUTEX,
+	/** Mostly threads with nothing to do. */
+	WR_IDLENESS,
+};
+
+/** A wait that a releaser was in while others waited for its lock. */
+struct wr_holdup {
+	uint32_t state, syscall, stack;
+	uint64_t total;
+};
+
+struct wr_lock_row {
+	struct wr_lock_key {
+		/** A number for wr_locks_lock(). */
+		uint32_t lock;
+		/** Threads of a process with the same name count as one. */
+		struct wr_who waiter;
+		uint32_t stack;
+		struct wr_cause releaser;
+	} key;
+	struct wr_stats stats;
+	wr_bounds bounds;
+	/**
+	 * For real contention: how much of the time the releaser itself waited for this same lock,
+	 * how much for other things after that, and the largest of those.
+	 */
+	uint64_t releaser_queued, releaser_waited;
+	struct wr_holdup holdup;
+	/** Of its lock; set by wr_locks_sort(). */
+	uint64_t lock_total;
+	enum wr_lock_class class;
+};
+
+struct wr_locks {
+	/** After wr_locks_sort(): each lock's rows together, largest first; real contention first.
+	 */
+	WR_VEC(struct wr_lock_row) rows;
+	/** Some waits are known only by call site. */
+	bool lacks_addresses;
+
+	struct wr_study *study;
+	struct wr_pool locks, keys;
+	/** From a row and what held its releaser up, to the time. */
+	struct wr_pool holdup_keys;
+	WR_VEC(uint64_t) holdup_totals;
+	/** For the current recording: by thread; and the lock for a process, address and chain. */
+	WR_VEC(struct wr_locker) lockers;
+	struct wr_pool sites;
+	WR_VEC(uint32_t) locks_by_site;
+	uint32_t last_ended[64];
+	size_t ended;
+	uint32_t recordings;
+};
+
+void wr_locks_attach(struct wr_locks *locks, struct wr_study *study);
+void wr_locks_collect(struct wr_locks *locks);
+/** After the last recording. */
+void wr_locks_sort(struct wr_locks *locks);
+void wr_locks_free(struct wr_locks *locks);
+
+static inline const struct wr_lock *wr_locks_lock(const struct wr_locks *locks, uint32_t lock)
+{
+	return wr_pool_bytes(&locks->locks, lock);
+}
+
+static inline enum wr_lock_class wr_lock_class_of(const struct wr_lock *lock)
+{
+	return lock->kind <= WR_LOCK_GIL     ? WR_CONTENTION
+	       : lock->kind <= WR_LOCK_FUTEX ? WR_OTHER_FUTEX
+					     : WR_IDLENESS;
+}
