@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The reader opens every container, puts records in order, and salvages or refuses bad files. */
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "perfdata/limits.h"
@@ -341,6 +342,15 @@ TEST(what_is_no_recording_is_refused_by_name)
 	assert_contains(refusal_of("folder"), "--threads");
 }
 
+/* ASan reserves far more address space than that, so its build goes without the cap. */
+static void assert_refused_within_1_gib(const char *path)
+{
+#ifndef __SANITIZE_ADDRESS__
+	ck_assert(setrlimit(RLIMIT_AS, &(struct rlimit){ 1024 * WR_MIB, 1024 * WR_MIB }) == 0);
+#endif
+	assert_contains(refusal_of(path), "limit");
+}
+
 TEST(the_limit_on_events_is_exact)
 {
 	const struct event event = { "cs", PERF_TYPE_SOFTWARE };
@@ -355,17 +365,19 @@ TEST(the_limit_on_events_is_exact)
 	close_reading(reading);
 
 	add_event(b, event);
-	assert_contains(refusal_of(save(b, "perf.data")), "limit");
+	assert_refused_within_1_gib(save(b, "perf.data"));
 }
 
-/* A zstd frame whose blocks each say "128 KiB of this byte", in four bytes. */
-static struct bytes zstd_run(uint8_t byte, size_t size)
+/* A zstd frame: `prefix`, then blocks that each say "128 KiB of this byte" in four bytes. */
+static struct bytes zstd_run(const char *prefix, uint8_t byte, size_t size)
 {
 	const uint32_t block_size = 128 * 1024, repeated_byte = 1 << 1;
 	struct bytes frame = { 0 };
 
 	put32(&frame, 0xfd2fb528);
 	put16(&frame, 0x3800); /* No flags, and a window of one block. */
+	put_number(&frame, strlen(prefix) << 3, 3);
+	put_bytes(&frame, prefix, strlen(prefix));
 	for (size_t done = 0; done < size; done += block_size) {
 		put_number(&frame, block_size << 3 | repeated_byte, 3);
 		put_number(&frame, byte, 1);
@@ -377,18 +389,18 @@ static struct bytes zstd_run(uint8_t byte, size_t size)
 TEST(a_compressed_record_that_holds_too_much_is_refused)
 {
 	/* These bytes read as a row of records of unknown type. */
-	const struct bytes bomb = zstd_run(0x48, WR_MOST_DECOMPRESSED + WR_MIB);
+	const struct bytes bomb = zstd_run("", 0x48, WR_MOST_DECOMPRESSED + WR_MIB);
 	struct builder *b = new_builder((struct setup){ .compression = COMPRESSED });
 
 	add_event(b, (struct event){ "cs", PERF_TYPE_SOFTWARE });
 	add_record(b, (struct at){ 0 }, COMPRESSED, 0, bomb.data, bomb.count);
-	assert_contains(refusal_of(save(b, "perf.data")), "limit");
+	assert_refused_within_1_gib(save(b, "perf.data"));
 }
 
 TEST(a_file_that_unpacks_to_too_much_is_refused)
 {
-	const struct bytes bomb = zstd_run(0x48, 1024 * WR_MIB);
+	const struct bytes bomb = zstd_run("PERFILE2", 0x48, 2048 * WR_MIB);
 
 	write_file("perf.data.zst", bomb.data, bomb.count);
-	assert_contains(refusal_of("perf.data.zst"), "perf.data.zst");
+	assert_refused_within_1_gib("perf.data.zst");
 }
