@@ -278,6 +278,19 @@ TEST(a_measured_wait_may_begin_in_the_hole_that_took_its_switch_out)
 					      "runqueue 70..72 switch-in, running 72..100");
 }
 
+TEST(a_preemption_before_a_hole_does_not_become_the_sleep_in_it)
+{
+	struct builder *b = system_wide();
+
+	sched_switch(b, AT(10, 0, APP), 'R', IDLE, "preempt_schedule");
+	lose_records(b, AT(20, 0, IDLE), 9);
+	sched_stat(b, AT(30.125, 1, OTHER), "sleep", APP, MS(20));
+
+	const struct span *wait = nth_wait(finish(b), APP, 1);
+	assert_spans(describe_span(wait), "sleep 10.125..30.125 wakeup");
+	ck_assert_str_eq(wait->chain, "");
+}
+
 TEST(throttled_switches_make_no_exact_wait)
 {
 	struct builder *b = system_wide();

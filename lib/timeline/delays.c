@@ -74,9 +74,13 @@ static enum match match(struct wr_timeline *timeline, const struct wr_episode *e
 	// A start before the switch-out can only be skew, and so tells how much there is.
 	if (start < episode->start)
 		timeline->skew = (7 * timeline->skew + wr_min(episode->start - start, WR_MS)) / 8;
-	if (!can_be_in(episode->state, state) ||
-	    wr_gaps_within(timeline, episode->start, time, &gap))
-		return late > usual ? LATER_WAIT : MATCHES;
+
+	const bool fits = can_be_in(episode->state, state);
+	const bool has_gap = wr_gaps_within(timeline, episode->start, time, &gap);
+
+	// Either may hide a later switch-out. With both, that is likelier than any skew.
+	if (!fits || has_gap)
+		return late > (fits || !has_gap ? usual : 0) ? LATER_WAIT : MATCHES;
 	// Since 6.12 a sleeper can stay queued for a while, and its sleep clock starts after that.
 	if (contents->kernel >= WR_KERNEL(6, 12, 0) && !contents->switches_sampled) {
 		if (episode->wakeup.from_waking)
