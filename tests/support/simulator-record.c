@@ -97,7 +97,7 @@ static void record_wake(struct recorder *r, const struct sim_event *event)
 
 	/* The scheduler's clock, which measures delays, is not the one that stamps the records. */
 	at.time = event->at.time - WR_US + random_below(&r->seed, 3 * WR_US);
-	for (uint32_t copy = 0; r->style.delays && copy < copies; copy++, at.time += 3 * WR_US)
+	for (uint32_t copy = 0; r->style.delays && copy < copies; copy++, at.time += 300)
 		if (copy == 0 || random_below(&r->seed, 8))
 			record_delay(r, at, event);
 }
