@@ -201,6 +201,31 @@ TEST_EACH(a_file_that_was_compressed_afterwards_just_opens, packers)
 	assert_all_in_order("perf.data");
 }
 
+TEST(a_failed_checksum_of_a_compressed_file_is_a_warning)
+{
+	size_t size;
+
+	save(scattered_samples((struct setup){ 0 }), "plain");
+	ck_assert_int_eq(shell("gzip <plain >perf.data").status, 0);
+
+	char *packed = read_file("perf.data", &size);
+
+	packed[size - 8] ^= 1;
+	write_file("perf.data", packed, size);
+
+	struct reading *reading = open_reading("perf.data");
+
+	ck_assert_uint_gt(read_to_end(reading).samples, 0);
+	assert_contains(close_reading(reading), "compression of perf.data is damaged");
+}
+
+TEST(a_zstd_window_above_the_limit_is_refused_with_the_remedy)
+{
+	/* The magic, no flags, a window of 1 GiB, and an empty last block. */
+	write_file("perf.data", "\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00", 9);
+	assert_contains(refusal_of("perf.data"), "zstd -d --long=31");
+}
+
 static const struct setup streams[] = { { .container = CONTAINER_FILE },
 					{ .container = CONTAINER_PIPE } };
 

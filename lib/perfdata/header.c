@@ -160,7 +160,7 @@ static struct wr_error *read_file_header(struct wr_input *input, struct wr_meta 
 
 struct wr_error *wr_header_read(struct wr_input *input, struct wr_meta *meta, struct wr_header *ret)
 {
-	struct wr_error *error = wr_spool_unpack(input);
+	struct wr_error *error = wr_spool_unpack(input, meta->diag);
 
 	if (error)
 		return error;

@@ -7,6 +7,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "perfdata/header.h"
 #include "perfdata/limits.h"
@@ -23,7 +24,10 @@ enum {
 
 struct spool {
 	struct wr_input *input;
+	struct wr_diag *diag;
 	enum packing packing;
+	/** zstd refused to take as much memory as the packer asks for. */
+	bool window_too_large;
 	z_stream gzip;
 	ZSTD_DStream *zstd;
 	uint8_t *buffer;
@@ -41,7 +45,11 @@ static bool unpack_some(struct spool *spool, size_t *made)
 	bool sound = true;
 
 	if (spool->packing == ZSTD) {
-		sound = !ZSTD_isError(ZSTD_decompressStream(spool->zstd, &out, &in));
+		const size_t result = ZSTD_decompressStream(spool->zstd, &out, &in);
+
+		sound = !ZSTD_isError(result);
+		spool->window_too_large =
+			ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge;
 	} else if (spool->packing == GZIP) {
 		z_stream *gzip = &spool->gzip;
 
@@ -85,6 +93,21 @@ static struct wr_error *write_buffer(struct spool *spool, size_t size)
 	return NULL;
 }
 
+/** A checksum fails only at the end, so what came out before may be wrong anywhere. */
+static struct wr_error *tell_of_damage(const struct spool *spool)
+{
+	if (spool->window_too_large)
+		return wr_error_create("it was packed with a window above the limit of 128 MiB; "
+				       "unpack it with `zstd -d --long=31`");
+	if (spool->written < 8)
+		return wr_error_create("its compression is damaged; copy the file again");
+	wr_warn(spool->diag,
+		"the compression of %s is damaged, so its records may be wrong or missing; copy "
+		"the file again",
+		spool->input->path);
+	return NULL;
+}
+
 static struct wr_error *fill(void *arg)
 {
 	struct spool *spool = arg;
@@ -107,7 +130,7 @@ static struct wr_error *fill(void *arg)
 	while (!error && sound && (wr_input_need(spool->input, 1) || made == BUFFER_SIZE)) {
 		sound = unpack_some(spool, &made);
 		if (!spool->written && made >= 8 && !wr_is_perf_magic(spool->buffer))
-			sound = false; // The header's reader says what is wrong.
+			return write_buffer(spool, made); // The header's reader says what is wrong.
 		error = write_buffer(spool, made);
 		if (!error && spool->written > 64 * WR_MIB &&
 		    spool->written / WR_MOST_EXPANSION > wr_input_offset(spool->input))
@@ -115,15 +138,13 @@ static struct wr_error *fill(void *arg)
 						"size; if it is sound, unpack it yourself",
 						WR_MOST_EXPANSION);
 	}
-	if (!error && !sound && spool->written < 8)
-		error = wr_error_create("its compression is damaged; copy the file again");
-	return error;
+	return error || sound ? error : tell_of_damage(spool);
 }
 
-static struct wr_error *replace(struct wr_input *input, enum packing packing)
+static struct wr_error *replace(struct wr_input *input, struct wr_diag *diag, enum packing packing)
 {
 	const char *folder = getenv("TMPDIR");
-	struct spool spool = { input, packing, .folder = folder && *folder ? folder : "/tmp",
+	struct spool spool = { input, diag, packing, .folder = folder && *folder ? folder : "/tmp",
 			       .fd = -1 };
 	struct wr_error *error = wr_guard(fill, &spool);
 
@@ -137,7 +158,7 @@ static struct wr_error *replace(struct wr_input *input, enum packing packing)
 	return error;
 }
 
-struct wr_error *wr_spool_unpack(struct wr_input *input)
+struct wr_error *wr_spool_unpack(struct wr_input *input, struct wr_diag *diag)
 {
 	if (!wr_input_need(input, 4))
 		return NULL;
@@ -147,13 +168,13 @@ struct wr_error *wr_spool_unpack(struct wr_input *input)
 		magic[0] >> 4 == 5 && memcmp(magic + 1, "\x2a\x4d\x18", 3) == 0;
 
 	if (memcmp(magic, "\x1f\x8b", 2) == 0)
-		return replace(input, GZIP);
+		return replace(input, diag, GZIP);
 	if (memcmp(magic, "\x28\xb5\x2f\xfd", 4) == 0 || skippable_frame)
-		return replace(input, ZSTD);
+		return replace(input, diag, ZSTD);
 	return NULL;
 }
 
 struct wr_error *wr_spool_copy(struct wr_input *input)
 {
-	return replace(input, PLAIN);
+	return replace(input, NULL, PLAIN);
 }

@@ -5,9 +5,10 @@
  */
 #pragma once
 
+#include "base/diag.h"
 #include "perfdata/input.h"
 
 /** If the input is a gzip or zstd file, replace it with its content. */
-struct wr_error *wr_spool_unpack(struct wr_input *input);
+struct wr_error *wr_spool_unpack(struct wr_input *input, struct wr_diag *diag);
 /** Replace the input with a seekable copy. */
 struct wr_error *wr_spool_copy(struct wr_input *input);
