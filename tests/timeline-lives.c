@@ -344,3 +344,21 @@ TEST(a_hundred_thousand_threads_on_a_thousand_cpus)
 		sleeps += span->state == WR_STATE_SLEEP && span->end == TIME(100);
 	ck_assert_uint_eq(sleeps, THREADS);
 }
+
+TEST(old_jit_code_does_not_start_a_simpleperf_recording)
+{
+	enum {
+		KERNEL_SYMBOLS = 32769
+	};
+	struct builder *b = new_builder((struct setup){ .cmdline = "simpleperf record -p 100" });
+
+	enable(b, &tp_sched_switch);
+	add_record(b, AT(0, 0, APP), KERNEL_SYMBOLS, 0, &(uint64_t){ 0 }, sizeof(uint64_t));
+	existing_thread(b, APP, APP, "app");
+	map_file(b, AT(1, 0, APP), 0x400000, 0x1000, 0, "jit_app_cache");
+	switch_in(b, AT(50, 0, APP), IDLE);
+	switch_out(b, AT(60, 0, APP), false, IDLE);
+	switch_in(b, AT(70, 0, APP), IDLE);
+	assert_spans(life_of(finish(b), APP), "waiting 50..50 at-least switch-in, running 50..60, "
+					      "waiting 60..70 switch-in, running 70..100");
+}

@@ -200,6 +200,7 @@ static bool read_whole_record(struct wr_meta *meta, uint32_t type, struct wr_cur
 
 	if (type == WR_SIMPLEPERF_TRACING_DATA || type == WR_PERF_TRACING_DATA)
 		return wr_meta_read_tracing(meta, content);
+	meta->simpleperf |= type == WR_SIMPLEPERF_KERNEL_SYMBOLS;
 	if (type == WR_SIMPLEPERF_KERNEL_SYMBOLS && !meta->machine.kallsyms)
 		meta->machine.kallsyms = wr_strndup((const char *)content.at, content.left);
 	return type == WR_SIMPLEPERF_KERNEL_SYMBOLS;

@@ -92,8 +92,12 @@ static void advance(struct wr_timeline *timeline, const struct wr_record *record
 {
 	if (!record->time || record->time >= WR_FAKE_TIME || record->type == WR_RECORD_HOLE)
 		return;
-	if (wr_unlikely(!timeline->begun))
+	if (wr_unlikely(!timeline->begun)) {
+		// simpleperf dates JIT code by when it was compiled, which may be days earlier.
+		if (timeline->meta->simpleperf && record->type == WR_RECORD_MMAP)
+			return;
 		begin(timeline, record->time);
+	}
 	timeline->facts.end = record->time;
 	if (wr_unlikely(timeline->blind) &&
 	    (record->type == WR_RECORD_SAMPLE || record->type == WR_RECORD_SWITCH)) {
@@ -128,6 +132,14 @@ void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event
 			sink->event(sink->arg, event, life ? &life->thread : NULL);
 }
 
+static bool records_times(const struct wr_meta *meta)
+{
+	wr_vec_each(attr, &meta->attrs.list)
+		if ((*attr)->sample_type & WR_SAMPLE_TIME)
+			return true;
+	return false;
+}
+
 static void explain(const struct wr_timeline *timeline)
 {
 	const struct wr_timeline_facts *facts = &timeline->facts;
@@ -155,7 +167,10 @@ static void explain(const struct wr_timeline *timeline)
 			"perf ran in a PID namespace: threads outside it have the ids that the "
 			"host gives them");
 	if (!timeline->begun && timeline->lives.count)
-		wr_note(diag, "the records have no times; record with -T");
+		wr_note(diag,
+			records_times(timeline->meta)
+				? "no event happened while this was recorded; record for longer"
+				: "the records have no times; record with -T");
 }
 
 void wr_timeline_finish(struct wr_timeline *timeline)
