@@ -132,6 +132,29 @@ TEST(an_output_file_is_replaced_only_on_success)
 	ck_assert_str_eq(shell("ls").out, "kallsyms\nperf.data\nresult\n");
 }
 
+TEST(an_output_file_that_is_standard_output_keeps_what_else_is_written_there)
+{
+	save_a_nap();
+	shell("(echo before; waitreport -o /dev/stdout " BUILT "; echo after) >log");
+
+	const char *log = read_file("log", NULL);
+
+	ck_assert(wr_starts_with(log, "before\n"));
+	assert_contains(log, "do_nanosleep");
+	assert_contains(log, "\nafter\n");
+}
+
+static const char *const folder_inputs[] = { "perf.data", "perf.data/data" };
+
+TEST_EACH(no_file_of_a_threads_folder_is_overwritten, folder_inputs)
+{
+	save(naps((struct setup){ .container = CONTAINER_FOLDER }, 1), "perf.data");
+	assert_refused(shell("waitreport -o perf.data/data.0 %s", *row), 1, "recording itself");
+	assert_refused(shell("waitreport -o perf.data/data %s", *row), 1, "recording itself");
+	waitreport("-o perf.data/data.csv %s", *row);
+	waitreport("-o perf.data/data.csv %s", *row);
+}
+
 static const char *const overwrites[] = {
 	"waitreport -o perf.data",
 	"waitreport -o ./perf.data perf.data",
@@ -199,4 +222,14 @@ TEST(a_broken_kallsyms_costs_only_the_names)
 	const struct run run = waitreport("--csv " BUILT);
 	ck_assert_uint_eq(total(parse_csv(run.out), "total_ns"), MS(10));
 	assert_contains(run.err, "kallsyms");
+}
+
+TEST(a_recording_in_which_nothing_happened_says_so)
+{
+	struct builder *b = new_builder((struct setup){ .switch_events = true });
+
+	enable(b, &tp_sched_switch);
+	existing_thread(b, APP, APP, "app");
+	save(b, "perf.data");
+	assert_contains(shell("waitreport " BUILT).err, "no event happened");
 }

@@ -23,22 +23,38 @@ static bool same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/** The files of a `perf record --threads` folder are inputs too. */
+static bool names_file(const char *path, const struct stat *target)
+{
+	struct stat status;
+
+	return (wr_equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+	       same_file(&status, target);
+}
+
+/** The files of a `perf record --threads` folder are inputs too, if it or its header is named. */
 static bool is_input(const struct options *options, const char *path, const struct stat *target)
 {
-	WR_AUTO_FREE char *folder = wr_format("%.*s.", (int)(wr_basename(path) - path), path);
-	struct stat input, parent;
-	const bool is_part = (wr_equal(wr_basename(path), "data") ||
-			      wr_starts_with(wr_basename(path), "data.")) &&
-			     stat(folder, &parent) == 0;
+	const char *name = wr_basename(path);
+	WR_AUTO_FREE char *folder = wr_format("%.*s.", (int)(name - path), path);
+	WR_AUTO_FREE char *header = wr_format("%s/data", folder);
+	const bool numbered = wr_starts_with(name, "data.") && name[5] &&
+			      !name[5 + strspn(name + 5, "0123456789")];
+	struct stat parent, sibling;
+	const bool is_part = (numbered || wr_equal(name, "data")) && stat(folder, &parent) == 0 &&
+			     stat(header, &sibling) == 0;
 
-	wr_vec_each(file, &options->files) {
-		if ((wr_equal(*file, "-") ? fstat(STDIN_FILENO, &input) : stat(*file, &input)) ==
-			    0 &&
-		    (same_file(&input, target) || (is_part && same_file(&input, &parent))))
+	wr_vec_each(file, &options->files)
+		if (names_file(*file, target) ||
+		    (is_part && (names_file(*file, &parent) || names_file(*file, &sibling))))
 			return true;
-	}
 	return false;
+}
+
+static bool is_standard_output(const struct stat *target)
+{
+	struct stat status;
+
+	return fstat(STDOUT_FILENO, &status) == 0 && same_file(&status, target);
 }
 
 static struct wr_error *cannot_write(const struct output *output, int problem)
@@ -75,6 +91,11 @@ static struct wr_error *open_file(struct output *output, const struct options *o
 	output->destination = resolved ? resolved : wr_strdup(path);
 	if (exists && is_input(options, output->destination, &old))
 		return wr_error_create("%s is the recording itself; give -o another name", path);
+	// To replace what /dev/stdout leads to would lose all else that is written there.
+	if (exists && is_standard_output(&old)) {
+		output->file = stdout;
+		return NULL;
+	}
 	if (exists && access(path, W_OK) < 0)
 		return cannot_write(output, errno);
 
