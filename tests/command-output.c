@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the command prints: its views, formats and filters, and names made safe. */
+#include "support/builder-internal.h"
 #include "support/command.h"
 #include "support/scenario.h"
 
@@ -307,4 +308,33 @@ TEST_EACH(no_control_character_or_broken_utf8_comes_out, harmful_names)
 			assert_lacks(run.out, (*row)[1]);
 			assert_lacks(run.err, (*row)[1]);
 		}
+}
+
+TEST(a_thread_whose_fork_was_lost_still_belongs_to_the_command)
+{
+	struct builder *b = system_wide();
+	const int32_t worker = APP + 1;
+
+	lose_records(b, AT(5, 0, APP), 1);
+	wr_map_set(&b->pid_of, (uint32_t)worker, APP);
+	sched_switch(b, AT(10, 1, worker), 'S', IDLE, READ);
+	sched_waking(b, AT(30, 0, APP), worker);
+	run_on(b, 31, 1, worker);
+	save(b, "perf.data");
+	ck_assert_uint_eq(total(under(csv("--state sleep " BUILT), "pipe_read"), "total_ns"),
+			  MS(20));
+}
+
+TEST(wake_ups_within_a_hole_are_not_counted_as_repeats)
+{
+	struct builder *b = system_wide();
+
+	run_on(b, 1, 1, OTHER);
+	sched_switch(b, AT(2, 1, OTHER), 'S', IDLE, READ);
+	sched_waking(b, AT(10, 0, APP), OTHER);
+	sched_waking(b, AT(10.02, 0, APP), OTHER);
+	lose_records(b, AT(20, 1, IDLE), 2);
+	save(b, "perf.data");
+	ck_assert_uint_eq(
+		json_number(waitreport("info --format json " BUILT).out, "repeats_removed"), 0);
 }

@@ -180,6 +180,17 @@ static bool is_repeat(struct wr_life *life, const struct wr_event *event)
 	return repeat;
 }
 
+/** Where records are missing, the task may well have run and slept again. */
+static bool is_surely_copy(const struct wr_timeline *timeline, const struct wr_episode *episode,
+			   uint64_t time)
+{
+	struct wr_gap gap;
+
+	return time - episode->wakeup.time <= WR_LONGEST_COPYING &&
+	       !timeline->meta->target.some_cpus &&
+	       !wr_gaps_within(timeline, episode->wakeup.time, time, &gap);
+}
+
 void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
 		   const struct wr_life *current)
 {
@@ -198,8 +209,7 @@ void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const str
 	if (episode->state == WR_STATE_PREEMPTED)
 		return;
 	if (is_repeat(life, event))
-		timeline->facts.repeats_removed +=
-			time - episode->wakeup.time <= WR_LONGEST_COPYING;
+		timeline->facts.repeats_removed += is_surely_copy(timeline, episode, time);
 	else if (!episode->wakeup.time)
 		episode->wakeup = wr_wakeup_of(timeline, event, current);
 }

@@ -42,6 +42,9 @@ static void join_process(struct wr_timeline *timeline, struct wr_life *life, int
 
 	wr_vec_push(&process->threads, life);
 	process->live_threads++;
+	// Its FORK, which would tell the same, may have been lost or overwritten.
+	if (process->leader)
+		life->thread.in_command |= process->leader->thread.in_command;
 	if (!process->leader || life->thread.tid == pid)
 		process->leader = life;
 }
