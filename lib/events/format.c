@@ -99,9 +99,11 @@ static bool make_plain(const char *text, char **plain)
 		return false;
 
 	WR_AUTO_FREE char *lines = wr_strndup(fields, size);
+	size_t count = 0;
 
 	wr_append(plain, "name: " GUARD "%s\nID: 1\nformat:\n", name);
-	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+	for (char *rest = lines, *line; count < MOST_FIELDS && (line = strsep(&rest, "\n"));
+	     count++)
 		if (*line && !add_plain_field(plain, line))
 			return false;
 	wr_append(plain, "\n\nprint fmt: \"\"\n");
