@@ -16,6 +16,7 @@ suites = [
   'reader-files',
   'reader-records',
   'recordings',
+  'scale',
   'timeline-evidence',
   'timeline-lives',
   'timeline-simulated',
