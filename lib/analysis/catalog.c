@@ -51,6 +51,15 @@ uint32_t wr_catalog_add_remark(struct wr_catalog *catalog, const char *text)
 	return wr_intern(&catalog->sites, &site, sizeof(site));
 }
 
+uint32_t wr_catalog_no_chain(struct wr_catalog *catalog, uint32_t syscall)
+{
+	WR_AUTO_FREE char *text = wr_format("[no call chain%s%s]", syscall ? ": " : "",
+					    wr_catalog_text(catalog, syscall));
+	const uint32_t site = wr_catalog_add_remark(catalog, text);
+
+	return wr_catalog_add_stack(catalog, (struct wr_stack){ &site, 1 });
+}
+
 bool wr_catalog_is_runtime(const struct wr_catalog *catalog, const struct wr_site *site)
 {
 	static const char *const libraries[] = { "libc.",     "libc-",  "libpthread",

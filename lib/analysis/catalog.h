@@ -39,6 +39,8 @@ uint32_t wr_catalog_add_frames(struct wr_catalog *catalog, struct wr_frames fram
 			       struct wr_map *known_frames);
 /** Gives a site. */
 uint32_t wr_catalog_add_remark(struct wr_catalog *catalog, const char *text);
+/** Gives a stack that stands in for a missing chain. It names the syscall, unless that is 0. */
+uint32_t wr_catalog_no_chain(struct wr_catalog *catalog, uint32_t syscall);
 void wr_catalog_free(struct wr_catalog *catalog);
 
 static inline uint32_t wr_catalog_add_text(struct wr_catalog *catalog, const char *text)

@@ -1,10 +1,12 @@
 lib_sources += files(
   'catalog.c',
+  'diff.c',
   'futex.c',
   'graph.c',
   'locks.c',
   'quality.c',
   'report.c',
+  'slices.c',
   'stats.c',
   'study.c',
   'summary.c',

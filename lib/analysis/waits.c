@@ -5,6 +5,23 @@ enum {
 	FEWEST_HELD = 1 << 16
 };
 
+struct wr_wait wr_wait_of(struct wr_study *study, const struct wr_span *span,
+			  struct wr_interval shown)
+{
+	return (struct wr_wait){
+		.start = shown.start,
+		.end = shown.end,
+		.who = wr_study_who(study, span->thread, span->comm),
+		.cpu = span->cpu,
+		.state = span->state,
+		.bound = span->bound,
+		.ended_by = span->ended_by,
+		.syscall = wr_study_text(study, wr_span_syscall(study->timeline, span)),
+		.stack = wr_study_stack(study, span->chain),
+		.waker = wr_study_cause(study, &span->waker),
+	};
+}
+
 static int by_end(const void *left, const void *right)
 {
 	const struct wr_wait *a = left, *b = right;
@@ -47,20 +64,8 @@ static void add_span(void *arg, const struct wr_span *span)
 
 	if (!wr_is_wait(span->state) || !wr_study_shows_span(study, span, &shown))
 		return;
-	wr_vec_push(&waits->held,
-		    (struct wr_wait){
-			    .start = shown.start,
-			    .end = shown.end,
-			    .who = wr_study_who(study, span->thread, span->comm),
-			    .cpu = span->cpu,
-			    .state = span->state,
-			    .bound = span->bound,
-			    .ended_by = span->ended_by,
-			    .syscall = wr_study_text(study, wr_span_syscall(study->timeline, span)),
-			    .stack = wr_study_stack(study, span->chain),
-			    .waker = wr_study_cause(study, &span->waker),
-			    .serial = waits->serial++,
-		    });
+	wr_vec_push(&waits->held, wr_wait_of(study, span, shown));
+	wr_vec_last(&waits->held)->serial = waits->serial++;
 	if (waits->held.count < wr_max(waits->hold_until, FEWEST_HELD))
 		return;
 	if (waits->slowest)

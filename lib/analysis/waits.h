@@ -18,6 +18,10 @@ struct wr_wait {
 	uint64_t serial;
 };
 
+/** The shown part of a span of any state, in the catalog's names. */
+struct wr_wait wr_wait_of(struct wr_study *study, const struct wr_span *span,
+			  struct wr_interval shown);
+
 struct wr_waits {
 	/** Set these before the first recording. `slowest` is how many to keep, or 0 for all. */
 	uint64_t slowest;

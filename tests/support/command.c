@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +64,19 @@ struct run waitreport(const char *format, ...)
 struct table csv(const char *format, ...)
 {
 	return parse_csv(waitreport("%s --csv", FORMATTED(format)).out);
+}
+
+void skip_all_unless(const char *line, const char *why)
+{
+	enum {
+		SKIPPED = 77
+	};
+
+	// NOLINTNEXTLINE(cert-env33-c): the line is the test's own
+	if (system(text("{ %s; } >/dev/null 2>&1", line)) == 0)
+		return;
+	printf("Skipped: %s\n", why);
+	exit(SKIPPED);
 }
 
 const char *fixture_path(const char *name)

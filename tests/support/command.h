@@ -19,6 +19,15 @@ struct run waitreport(const char *format, ...) WR_PRINTF(1, 2);
 /** The same with --csv, parsed. */
 struct table csv(const char *format, ...) WR_PRINTF(1, 2);
 
+/** Skip the whole test program, and say `why`, unless a line of sh succeeds. */
+#define REQUIRE(line, why)                                                                         \
+	__attribute__((constructor)) static void require(void)                                     \
+	{                                                                                          \
+		skip_all_unless(line, why);                                                        \
+	}
+
+void skip_all_unless(const char *line, const char *why);
+
 /** The path of a file in tests/fixtures. */
 const char *fixture_path(const char *name);
 

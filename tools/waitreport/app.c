@@ -103,9 +103,11 @@ struct wr_error *app_read(struct app *app, struct pass pass)
 	struct options *options = &app->options;
 	const char **paths = options->files.data;
 	WR_AUTO_FREE size_t *sizes = wr_alloc(options->files.count, sizeof(*sizes));
-	const size_t count = wr_group_pieces(paths, options->files.count, sizes);
+	size_t count = pass.apart ? 0 : wr_group_pieces(paths, options->files.count, sizes);
 	struct wr_error *error = NULL;
 
+	while (pass.apart && count < options->files.count)
+		sizes[count++] = 1;
 	for (size_t i = 0; i < count && !error; paths += sizes[i++]) {
 		app->name = wr_equal(paths[0], "-") ? "standard input" : paths[0];
 		progress_start(&app->progress, !options->quiet);
@@ -161,6 +163,13 @@ struct wr_error *app_check_waits(struct app *app)
 			"--off-cpu keeps only sums of most waits, without their number or "
 			"their times; each sum counts as one wait that starts at 0");
 	return NULL;
+}
+
+void app_note_idle(struct app *app, uint64_t time)
+{
+	if (time)
+		wr_note(&app->diag, "%s that kernel threads spent idle is left out; --all shows it",
+			duration_text(&app->text, time).text);
 }
 
 void app_free(struct app *app)

@@ -12,6 +12,7 @@ enum exit_status {
 	EXIT_RESULT,
 	EXIT_NO_RESULT,
 	EXIT_WRONG_USAGE,
+	EXIT_REGRESSION,
 };
 
 /** What was read, summed over the recordings. */
@@ -49,6 +50,8 @@ struct pass {
 	struct wr_error *(*begin)(struct app *app, void *arg);
 	/** Collect their results. */
 	struct wr_error *(*end)(struct app *app, void *arg);
+	/** Each file is a recording of its own, even if they are pieces of one. */
+	bool apart;
 };
 
 struct wr_error *app_open(struct app *app);
@@ -60,3 +63,5 @@ void app_free(struct app *app);
 struct wr_error *app_need_waits(struct app *app);
 /** For its `end`: the same if it turned out to show none. Else notes on how sure they are. */
 struct wr_error *app_check_waits(struct app *app);
+/** Say that this much time in `idle` spans was left out, if any was. */
+void app_note_idle(struct app *app, uint64_t time);

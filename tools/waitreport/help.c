@@ -28,10 +28,11 @@ static void print_options(FILE *out, const struct view *view)
 void print_help(FILE *out, const struct options *options)
 {
 	const struct view *view = options->view;
+	WR_AUTO_FREE char *formats = format_list(view->formats);
 
 	if (options->view_named) {
-		fprintf(out, "Usage: waitreport %s [OPTIONS] [FILE...]\n\nShows %s.\n", view->name,
-			view->summary);
+		fprintf(out, "Usage: waitreport %s [OPTIONS] %s\n\nShows %s.\n", view->name,
+			view->operands ? view->operands : "[FILE...]", view->summary);
 	} else {
 		fputs("Usage: waitreport [VIEW] [OPTIONS] [FILE...]\n\n"
 		      "Tells why a program is slow when it is not using the CPU, from a perf recording.\n"
@@ -42,6 +43,8 @@ void print_help(FILE *out, const struct options *options)
 				i ? "" : " (the default)");
 	}
 	print_options(out, view);
+	fprintf(out, "\nFormats: %s.\n", formats);
 	fprintf(out, "\nExamples:\n%s", view->examples);
-	fputs("\nExit status: 0 with a result, 1 without one, 2 for wrong usage.\n", out);
+	fputs("\nExit status: 0 with a result, 1 without one, 2 for wrong usage, 3 for a regression.\n",
+	      out);
 }

@@ -8,12 +8,19 @@ tool_sources = files(
   'option_specs.c',
   'options.c',
   'output.c',
+  'profiles.c',
+  'tracing.c',
   'values.c',
+  'formats/folded.c',
   'formats/graph.c',
   'formats/json.c',
+  'formats/pprof.c',
+  'formats/protobuf.c',
   'formats/safe.c',
   'formats/table.c',
   'formats/text.c',
+  'formats/trace.c',
+  'views/diff.c',
   'views/info.c',
   'views/info_data.c',
   'views/info_text.c',
@@ -23,7 +30,7 @@ tool_sources = files(
   'views/waits.c',
 )
 
-tool_deps = [internal_dep]
+tool_deps = [internal_dep, dependency('zlib')]
 
 waitreport_exe = executable('waitreport', tool_sources,
   dependencies: tool_deps,

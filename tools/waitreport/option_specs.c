@@ -3,11 +3,26 @@
 #include "options.h"
 #include "values.h"
 
-static const char *const format_names[FORMAT_COUNT] = { "text", "csv", "json" };
+static const char *const format_names[FORMAT_COUNT] = { "text",   "csv",   "json",
+							"folded", "pprof", "trace" };
 
 const char *format_name(enum format format)
 {
 	return format_names[format];
+}
+
+char *format_list(unsigned int formats)
+{
+	char *list = wr_strdup("");
+
+	for (enum format format = 0; format < FORMAT_COUNT; format++)
+		if (formats & FORMAT_BIT(format))
+			wr_append(&list, "%s%s",
+				  !*list                  ? ""
+				  : formats >> format > 1 ? ", "
+							  : " or ",
+				  format_names[format]);
+	return list;
 }
 
 /** The place of a word among some, or `count`. */
@@ -57,7 +72,7 @@ static const char *set_format(struct options *options, const char *value)
 {
 	options->format = (enum format)choose(value, format_names, FORMAT_COUNT);
 	options->format_given = true;
-	return options->format < FORMAT_COUNT ? NULL : "text, csv or json";
+	return options->format < FORMAT_COUNT ? NULL : "text, csv, json, folded, pprof or trace";
 }
 
 static const char *set_csv(struct options *options, const char *value)
@@ -209,6 +224,18 @@ static const char *set_slowest(struct options *options, const char *value)
 		       : "a number from 1 up";
 }
 
+static const char *set_fail_over(struct options *options, const char *value)
+{
+	struct wr_gate *gate = &options->gate;
+	const bool is_percent = wr_ends_with(value, "%");
+
+	gate->has_percent |= is_percent;
+	gate->has_time |= !is_percent;
+	if (is_percent ? parse_percent(value, &gate->percent) : parse_duration(value, &gate->time))
+		return NULL;
+	return "a percentage such as 10%, or a time such as 50ms";
+}
+
 #define FLAG(member) NULL, offsetof(struct options, member)
 
 // clang-format off
@@ -217,14 +244,16 @@ const struct option_spec option_specs[] = {
 	  .section = "Options of this view" },
 	{ "callers", 0, NULL, " report ", "start the graph at the outermost frame", FLAG(callers) },
 	{ "wakers", 0, NULL, " report ", "continue each chain with its waker's", FLAG(wakers) },
-	{ "percent-limit", 0, "PCT", " report locks ", "in text, fold away what is below this (0.5)",
+	{ "percent-limit", 0, "PCT", " report locks diff ", "in text, fold away what is below this (0.5)",
 	  set_percent_limit },
 	{ "slowest", 0, "N", " waits ", "only the N longest, longest first", set_slowest },
+	{ "fail-over", 0, "LIMIT", " diff ", "exit with 3 if a chain grew by more: 10% or 50ms",
+	  set_fail_over },
 
 	{ "input", 'i', "FILE", NULL, "a recording; - is standard input (perf.data)", set_input,
 	  .section = "Input and output" },
 	{ "output", 'o', "FILE", NULL, "write here; the extension picks the format", set_output },
-	{ "format", 0, "FORMAT", NULL, "text, csv or json", set_format },
+	{ "format", 0, "FORMAT", NULL, "one of the formats below", set_format },
 	{ "csv", 0, NULL, NULL, "short for --format csv", set_csv },
 	{ "ns", 0, NULL, NULL, "in text, give times in nanoseconds", FLAG(exact_times) },
 	{ "color", 0, "WHEN", NULL, "auto, always or never", set_colour },

@@ -109,8 +109,20 @@ static struct wr_error *parse_words(struct parser *parser)
 
 static enum format format_of_file(const char *path)
 {
-	const char *dot = strrchr(wr_basename(path), '.');
+	static const struct {
+		const char *ending;
+		enum format format;
+	} usual[] = {
+		{ ".pb.gz", FORMAT_PPROF },
+		{ ".pprof.gz", FORMAT_PPROF },
+		{ ".trace.json", FORMAT_TRACE },
+	};
+	const char *name = wr_basename(path), *dot = strrchr(name, '.');
 
+	for (size_t i = 0; i < WR_COUNT(usual); i++)
+		if (strcasecmp(name + wr_minus(strlen(name), strlen(usual[i].ending)),
+			       usual[i].ending) == 0)
+			return usual[i].format;
 	for (enum format format = 0; dot && format < FORMAT_COUNT; format++)
 		if (strcasecmp(dot + 1, format_name(format)) == 0)
 			return format;
@@ -133,9 +145,15 @@ static struct wr_error *check(const struct parser *parser)
 			return wr_error_create("--%s is not an option of %s, but of: %.*s",
 					       (*spec)->name, view->name,
 					       (int)strlen((*spec)->views) - 2, (*spec)->views + 1);
-	if (!(view->formats & FORMAT_BIT(options->format)))
-		return wr_error_create("%s has no %s format", view->name,
-				       format_name(options->format));
+	if (!(view->formats & FORMAT_BIT(options->format))) {
+		WR_AUTO_FREE char *formats = format_list(view->formats);
+
+		return wr_error_create("%s has no %s format; give --format %s", view->name,
+				       format_name(options->format), formats);
+	}
+	if (view->file_count && options->files.count != view->file_count)
+		return wr_error_create("%s takes %zu recordings: %s", view->name, view->file_count,
+				       view->operands);
 	if (options->filter.has_max_wait && options->filter.max_wait < options->filter.min_wait)
 		return wr_error_create(
 			"--max-wait is less than --min-wait, so nothing would be shown");

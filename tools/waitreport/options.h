@@ -2,17 +2,23 @@
 /* The command line, parsed. */
 #pragma once
 
-#include "analysis/study.h"
+#include "analysis/diff.h"
 
 enum format {
 	FORMAT_TEXT,
 	FORMAT_CSV,
 	FORMAT_JSON,
+	FORMAT_FOLDED,
+	FORMAT_PPROF,
+	FORMAT_TRACE,
 	FORMAT_COUNT,
 };
 
 #define FORMAT_BIT(format) (1U << (format))
 #define TABLE_FORMATS (FORMAT_BIT(FORMAT_TEXT) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_JSON))
+/** Those that the views of call chains have as well. */
+#define PROFILE_FORMATS                                                                            \
+	(FORMAT_BIT(FORMAT_FOLDED) | FORMAT_BIT(FORMAT_PPROF) | FORMAT_BIT(FORMAT_TRACE))
 
 enum colour_choice {
 	COLOUR_AUTO,
@@ -39,6 +45,7 @@ struct options {
 	double percent_limit;
 	/** 0 for all. */
 	uint64_t slowest;
+	struct wr_gate gate;
 
 	/** Copies of the items of lists. */
 	struct wr_pool texts;
@@ -66,6 +73,8 @@ extern const size_t option_spec_count;
 
 bool option_applies(const struct option_spec *spec, const struct view *view);
 const char *format_name(enum format format);
+/** Such as "text, csv or json", for some FORMAT_BITs; to be freed. */
+char *format_list(unsigned int formats);
 
 /** An error here is wrong usage. Free the options either way. */
 struct wr_error *options_parse(struct options *options, int argc, char **argv);

@@ -133,6 +133,11 @@ struct wr_error *output_open(struct output *output, const struct options *option
 	}
 	output->is_terminal = isatty(fileno(output->file));
 	setvbuf(output->file, buffer, _IOFBF, sizeof(buffer));
+	if (output->is_terminal && options->format == FORMAT_PPROF && !options->help &&
+	    !options->version)
+		return wr_error_create(
+			"pprof is binary, and %s is a terminal; give -o FILE.pb.gz, or use a pipe",
+			output->name);
 	return NULL;
 }
 

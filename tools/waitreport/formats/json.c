@@ -99,6 +99,14 @@ void json_signed(struct json *json, int64_t value)
 	put_number(json->file, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+void json_thousandths(struct json *json, uint64_t value)
+{
+	json_number(json, value / 1000);
+	putc_unlocked('.', json->file);
+	for (uint64_t place = 100; place; place /= 10)
+		putc_unlocked((int)('0' + value / place % 10), json->file);
+}
+
 void json_real(struct json *json, double value)
 {
 	begin_value(json);

@@ -27,6 +27,8 @@ struct json *json_key(struct json *json, const char *key);
 void json_string(struct json *json, const char *value);
 void json_number(struct json *json, uint64_t value);
 void json_signed(struct json *json, int64_t value);
+/** `value` / 1000, with every digit. */
+void json_thousandths(struct json *json, uint64_t value);
 void json_real(struct json *json, double value);
 void json_bool(struct json *json, bool value);
 

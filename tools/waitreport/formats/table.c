@@ -175,28 +175,31 @@ void table_id(struct table *table, int32_t id)
 		table_number(table, (uint64_t)id);
 }
 
-static const char *label_at(const struct table *table, struct wr_stack stack, size_t index)
+static const char *label_at(const struct wr_catalog *catalog, struct wr_stack stack, size_t index)
 {
-	return wr_catalog_text(table->catalog,
-			       wr_catalog_site(table->catalog, stack.sites[index])->label);
+	return wr_catalog_text(catalog, wr_catalog_site(catalog, stack.sites[index])->label);
 }
 
-static char *stack_cell(const struct table *table, struct wr_stack stack)
+char *joined_stack(const struct wr_catalog *catalog, uint32_t id)
 {
+	const struct wr_stack stack = wr_catalog_stack(catalog, id);
 	WR_VEC(char) joined = { 0 };
 
 	for (size_t i = 0; i < stack.count; i++) {
 		if (i)
 			wr_vec_push(&joined, ';');
-		for (const char *at = label_at(table, stack, i); *at; at++)
+		for (const char *at = label_at(catalog, stack, i); *at; at++)
 			wr_vec_push(&joined, *at == ';' ? ':' : *at);
 	}
 	wr_vec_push(&joined, '\0');
+	return joined.data;
+}
 
-	char *cell = csv_cell(table, joined.data);
+static char *stack_cell(const struct table *table, uint32_t stack)
+{
+	WR_AUTO_FREE char *joined = joined_stack(table->catalog, stack);
 
-	wr_vec_free(&joined);
-	return cell;
+	return csv_cell(table, joined);
 }
 
 void table_stack(struct table *table, uint32_t stack)
@@ -207,13 +210,13 @@ void table_stack(struct table *table, uint32_t stack)
 	if (table->json) {
 		json_open(table->json, '[');
 		for (size_t i = 0; i < list.count; i++)
-			json_string(table->json, label_at(table, list, i));
+			json_string(table->json, label_at(table->catalog, list, i));
 		json_close(table->json, ']');
 	} else {
 		char **cell = wr_vec_at(&table->stack_cells, stack);
 
 		if (!*cell)
-			*cell = stack_cell(table, list);
+			*cell = stack_cell(table, stack);
 		fputs_unlocked(*cell, table->file);
 	}
 	end_cell(table);

@@ -47,6 +47,8 @@ void table_nothing(struct table *table);
 void table_id(struct table *table, int32_t id);
 /** Outermost first: joined by ";" in CSV, an array in JSON. */
 void table_stack(struct table *table, uint32_t stack);
+/** The text of that CSV cell, before any quoting; to be freed. */
+char *joined_stack(const struct wr_catalog *catalog, uint32_t id);
 
 #define WHO_COLUMNS "comm", "pid", "tid"
 void table_who(struct table *table, struct wr_who who);

@@ -5,7 +5,7 @@
 
 #include "formats/safe.h"
 
-WR_PRINTF(1, 2) static struct word word_of(const char *format, ...)
+struct word word_of(const char *format, ...)
 {
 	struct word word;
 	va_list args;

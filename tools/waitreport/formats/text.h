@@ -28,6 +28,8 @@ struct word {
 	char text[48];
 };
 
+/** What does not fit is cut off. */
+struct word word_of(const char *format, ...) WR_PRINTF(1, 2);
 /** Three digits and a unit, such as "10.2 ms"; with --ns, every digit. */
 struct word duration_text(const struct text *text, uint64_t ns);
 /** The same after "<= ", ">= " or "~ " if it is a bound. */

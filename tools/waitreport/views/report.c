@@ -3,6 +3,8 @@
 #include "formats/graph.h"
 #include "formats/table.h"
 #include "heading.h"
+#include "profiles.h"
+#include "tracing.h"
 #include "views/views.h"
 
 static struct wr_error *begin(struct app *app, void *report)
@@ -67,26 +69,30 @@ static void write_text(struct app *app, const struct wr_report *report)
 	wr_graph_free(&graph);
 }
 
-static struct wr_error *run(struct app *app)
+static struct wr_error *run_sums(struct app *app)
 {
 	const struct options *options = &app->options;
 	const bool is_text = options->format == FORMAT_TEXT;
+	const bool is_picture = is_text || options->format == FORMAT_FOLDED;
 	struct wr_report report = {
 		.grouping = options->grouping_given ? options->grouping
-			    : is_text               ? WR_BY_NAME
+			    : is_picture            ? WR_BY_NAME
 						    : WR_BY_THREAD,
 		.by_waker = options->wakers,
 	};
 	struct wr_error *error = app_read(app, (struct pass){ &report, begin, end });
 
 	wr_report_sort(&report);
-	if (report.idle_left_out)
-		wr_note(&app->diag, "%s that kernel threads spent idle is left out; --all shows it",
-			duration_text(&app->text, report.idle_left_out).text);
-	if (!error)
+	app_note_idle(app, report.idle_left_out);
+	if (!error && !write_profile(app, &report))
 		(is_text ? write_text : write_table)(app, &report);
 	wr_report_free(&report);
 	return error;
+}
+
+static struct wr_error *run(struct app *app)
+{
+	return app->options.format == FORMAT_TRACE ? run_trace(app) : run_sums(app);
 }
 
 const struct view report_view = {
@@ -99,7 +105,7 @@ const struct view report_view = {
 		"  waitreport --state iowait,blocked --min-wait 1ms\n"
 		"  waitreport --focus 'pthread_mutex*' -o locks.csv\n"
 		"  waitreport --symfs root/ --kallsyms kallsyms other-machine.data\n",
-	.formats = TABLE_FORMATS,
+	.formats = TABLE_FORMATS | PROFILE_FORMATS,
 	.run = run,
 	.can_answer = has_waits,
 	.needs = NEED_WAITS,

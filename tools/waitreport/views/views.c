@@ -6,6 +6,7 @@ const struct view *const views[] = {
 	&report_view,
 	&waits_view,
 	&locks_view,
+	&diff_view,
 	&info_view,
 };
 // clang-format on

@@ -8,6 +8,9 @@ struct view {
 	const char *name;
 	/** Completes "Shows ...". */
 	const char *summary;
+	/** For a view that takes a fixed number of files: what --help calls them, and how many. */
+	const char *operands;
+	size_t file_count;
 	/** Indented lines for --help. */
 	const char *examples;
 	/** FORMAT_BITs. */
@@ -22,6 +25,7 @@ struct view {
 extern const struct view report_view;
 extern const struct view waits_view;
 extern const struct view locks_view;
+extern const struct view diff_view;
 extern const struct view info_view;
 
 /** The default is the first. */

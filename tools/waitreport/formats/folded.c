@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/folded.h"
+
+#include "formats/json.h"
+#include "formats/safe.h"
+#include "formats/text.h"
+
+struct folder {
+	FILE *out;
+	struct wr_catalog *catalog;
+	/** By text of the catalog. */
+	WR_VEC(char *) frames;
+};
+
+/** The format has no escapes, so what its readers would take for syntax is replaced. */
+static char *frame_of(const char *name)
+{
+	char *frame = safe_copy(name, "");
+	size_t end = strlen(frame);
+
+	for (char *at = frame; (at = strchr(at, ';'));)
+		*at = ':';
+	// A final number is read as a count, even with spaces after it, and "# " starts a comment.
+	while (end && strchr("0123456789.", frame[end - 1]))
+		end--;
+	if (end && frame[end - 1] == ' ')
+		frame[end - 1] = '_';
+	if (frame[0] == ' ')
+		frame[0] = '_';
+	if (wr_starts_with(frame, "# "))
+		frame[1] = '_';
+	return frame;
+}
+
+static void put_frame(struct folder *folder, uint32_t text)
+{
+	char **frame = wr_vec_at(&folder->frames, text);
+
+	if (!*frame)
+		*frame = frame_of(wr_catalog_text(folder->catalog, text));
+	fputs_unlocked(*frame, folder->out);
+}
+
+static void put_stack(struct folder *folder, uint32_t id)
+{
+	const struct wr_stack stack = wr_catalog_stack(folder->catalog, id);
+
+	for (size_t i = 0; i < stack.count; i++) {
+		if (i)
+			putc_unlocked(';', folder->out);
+		put_frame(folder, wr_catalog_site(folder->catalog, stack.sites[i])->label);
+	}
+}
+
+static void free_folder(struct folder *folder)
+{
+	wr_vec_each(frame, &folder->frames)
+		free(*frame);
+	wr_vec_free(&folder->frames);
+}
+
+/** What is left of a row's key. It has no padding. */
+struct line {
+	uint32_t thread, stack;
+	uint16_t state, bound;
+};
+
+static void put_line(struct folder *folder, const struct line *line, uint64_t total)
+{
+	FILE *out = folder->out;
+
+	put_frame(folder, line->thread);
+	if (line->stack)
+		putc_unlocked(';', out);
+	put_stack(folder, line->stack);
+	fprintf(out, ";[%s%s%s] ", wr_state_name(line->state), line->bound ? ", " : "",
+		line->bound ? wr_bound_name(line->bound) : "");
+	put_number(out, total);
+	putc_unlocked('\n', out);
+}
+
+void write_folded(FILE *out, struct wr_catalog *catalog, const struct wr_report *report)
+{
+	struct folder folder = { out, catalog };
+	struct wr_pool lines = { 0 };
+	WR_AUTO_FREE uint64_t *totals = wr_alloc(report->rows.count + 1, sizeof(*totals));
+
+	wr_vec_each(row, &report->rows) {
+		const struct line line = {
+			wr_catalog_add_text(catalog, who_text(catalog, row->key.who)),
+			wr_report_stack(catalog, &row->key),
+			row->key.state,
+			row->key.bound,
+		};
+
+		totals[wr_intern(&lines, &line, sizeof(line))] += row->stats.total;
+	}
+	for (uint32_t id = 1; id <= wr_pool_count(&lines); id++)
+		put_line(&folder, wr_pool_bytes(&lines, id), totals[id]);
+	wr_pool_free(&lines);
+	free_folder(&folder);
+}
+
+void write_folded_diff(FILE *out, struct wr_catalog *catalog, const struct wr_diff *diff)
+{
+	struct folder folder = { out, catalog };
+
+	wr_vec_each(row, &diff->rows) {
+		put_stack(&folder, row->stack);
+		for (int side = 0; side < WR_SIDES; side++) {
+			putc_unlocked(' ', out);
+			put_number(out, row->sides[side].total);
+		}
+		putc_unlocked('\n', out);
+	}
+	free_folder(&folder);
+}

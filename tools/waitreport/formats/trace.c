@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/trace.h"
+
+#include "formats/table.h"
+#include "formats/text.h"
+
+/** Above the kernel's highest pid, and easy to read past. */
+#define IDS_OF_A_RECORDING UINT64_C(10000000)
+
+void trace_begin(struct trace *trace, FILE *file, struct wr_catalog *catalog)
+{
+	*trace = (struct trace){ { file, 2 }, catalog };
+}
+
+static void start(struct trace *trace)
+{
+	if (trace->json.depth)
+		return;
+	json_open(&trace->json, '{');
+	json_string(json_key(&trace->json, "displayTimeUnit"), "ns");
+	json_open(json_key(&trace->json, "traceEvents"), '[');
+}
+
+static uint64_t id_of(const struct trace *trace, int32_t id)
+{
+	return trace->recording * IDS_OF_A_RECORDING + (uint64_t)(id < 0 ? 0 : id);
+}
+
+/** A process that is not known stands apart, so that its thread does not pass for the idle task. */
+static int32_t pid_of(struct wr_who who)
+{
+	return who.pid < 0 ? who.tid : who.pid;
+}
+
+static struct json *begin_event(struct trace *trace, const char *phase, const char *category,
+				const char *name, struct wr_who who, uint64_t time)
+{
+	struct json *json = &trace->json;
+
+	start(trace);
+	json_open(json, '{');
+	json_string(json_key(json, "ph"), phase);
+	json_string(json_key(json, "cat"), category);
+	json_string(json_key(json, "name"), name);
+	json_number(json_key(json, "pid"), id_of(trace, pid_of(who)));
+	json_number(json_key(json, "tid"), id_of(trace, who.tid));
+	json_thousandths(json_key(json, "ts"), time);
+	return json;
+}
+
+static uint64_t track_key(int32_t pid, int32_t tid)
+{
+	return wr_pair((uint32_t)pid, (uint32_t)tid);
+}
+
+/** A wake-up is written when the woken thread runs, so the waker's name then may be an old one. */
+static void note_track(struct trace *trace, struct wr_who who, bool is_current)
+{
+	const uint32_t place = wr_map_get(&trace->places, track_key(pid_of(who), who.tid));
+
+	if (!place) {
+		wr_vec_push(&trace->tracks, who);
+		wr_map_set(&trace->places, track_key(pid_of(who), who.tid),
+			   (uint32_t)trace->tracks.count);
+	} else if (is_current) {
+		trace->tracks.data[place - 1] = who;
+	}
+}
+
+/** Leaves the slice's arguments open. */
+static struct json *begin_slice(struct trace *trace, const char *category, const char *name,
+				struct wr_who who, struct wr_interval time)
+{
+	struct json *json = begin_event(trace, "X", category, name, who, time.start);
+
+	json_thousandths(json_key(json, "dur"), time.end - time.start);
+	json_open(json_key(json, "args"), '{');
+	return json;
+}
+
+static void end_with_arguments(struct json *json)
+{
+	json_close(json, '}');
+	json_close(json, '}');
+}
+
+static void put_text(struct trace *trace, const char *key, uint32_t text)
+{
+	if (text)
+		json_string(json_key(&trace->json, key), wr_catalog_text(trace->catalog, text));
+}
+
+static void put_bound(struct trace *trace, enum wr_bound bound)
+{
+	if (bound != WR_BOUND_EXACT)
+		json_string(json_key(&trace->json, "bound"), wr_bound_name(bound));
+}
+
+static void put_chain(struct trace *trace, uint32_t stack)
+{
+	if (!stack)
+		return;
+
+	char **chain = wr_vec_at(&trace->chains, stack);
+
+	if (!*chain)
+		*chain = joined_stack(trace->catalog, stack);
+	json_string(json_key(&trace->json, "callchain"), *chain);
+}
+
+void trace_span(struct trace *trace, const struct wr_wait *span)
+{
+	struct json *json = begin_slice(trace, wr_is_wait(span->state) ? "wait" : "state",
+					wr_state_name(span->state), span->who,
+					(struct wr_interval){ span->start, span->end });
+
+	note_track(trace, span->who, true);
+	put_bound(trace, span->bound);
+	if (span->cpu >= 0)
+		json_signed(json_key(json, "cpu"), span->cpu);
+	// A run-queue span would repeat all this from the wait before it.
+	if (span->state != WR_STATE_RUNQUEUE) {
+		put_text(trace, "syscall", span->syscall);
+		put_text(trace, "waker", wr_cause_text(trace->catalog, &span->waker));
+		put_chain(trace, span->stack);
+	}
+	end_with_arguments(json);
+}
+
+void trace_call(struct trace *trace, const struct wr_call_slice *call)
+{
+	struct json *json =
+		begin_slice(trace, "syscall", wr_catalog_text(trace->catalog, call->name),
+			    call->who, call->time);
+
+	note_track(trace, call->who, true);
+	put_bound(trace, call->bound);
+	put_text(trace, "path", call->path);
+	if (call->has_result)
+		json_signed(json_key(json, "result"), call->result);
+	end_with_arguments(json);
+}
+
+static void put_arrow_end(struct trace *trace, const char *phase, struct wr_who who, uint64_t time)
+{
+	struct json *json = begin_event(trace, phase, "wakeup", "wakeup", who, time);
+
+	json_number(json_key(json, "id"), trace->arrows);
+	if (*phase == 'f')
+		json_string(json_key(json, "bp"), "e");
+	json_close(json, '}');
+}
+
+void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *waker,
+		  struct wr_who woken)
+{
+	// Viewers draw an arrow from the end of a slice, so it needs one that ends at its time.
+	struct json *json = begin_slice(trace, "wakeup", "wakeup", waker->who,
+					(struct wr_interval){ time, time });
+
+	note_track(trace, waker->who, false);
+	json_string(json_key(json, "woken"), who_text(trace->catalog, woken));
+	if (waker->inferred)
+		json_bool(json_key(json, "inferred"), true);
+	put_chain(trace, waker->stack);
+	end_with_arguments(json);
+	trace->arrows++;
+	put_arrow_end(trace, "s", waker->who, time);
+	// A nanosecond later, it lies in the slice after the wait, and not on the edge of two.
+	put_arrow_end(trace, "f", woken, time + 1);
+}
+
+static void put_name(struct trace *trace, const char *kind, struct wr_who who)
+{
+	struct json *json = begin_event(trace, "M", "__metadata", kind, who, 0);
+
+	json_open(json_key(json, "args"), '{');
+	json_string(json_key(json, "name"),
+		    who_text(trace->catalog, (struct wr_who){ who.comm, -1, -1 }));
+	end_with_arguments(json);
+}
+
+void trace_end_recording(struct trace *trace)
+{
+	struct wr_map named = { 0 };
+
+	wr_vec_each(who, &trace->tracks) {
+		const int32_t pid = pid_of(*who);
+		const bool has_main = wr_map_get(&trace->places, track_key(pid, pid));
+
+		put_name(trace, "thread_name", *who);
+		if (has_main ? who->tid == pid : !wr_map_get(&named, (uint32_t)pid)) {
+			put_name(trace, "process_name", *who);
+			wr_map_set(&named, (uint32_t)pid, true);
+		}
+	}
+	wr_map_free(&named);
+	wr_map_free(&trace->places);
+	trace->tracks.count = 0;
+	trace->recording++;
+}
+
+void trace_end(struct trace *trace)
+{
+	start(trace);
+	json_close(&trace->json, ']');
+	json_close(&trace->json, '}');
+}
+
+void trace_free(struct trace *trace)
+{
+	wr_vec_each(chain, &trace->chains)
+		free(*chain);
+	wr_vec_free(&trace->chains);
+	wr_map_free(&trace->places);
+	wr_vec_free(&trace->tracks);
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tracing.h"
+
+#include "formats/trace.h"
+
+struct tracing {
+	struct wr_slices slices;
+	struct trace trace;
+};
+
+static void take_span(void *trace, const struct wr_wait *span, bool has_arrow)
+{
+	trace_span(trace, span);
+	if (has_arrow)
+		trace_wakeup(trace, span->end, &span->waker, span->who);
+}
+
+static void take_call(void *trace, const struct wr_call_slice *call)
+{
+	trace_call(trace, call);
+}
+
+static struct wr_error *begin(struct app *app, void *arg)
+{
+	struct tracing *tracing = arg;
+
+	// The events would run into the progress line.
+	app->progress.enabled &= !app->output.is_terminal;
+	wr_slices_attach(&tracing->slices, &app->study);
+	return app->study.contents->syscalls ? NULL : app_need_waits(app);
+}
+
+static struct wr_error *end(struct app *app, void *arg)
+{
+	struct tracing *tracing = arg;
+	const bool has_waits = wr_has_waits(app->study.contents);
+
+	wr_slices_collect(&tracing->slices);
+	trace_end_recording(&tracing->trace);
+	if (!has_waits)
+		wr_note(&app->diag,
+			"there are no scheduler events, so the trace has syscalls alone");
+	return has_waits ? app_check_waits(app) : NULL;
+}
+
+struct wr_error *run_trace(struct app *app)
+{
+	struct tracing tracing = { { take_span, take_call, &tracing.trace } };
+
+	trace_begin(&tracing.trace, app->output.file, &app->catalog);
+
+	struct wr_error *error = app_read(app, (struct pass){ &tracing, begin, end });
+
+	if (!error)
+		trace_end(&tracing.trace);
+	app_note_idle(app, tracing.slices.idle_left_out);
+	if (tracing.slices.timeless)
+		wr_warn(&app->diag,
+			"%s of waits is not in the trace, as --off-cpu keeps sums without their "
+			"times; the other formats have it",
+			duration_text(&app->text, tracing.slices.timeless).text);
+	trace_free(&tracing.trace);
+	wr_slices_free(&tracing.slices);
+	return error;
+}
