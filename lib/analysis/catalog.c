@@ -106,6 +106,36 @@ const struct wr_site *wr_catalog_caller(const struct wr_catalog *catalog, uint32
 		     : NULL;
 }
 
+static const char *function_at(const struct wr_catalog *catalog, struct wr_stack stack,
+			       size_t depth)
+{
+	return wr_catalog_text(catalog, wr_catalog_site(catalog, stack.sites[depth - 1])->function);
+}
+
+size_t wr_catalog_callers(const struct wr_catalog *catalog, uint32_t stack,
+			  const struct wr_site **ret, size_t most)
+{
+	const struct wr_stack list = wr_catalog_stack(catalog, stack);
+	size_t depth = wr_catalog_caller_depth(catalog, stack), count = 0;
+
+	// With no named user frame, the kernel's say the most, but for the scheduler's own.
+	if (!depth)
+		for (depth = list.count;
+		     depth > 1 && strstr(function_at(catalog, list, depth), "schedule"); depth--)
+			;
+	for (; depth && count < most; depth--) {
+		const struct wr_site *site = wr_catalog_site(catalog, list.sites[depth - 1]);
+
+		if (count && (site->label == ret[count - 1]->label || !site->named ||
+			      wr_catalog_is_runtime(catalog, site)))
+			continue;
+		ret[count++] = site;
+		if (wr_equal(function_at(catalog, list, depth), "main"))
+			break;
+	}
+	return count;
+}
+
 void wr_catalog_free(struct wr_catalog *catalog)
 {
 	wr_pool_free(&catalog->texts);

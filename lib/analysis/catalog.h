@@ -79,3 +79,7 @@ bool wr_catalog_is_runtime(const struct wr_catalog *catalog, const struct wr_sit
 const struct wr_site *wr_catalog_caller(const struct wr_catalog *catalog, uint32_t stack);
 /** How many sites lead up to and include that one; 0 if there is none. */
 size_t wr_catalog_caller_depth(const struct wr_catalog *catalog, uint32_t stack);
+/** A stack in brief: up to `most` sites from that one outwards, as far as main(). Gives how many.
+ */
+size_t wr_catalog_callers(const struct wr_catalog *catalog, uint32_t stack,
+			  const struct wr_site **ret, size_t most);

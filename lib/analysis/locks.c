@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/locks.h"
 
-#include <inttypes.h>
-
 /** How many of a thread's latest waits are kept, in case it turns out to have held a lock. */
 enum {
 	MOST_RECENT = 256
@@ -23,108 +21,6 @@ struct wr_locker {
 	uint32_t open_row;
 	uint64_t open_time;
 };
-
-/** What decides which lock a wait is for. */
-struct site {
-	uint64_t address;
-	uint32_t process, chain;
-	/** WR_LOCK_NONE if there is no call to go by. */
-	uint32_t kind_by_call;
-	uint16_t is_private;
-	/** Another thread's exit ended it. */
-	uint16_t outlived;
-};
-
-static uint32_t name_by_address(struct wr_study *study, struct wr_datum datum, struct wr_lock *lock)
-{
-	WR_AUTO_FREE char *name = NULL;
-
-	if (!datum.symbol) {
-		name = wr_format("0x%" PRIx64, lock->address);
-	} else if (datum.symbol_offset < wr_lock_extent(lock->kind)) {
-		name = wr_strdup(datum.symbol);
-		lock->address -= datum.symbol_offset;
-	} else {
-		name = wr_format("%s+0x%" PRIx64, datum.symbol, datum.symbol_offset);
-	}
-	return wr_catalog_add_text(study->catalog, name);
-}
-
-static uint32_t name_by_caller(struct wr_study *study, uint32_t chain)
-{
-	const struct wr_site *caller =
-		wr_catalog_caller(study->catalog, wr_study_stack(study, chain));
-	WR_AUTO_FREE char *name =
-		caller ? wr_format("[in %s]", wr_catalog_text(study->catalog, caller->label))
-		       : wr_strdup("[unknown]");
-
-	return wr_catalog_add_text(study->catalog, name);
-}
-
-static uint32_t identify(struct wr_locks *locks, const struct wr_span *span,
-			 const struct site *site)
-{
-	struct wr_study *study = locks->study;
-	const enum wr_lock_kind by_frames =
-		wr_lock_kind_of_frames(wr_stacks_frames(study->stacks, span->chain));
-	const char *syscall =
-		wr_timeline_text(study->timeline, wr_span_syscall(study->timeline, span));
-	struct wr_lock lock = { .pid = span->thread->pid,
-				.kind = wr_lock_kind_of(site->kind_by_call, by_frames) };
-
-	// Without the kernel's names, the program's own must do.
-	if (!site->kind_by_call && (*syscall ? !wr_starts_with(syscall, "futex") : !by_frames))
-		return 0;
-	if (!site->address) {
-		// A stripped C library leaves no pthread_join in the chain.
-		if (lock.kind == WR_LOCK_FUTEX && site->outlived)
-			lock.kind = WR_LOCK_JOIN;
-		lock.name = name_by_caller(study, span->chain);
-		return wr_intern(&locks->locks, &lock, sizeof(lock));
-	}
-	// Objects with two futex words keep them side by side.
-	lock.address = wr_lock_extent(lock.kind) > 4 ? site->address & ~UINT64_C(7) : site->address;
-
-	const struct wr_datum datum = wr_stacks_datum(study->stacks, lock.pid, lock.address);
-
-	lock.name = name_by_address(study, datum, &lock);
-	if (datum.shared_object && !site->is_private) {
-		WR_AUTO_FREE char *name = wr_format("shared+0x%" PRIx64, datum.shared_offset);
-
-		lock = (struct wr_lock){ datum.shared_offset,
-					 datum.shared_object,
-					 -1,
-					 lock.kind,
-					 wr_catalog_add_text(study->catalog, name),
-					 locks->recordings };
-	}
-	return wr_intern(&locks->locks, &lock, sizeof(lock));
-}
-
-/** 0 if the span is no wait for a lock. */
-static uint32_t lock_of(struct wr_locks *locks, const struct wr_span *span)
-{
-	struct wr_futex futex = { 0 };
-
-	if ((span->state != WR_STATE_SLEEP && span->state != WR_STATE_WAITING) ||
-	    (span->call ? !wr_futex_of_call(locks->study->timeline, span->call, &futex)
-			: !span->chain))
-		return 0;
-
-	const struct wr_thread *other = span->waker.thread;
-	const struct site site = { futex.address,
-				   span->thread->process,
-				   span->chain,
-				   futex.kind,
-				   futex.is_private,
-				   other && span->waker.inferred && other->exited &&
-					   other->process == span->thread->process };
-	const uint32_t id = wr_intern(&locks->sites, &site, sizeof(site));
-
-	if (id > locks->locks_by_site.count)
-		wr_vec_push(&locks->locks_by_site, identify(locks, span, &site));
-	return locks->locks_by_site.data[id - 1];
-}
 
 static void remember(struct wr_locker *locker, const struct wr_span *span, uint32_t lock)
 {
@@ -210,10 +106,10 @@ static void close_wait(struct wr_locks *locks, struct wr_locker *locker)
 static void add_queue_time(struct wr_locks *locks, struct wr_locker *locker,
 			   const struct wr_span *span)
 {
-	const uint32_t states = locks->study->filter->states;
 	struct wr_interval shown = { span->start, span->end };
 
-	if ((states && !(states & 1U << span->state)) || !wr_study_clip(locks->study, &shown))
+	if (!wr_study_shows_state(locks->study, span->state) ||
+	    !wr_study_clip(locks->study, &shown))
 		return;
 	locker->open_time += shown.end - shown.start;
 	locks->rows.data[locker->open_row - 1].bounds |= wr_bounds_of(span->bound);
@@ -231,7 +127,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (!wr_is_wait(span->state))
 		return;
 
-	const uint32_t lock = lock_of(locks, span);
+	const uint32_t lock = wr_lock_of(&locks->finder, locks->study, span);
 
 	if (!span->summed)
 		remember(locker, span, lock);
@@ -263,7 +159,6 @@ static void end_life(void *arg, const struct wr_thread *thread)
 void wr_locks_attach(struct wr_locks *locks, struct wr_study *study)
 {
 	locks->study = study;
-	locks->recordings++;
 	wr_timeline_add_sink(study->timeline,
 			     (struct wr_sink){ locks, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
 					       .span = add_span, .life = end_life });
@@ -276,8 +171,7 @@ void wr_locks_collect(struct wr_locks *locks)
 		wr_vec_free(&locker->recent);
 	}
 	wr_vec_free(&locks->lockers);
-	wr_vec_free(&locks->locks_by_site);
-	wr_pool_free(&locks->sites);
+	wr_lock_finder_reset(&locks->finder);
 	memset(locks->last_ended, 0, sizeof(locks->last_ended));
 }
 
@@ -298,7 +192,8 @@ static int in_order(const void *left, const void *right)
 
 void wr_locks_sort(struct wr_locks *locks)
 {
-	WR_AUTO_FREE uint64_t *totals = wr_alloc(wr_pool_count(&locks->locks) + 1, sizeof(*totals));
+	WR_AUTO_FREE uint64_t *totals =
+		wr_alloc(wr_pool_count(&locks->finder.locks) + 1, sizeof(*totals));
 
 	wr_vec_each(row, &locks->rows)
 		totals[row->key.lock] += row->stats.total;
@@ -319,6 +214,6 @@ void wr_locks_free(struct wr_locks *locks)
 	wr_vec_free(&locks->rows);
 	wr_vec_free(&locks->holdup_totals);
 	wr_pool_free(&locks->holdup_keys);
-	wr_pool_free(&locks->locks);
+	wr_lock_finder_free(&locks->finder);
 	wr_pool_free(&locks->keys);
 }

@@ -5,25 +5,9 @@
  */
 #pragma once
 
-#include "analysis/futex.h"
+#include "analysis/lock_finder.h"
 #include "analysis/stats.h"
 #include "analysis/study.h"
-
-/** It has no padding. */
-struct wr_lock {
-	/** The futex word's address, or in shared memory its offset; 0 if it was not recorded. */
-	uint64_t address;
-	/** For a lock in shared memory, the same in every process; else 0. */
-	uint64_t shared_object;
-	/** -1 for a lock in shared memory. */
-	int32_t pid;
-	/** A wr_lock_kind. */
-	uint32_t kind;
-	/** A text: its symbol, else its address, else in brackets where it is waited for. */
-	uint32_t name;
-	/** For a lock in shared memory, the recording that numbered the object; else 0. */
-	uint32_t recording;
-};
 
 enum wr_lock_class {
 	WR_CONTENTION,
@@ -68,17 +52,15 @@ struct wr_locks {
 	bool lacks_addresses;
 
 	struct wr_study *study;
-	struct wr_pool locks, keys;
+	struct wr_lock_finder finder;
+	struct wr_pool keys;
 	/** From a row and what held its releaser up, to the time. */
 	struct wr_pool holdup_keys;
 	WR_VEC(uint64_t) holdup_totals;
-	/** For the current recording: by thread; and the lock for a process, address and chain. */
+	/** For the current recording: by thread. */
 	WR_VEC(struct wr_locker) lockers;
-	struct wr_pool sites;
-	WR_VEC(uint32_t) locks_by_site;
 	uint32_t last_ended[64];
 	size_t ended;
-	uint32_t recordings;
 };
 
 void wr_locks_attach(struct wr_locks *locks, struct wr_study *study);
@@ -89,7 +71,7 @@ void wr_locks_free(struct wr_locks *locks);
 
 static inline const struct wr_lock *wr_locks_lock(const struct wr_locks *locks, uint32_t lock)
 {
-	return wr_pool_bytes(&locks->locks, lock);
+	return wr_lock_finder_lock(&locks->finder, lock);
 }
 
 static inline enum wr_lock_class wr_lock_class_of(const struct wr_lock *lock)

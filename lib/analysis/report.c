@@ -32,13 +32,26 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_report *report = arg;
 	struct wr_interval shown;
 
-	if (!wr_is_wait(span->state) || !wr_study_shows_span(report->study, span, &shown))
+	if ((!wr_is_wait(span->state) && !report->wall) ||
+	    !wr_study_shows_span(report->study, span, &shown))
 		return;
+	if (span->state == WR_STATE_RUNNING)
+		wr_profile_run(&report->profile, span->thread->id, shown.end - shown.start);
 	if (span->state == WR_STATE_IDLE && report->hides_idle)
 		report->idle_left_out += shown.end - shown.start;
 	else
 		wr_sums_add(&report->sums, wr_pair(context_of(report, span), span->chain),
 			    shown.end - shown.start);
+}
+
+static void add_tick(void *arg, const struct wr_tick *tick)
+{
+	struct wr_report *report = arg;
+
+	if (wr_study_shows_thread(report->study, tick->thread, tick->comm) &&
+	    wr_study_shows_moment(report->study, tick->time))
+		wr_profile_tick(&report->profile, tick->thread->id, tick->comm, tick->chain,
+				tick->weight);
 }
 
 void wr_report_attach(struct wr_report *report, struct wr_study *study)
@@ -47,7 +60,9 @@ void wr_report_attach(struct wr_report *report, struct wr_study *study)
 
 	report->study = study;
 	report->hides_idle = !wr_filter_lifts_defaults(study->filter);
-	wr_timeline_add_sink(study->timeline, (struct wr_sink){ report, wants, .span = add_span });
+	wr_timeline_add_sink(study->timeline,
+			     (struct wr_sink){ report, wants, .span = add_span,
+					       .tick = report->wall ? add_tick : NULL });
 }
 
 static struct wr_report_key name_key(const struct wr_report *report, const struct context *raw,
@@ -59,7 +74,8 @@ static struct wr_report_key name_key(const struct wr_report *report, const struc
 		.who = wr_study_group(study, wr_timeline_thread(timeline, raw->thread), raw->comm,
 				      report->grouping),
 		.state = raw->state,
-		.bound = raw->bound,
+		.bound = raw->state == WR_STATE_RUNNING ? (uint8_t)wr_study_running_bound(study)
+							: raw->bound,
 		.ended_by = raw->ended_by,
 		.syscall = wr_study_text(
 			study, wr_timeline_syscall(timeline, raw->syscall, raw->state, chain)),
@@ -92,6 +108,23 @@ struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_repor
 	return &row->stats;
 }
 
+/** Each sample counts as one stretch of running, of its share of the time. */
+static void add_share(void *arg, const struct wr_share *share)
+{
+	struct wr_report *report = arg;
+	const struct context context = { share->owner, share->comm, .state = WR_STATE_RUNNING };
+
+	if (!wr_study_shows_chain(report->study, share->chain))
+		return;
+
+	const struct wr_report_key key = name_key(report, &context, share->chain);
+	struct wr_stats *stats = wr_report_stats(report, &key);
+
+	for (uint64_t i = 0; i < share->samples; i++)
+		wr_stats_add(stats,
+			     share->time / share->samples + (i < share->time % share->samples));
+}
+
 void wr_report_collect(struct wr_report *report)
 {
 	wr_sums_settle(&report->sums);
@@ -101,11 +134,18 @@ void wr_report_collect(struct wr_report *report)
 
 		memcpy(&context, wr_pool_bytes(&report->contexts, id),
 		       wr_pool_size(&report->contexts, id));
+		if (!wr_is_wait(context.state) &&
+		    (!wr_study_shows_chain(report->study, 0) ||
+		     (context.state == WR_STATE_RUNNING &&
+		      wr_profile_has_ticks(&report->profile, context.thread))))
+			continue;
 
 		const struct wr_report_key key = name_key(report, &context, (uint32_t)sum->key);
 
 		wr_stats_take(wr_report_stats(report, &key), &sum->stats);
 	}
+	wr_profile_spread(&report->profile, add_share, report);
+	wr_profile_free(&report->profile);
 	wr_sums_free(&report->sums);
 	wr_pool_free(&report->contexts);
 }
@@ -126,6 +166,7 @@ void wr_report_sort(struct wr_report *report)
 
 void wr_report_free(struct wr_report *report)
 {
+	wr_profile_free(&report->profile);
 	wr_sums_free(&report->sums);
 	wr_pool_free(&report->contexts);
 	wr_vec_each(row, &report->rows)

@@ -2,6 +2,7 @@
 /* Wait time summed by thread, state, ending, syscall and call chain. */
 #pragma once
 
+#include "analysis/profile.h"
 #include "analysis/study.h"
 #include "analysis/sums.h"
 
@@ -26,6 +27,8 @@ struct wr_report {
 	/** Set these before the first recording. */
 	enum wr_grouping grouping;
 	bool by_waker;
+	/** Add the time that is no wait: `running`, by the chains of CPU samples, and `unknown`. */
+	bool wall;
 
 	/** Largest first, after wr_report_sort(). */
 	WR_VEC(struct wr_report_row) rows;
@@ -38,6 +41,8 @@ struct wr_report {
 	/** The current recording's sums, by its own numbers: nothing is named until it is read. */
 	struct wr_pool contexts;
 	struct wr_sums sums;
+	/** Its owners are threads. */
+	struct wr_profile profile;
 };
 
 void wr_report_attach(struct wr_report *report, struct wr_study *study);

@@ -194,7 +194,7 @@ bool wr_study_filter_span(struct wr_study *study, const struct wr_span *span,
 {
 	const struct wr_filter *filter = study->filter;
 
-	if ((filter->states && !(filter->states & 1U << span->state)) ||
+	if (!wr_study_shows_state(study, span->state) ||
 	    !wr_study_shows_thread(study, span->thread, span->comm))
 		return false;
 	// A sum of waits has no place in time, so no window holds it.

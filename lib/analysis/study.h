@@ -98,6 +98,23 @@ struct wr_interval wr_study_window(const struct wr_study *study);
 /** Cut an interval to the window. False if none of it is inside. */
 bool wr_study_clip(const struct wr_study *study, struct wr_interval *interval);
 
+static inline bool wr_study_shows_moment(const struct wr_study *study, uint64_t time)
+{
+	return wr_study_clip(study, &(struct wr_interval){ time, time });
+}
+
+/** Whether a state passes --state. */
+static inline bool wr_study_shows_state(const struct wr_study *study, enum wr_state state)
+{
+	return !study->filter->states || study->filter->states & 1U << state;
+}
+
+/** Without switch-ins, a thread is known to run only from the first sign of it. */
+static inline enum wr_bound wr_study_running_bound(const struct wr_study *study)
+{
+	return study->facts->has_switch_ins ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST;
+}
+
 bool wr_study_filter_span(struct wr_study *study, const struct wr_span *span,
 			  struct wr_interval *ret);
 

@@ -50,6 +50,22 @@ void *wr_vec_enlarge(void *data, size_t *capacity, size_t wanted, size_t item_si
 #define wr_vec_each(item, vec)                                                                     \
 	for (__auto_type item = (vec)->data; item && item < (vec)->data + (vec)->count; item++)
 
+/** The index of the first item that meets a condition, which all later ones meet too; or the count.
+ */
+#define wr_vec_first(item, vec, condition)                                                         \
+	__extension__({                                                                            \
+		size_t low_ = 0, high_ = (vec)->count;                                             \
+		while (low_ < high_) {                                                             \
+			const size_t middle_ = low_ + (high_ - low_) / 2;                          \
+			const __auto_type item = &(vec)->data[middle_];                            \
+			if (condition)                                                             \
+				high_ = middle_;                                                   \
+			else                                                                       \
+				low_ = middle_ + 1;                                                \
+		}                                                                                  \
+		low_;                                                                              \
+	})
+
 #define wr_vec_sort(vec, compare)                                                                  \
 	((vec)->count > 1 ? qsort((vec)->data, (vec)->count, wr_vec_item_size(vec), compare)       \
 			  : (void)0)

@@ -279,7 +279,7 @@ static void on_tick(struct wr_timeline *timeline, const struct wr_record *record
 		chain.chain =
 			wr_stacks_chain_of_words(timeline->stacks, record->pid,
 						 (struct wr_words){ (const uint8_t *)words, 2 });
-	wr_post_tick(timeline, life, record->time, chain);
+	wr_post_tick(timeline, life, record, chain);
 }
 
 /** Events that may be another task's copy, or come in the midst of a switch. */

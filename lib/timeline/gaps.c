@@ -34,17 +34,7 @@ void wr_gaps_close(struct wr_timeline *timeline, uint64_t time)
 /** The first gap that ends after `time`. */
 static size_t first_after(const struct wr_timeline *timeline, uint64_t time)
 {
-	size_t low = 0, high = timeline->gaps.count;
-
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-
-		if (timeline->gaps.data[middle].end > time)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
+	return wr_vec_first(gap, &timeline->gaps, gap->end > time);
 }
 
 bool wr_gaps_within(const struct wr_timeline *timeline, uint64_t start, uint64_t end,

@@ -366,8 +366,8 @@ void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t t
 void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_span *span,
 		  uint64_t cookie, uint64_t waker_cookie);
 void wr_post_call(struct wr_timeline *timeline, struct wr_life *life);
-void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
-		  struct wr_chain_ref chain);
+void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,
+		  const struct wr_record *record, struct wr_chain_ref chain);
 void wr_post_deferred(struct wr_timeline *timeline, struct wr_life *life, struct wr_chain_ref user);
 /** Give out all that is held, complete or not. */
 void wr_post_flush(struct wr_timeline *timeline, struct wr_life *life);

@@ -154,10 +154,11 @@ void wr_post_call(struct wr_timeline *timeline, struct wr_life *life)
 	held->call = life->call;
 }
 
-void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
-		  struct wr_chain_ref chain)
+void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,
+		  const struct wr_record *record, struct wr_chain_ref chain)
 {
-	const struct wr_tick tick = { &life->thread, time, life->thread.comm, chain.chain };
+	const struct wr_tick tick = { &life->thread, record->time, wr_max(record->sample.period, 1),
+				      life->thread.comm, chain.chain };
 
 	if (!chain.cookie) {
 		WR_TELL(timeline, tick, &tick);

@@ -143,6 +143,8 @@ struct wr_interrupt {
 struct wr_tick {
 	const struct wr_thread *thread;
 	uint64_t time;
+	/** The sample's period: how much of its clock it stands for. At least 1. */
+	uint64_t weight;
 	uint32_t comm, chain;
 };
 

@@ -213,6 +213,17 @@ uint64_t wr_timeline_reached(const struct wr_thread *thread)
 	return life->cursor;
 }
 
+bool wr_timeline_is_asleep(const struct wr_thread *thread)
+{
+	const struct wr_life *life = wr_life_of(thread);
+	const struct wr_episode *episode = &life->episode;
+
+	// Only the chain can tell whether a switch of no known kind was a preemption.
+	return life->phase == WR_UNSEEN ||
+	       (life->phase == WR_OFF_CPU && episode->state != WR_STATE_PREEMPTED &&
+		(episode->state != WR_STATE_WAITING || !episode->chain.chain));
+}
+
 uint64_t wr_timeline_horizon(const struct wr_timeline *timeline)
 {
 	// A measured length can put a wait's end a little before the event that tells of it.

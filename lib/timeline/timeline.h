@@ -93,6 +93,8 @@ const struct wr_call *wr_timeline_call(const struct wr_thread *thread);
 uint64_t wr_timeline_horizon(const struct wr_timeline *timeline);
 /** When the thread's next span will start: all before that has been given out. */
 uint64_t wr_timeline_reached(const struct wr_thread *thread);
+/** Whether the thread is away now, and it was no preemption that took it off the CPU. */
+bool wr_timeline_is_asleep(const struct wr_thread *thread);
 
 /** The text of a name; "" for 0. It lives as long as the timeline. */
 const char *wr_timeline_text(const struct wr_timeline *timeline, uint32_t name);

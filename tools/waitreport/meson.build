@@ -13,6 +13,7 @@ tool_sources = files(
   'values.c',
   'formats/folded.c',
   'formats/graph.c',
+  'formats/grid.c',
   'formats/json.c',
   'formats/pprof.c',
   'formats/protobuf.c',
@@ -21,13 +22,18 @@ tool_sources = files(
   'formats/text.c',
   'formats/trace.c',
   'views/diff.c',
+  'views/cpu.c',
+  'views/cpu_text.c',
   'views/info.c',
   'views/info_data.c',
   'views/info_text.c',
   'views/locks.c',
   'views/report.c',
+  'views/threads.c',
   'views/views.c',
   'views/waits.c',
+  'views/why.c',
+  'views/why_text.c',
 )
 
 tool_deps = [internal_dep, dependency('zlib')]

@@ -41,7 +41,8 @@ struct options {
 
 	enum wr_grouping grouping;
 	bool grouping_given;
-	bool callers, wakers;
+	bool callers, wakers, wall;
+	bool histogram, asleep;
 	double percent_limit;
 	/** 0 for all. */
 	uint64_t slowest;

@@ -161,29 +161,12 @@ void text_state(const struct text *text, enum wr_state state, int width)
 
 void text_callers(const struct text *text, uint32_t stack, size_t most)
 {
-	const struct wr_stack list = wr_catalog_stack(text->catalog, stack);
-	size_t depth = wr_catalog_caller_depth(text->catalog, stack);
-	uint32_t last = 0;
+	WR_AUTO_FREE const struct wr_site **callers =
+		wr_alloc(most, sizeof(const struct wr_site *));
+	const size_t count = wr_catalog_callers(text->catalog, stack, callers, most);
 
-	// With no named user frame, the kernel's say the most, but for the scheduler's own.
-	if (!depth)
-		for (depth = list.count; depth > 1; depth--)
-			if (!strstr(wr_catalog_text(
-					    text->catalog,
-					    wr_catalog_site(text->catalog, list.sites[depth - 1])
-						    ->function),
-				    "schedule"))
-				break;
-	for (; depth && most; depth--) {
-		const struct wr_site *site = wr_catalog_site(text->catalog, list.sites[depth - 1]);
-
-		if (last && (site->label == last || !site->named ||
-			     wr_catalog_is_runtime(text->catalog, site)))
-			continue;
-		put_safe(text->file, last ? " <- " : "");
-		put_safe(text->file, wr_catalog_text(text->catalog, site->label));
-		last = site->label;
-		most = wr_equal(wr_catalog_text(text->catalog, site->function), "main") ? 0
-											: most - 1;
+	for (size_t i = 0; i < count; i++) {
+		put_safe(text->file, i ? " <- " : "");
+		put_safe(text->file, wr_catalog_text(text->catalog, callers[i]->label));
 	}
 }

@@ -17,12 +17,13 @@ static struct wr_error *end(struct app *app, void *report)
 {
 	wr_report_collect(report);
 	if (!app->study.contents->switch_chains && !app->study.contents->off_cpu &&
-	    app->study.meta->formats.count) {
-		WR_AUTO_FREE char *line = advice_line(app, NEED_WAITS);
-
-		wr_note(&app->diag,
-			"the switches have no call chains; to get them, record with: %s", line);
-	}
+	    app->study.meta->formats.count)
+		note_lack(app, NEED_WAITS, "the switches have no call chains");
+	if (app->options.wall && !app->study.contents->cpu_samples)
+		note_lack(app, NEED_WALL,
+			  "there are no CPU samples, so running time has no call chains");
+	if (app->options.wakers && !app->study.contents->wakeup_chains)
+		note_lack(app, NEED_WAKERS, "the wakers' call chains were not recorded");
 	return app_check_waits(app);
 }
 
@@ -42,7 +43,8 @@ static void write_table(struct app *app, const struct wr_report *report)
 		table_who(&table, row->key.who);
 		table_string(&table, wr_state_name(row->key.state));
 		table_string(&table, wr_bound_name(row->key.bound));
-		table_string(&table, wr_ending_name(row->key.ended_by));
+		table_string(&table,
+			     wr_is_wait(row->key.state) ? wr_ending_name(row->key.ended_by) : "");
 		table_text(&table, row->key.syscall);
 		table_number(&table, row->stats.count);
 		table_number(&table, row->stats.total);
@@ -79,6 +81,7 @@ static struct wr_error *run_sums(struct app *app)
 			    : is_picture            ? WR_BY_NAME
 						    : WR_BY_THREAD,
 		.by_waker = options->wakers,
+		.wall = options->wall,
 	};
 	struct wr_error *error = app_read(app, (struct pass){ &report, begin, end });
 

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "views/views.h"
 
+#include "advice.h"
+
 // clang-format off
 const struct view *const views[] = {
 	&report_view,
+	&why_view,
 	&waits_view,
+	&threads_view,
 	&locks_view,
 	&diff_view,
+	&cpu_view,
 	&info_view,
 };
 // clang-format on
@@ -24,4 +29,11 @@ const struct view *view_named(const char *name)
 bool has_waits(const struct wr_study *study)
 {
 	return wr_has_waits(study->contents);
+}
+
+void note_lack(struct app *app, unsigned int needs, const char *lack)
+{
+	WR_AUTO_FREE char *line = advice_line(app, needs);
+
+	wr_note(&app->diag, "%s; record with: %s", lack, line);
 }

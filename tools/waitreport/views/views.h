@@ -23,9 +23,12 @@ struct view {
 };
 
 extern const struct view report_view;
+extern const struct view why_view;
 extern const struct view waits_view;
+extern const struct view threads_view;
 extern const struct view locks_view;
 extern const struct view diff_view;
+extern const struct view cpu_view;
 extern const struct view info_view;
 
 /** The default is the first. */
@@ -36,3 +39,5 @@ extern const size_t view_count;
 const struct view *view_named(const char *name);
 /** A `can_answer` for views that need only waits. */
 bool has_waits(const struct wr_study *study);
+/** A note on what the current recording lacks, with the line that adds those `enum need`s. */
+void note_lack(struct app *app, unsigned int needs, const char *lack);

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/lock_finder.h"
+
+#include <inttypes.h>
+
+/** What decides which lock a wait is for. */
+struct site {
+	uint64_t address;
+	uint32_t process, chain;
+	/** WR_LOCK_NONE if there is no call to go by. */
+	uint32_t kind_by_call;
+	uint16_t is_private;
+	/** Another thread's exit ended it. */
+	uint16_t outlived;
+};
+
+static uint32_t name_by_address(struct wr_study *study, struct wr_datum datum, struct wr_lock *lock)
+{
+	WR_AUTO_FREE char *name = NULL;
+
+	if (!datum.symbol) {
+		name = wr_format("0x%" PRIx64, lock->address);
+	} else if (datum.symbol_offset < wr_lock_extent(lock->kind)) {
+		name = wr_strdup(datum.symbol);
+		lock->address -= datum.symbol_offset;
+	} else {
+		name = wr_format("%s+0x%" PRIx64, datum.symbol, datum.symbol_offset);
+	}
+	return wr_catalog_add_text(study->catalog, name);
+}
+
+static uint32_t name_by_caller(struct wr_study *study, uint32_t chain)
+{
+	const struct wr_site *caller =
+		wr_catalog_caller(study->catalog, wr_study_stack(study, chain));
+	WR_AUTO_FREE char *name =
+		caller ? wr_format("[in %s]", wr_catalog_text(study->catalog, caller->label))
+		       : wr_strdup("[unknown]");
+
+	return wr_catalog_add_text(study->catalog, name);
+}
+
+static uint32_t identify(struct wr_lock_finder *finder, struct wr_study *study,
+			 const struct wr_span *span, const struct site *site)
+{
+	const enum wr_lock_kind by_frames =
+		wr_lock_kind_of_frames(wr_stacks_frames(study->stacks, span->chain));
+	const char *syscall =
+		wr_timeline_text(study->timeline, wr_span_syscall(study->timeline, span));
+	struct wr_lock lock = { .pid = span->thread->pid,
+				.kind = wr_lock_kind_of(site->kind_by_call, by_frames) };
+
+	// Without the kernel's names, the program's own must do.
+	if (!site->kind_by_call && (*syscall ? !wr_starts_with(syscall, "futex") : !by_frames))
+		return 0;
+	if (!site->address) {
+		// A stripped C library leaves no pthread_join in the chain.
+		if (lock.kind == WR_LOCK_FUTEX && site->outlived)
+			lock.kind = WR_LOCK_JOIN;
+		lock.name = name_by_caller(study, span->chain);
+		return wr_intern(&finder->locks, &lock, sizeof(lock));
+	}
+	// Objects with two futex words keep them side by side.
+	lock.address = wr_lock_extent(lock.kind) > 4 ? site->address & ~UINT64_C(7) : site->address;
+
+	const struct wr_datum datum = wr_stacks_datum(study->stacks, lock.pid, lock.address);
+
+	lock.name = name_by_address(study, datum, &lock);
+	if (datum.shared_object && !site->is_private) {
+		WR_AUTO_FREE char *name = wr_format("shared+0x%" PRIx64, datum.shared_offset);
+
+		lock = (struct wr_lock){ datum.shared_offset,
+					 datum.shared_object,
+					 -1,
+					 lock.kind,
+					 wr_catalog_add_text(study->catalog, name),
+					 finder->recordings };
+	}
+	return wr_intern(&finder->locks, &lock, sizeof(lock));
+}
+
+uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_study *study,
+		    const struct wr_span *span)
+{
+	struct wr_futex futex = { 0 };
+
+	if ((span->state != WR_STATE_SLEEP && span->state != WR_STATE_WAITING) ||
+	    (span->call ? !wr_futex_of_call(study->timeline, span->call, &futex) : !span->chain))
+		return 0;
+
+	const struct wr_thread *other = span->waker.thread;
+	const struct site site = { futex.address,
+				   span->thread->process,
+				   span->chain,
+				   futex.kind,
+				   futex.is_private,
+				   other && span->waker.inferred && other->exited &&
+					   other->process == span->thread->process };
+	const uint32_t id = wr_intern(&finder->sites, &site, sizeof(site));
+
+	if (id > finder->locks_by_site.count)
+		wr_vec_push(&finder->locks_by_site, identify(finder, study, span, &site));
+	return finder->locks_by_site.data[id - 1];
+}
+
+void wr_lock_finder_reset(struct wr_lock_finder *finder)
+{
+	wr_vec_free(&finder->locks_by_site);
+	wr_pool_free(&finder->sites);
+	finder->recordings++;
+}
+
+void wr_lock_finder_free(struct wr_lock_finder *finder)
+{
+	wr_lock_finder_reset(finder);
+	wr_pool_free(&finder->locks);
+}
