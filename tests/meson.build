@@ -10,6 +10,7 @@ suites = [
   'base',
   'command-output',
   'command-usage',
+  'cpu',
   'damage',
   'diff',
   'export',
@@ -21,9 +22,13 @@ suites = [
   'reader-records',
   'recordings',
   'scale',
+  'threads',
   'timeline-evidence',
   'timeline-lives',
   'timeline-simulated',
+  'wakers',
+  'why',
+  'why-simulated',
 ]
 foreach suite : suites
   test(suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),

@@ -57,8 +57,11 @@ static uint32_t place_of(struct wr_catalog *catalog, uint32_t stack)
 	const struct wr_site *callers[2];
 	const size_t count = wr_catalog_callers(catalog, stack, callers, WR_COUNT(callers));
 
+	// The C library's name for a syscall adds nothing to the syscall's.
+	if (!count || (!callers[0]->kernel && wr_catalog_is_runtime(catalog, callers[0])))
+		return 0;
 	if (count < 2)
-		return count ? callers[0]->label : 0;
+		return callers[0]->label;
 
 	WR_AUTO_FREE char *text = wr_format("%s > %s", wr_catalog_text(catalog, callers[1]->label),
 					    wr_catalog_text(catalog, callers[0]->label));

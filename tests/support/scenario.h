@@ -36,6 +36,12 @@ static inline struct builder *system_wide(void)
 	return start_app((struct setup){ .system_wide = true });
 }
 
+/** Views then show only APP and its descendants. */
+static inline struct builder *system_wide_command(void)
+{
+	return start_app((struct setup){ .system_wide = true, .cmdline = "perf record -a app" });
+}
+
 /** APP exits on CPU 0, and the recording is read. */
 static inline struct spans finish(struct builder *b)
 {
@@ -57,4 +63,41 @@ static inline void assert_spans_at(const char *file, int line, const char *actua
 {
 	if (!wr_equal(actual, expected))
 		fail_at(file, line, "\n     got: %s\nexpected: %s", actual, expected);
+}
+
+/** A thread of a system-wide recording that is not the command's. */
+static inline void bystander(struct builder *b, int32_t tid, const char *comm)
+{
+	fork_thread(b, AT(0, 3, 1), tid, tid);
+	rename_thread(b, AT(0, 3, tid), comm);
+}
+
+/** APP, which is on CPU 0, starts a thread or, if `pid` is `tid`, a process; it gets an idle CPU.
+ */
+static inline void spawn(struct builder *b, double ms, int32_t cpu, int32_t pid, int32_t tid,
+			 const char *comm)
+{
+	fork_thread(b, AT(ms, 0, APP), pid, tid);
+	run_on(b, ms, cpu, tid);
+	rename_thread(b, AT(ms, cpu, tid), comm);
+}
+
+/** `at.tid` wakes a thread, which at once gets an idle CPU. */
+static inline void wake_on(struct builder *b, struct at at, int32_t cpu, int32_t tid)
+{
+	sched_waking(b, at, tid);
+	sched_switch(b, (struct at){ at.time, cpu, IDLE }, 'r', tid, "do_idle;schedule_idle");
+}
+
+/** The same for an interrupt on that idle CPU. */
+static inline void interrupt_wakes(struct builder *b, double ms, int32_t cpu, int32_t tid)
+{
+	wake_on(b, (struct at){ TIME(ms), cpu, IDLE, IN_HARD_IRQ }, cpu, tid);
+}
+
+/** APP exits on CPU 0, and the recording is saved for a command that is given BUILT. */
+static inline void finish_and_save(struct builder *b)
+{
+	exit_thread(b, AT(100, 0, APP));
+	save(b, "perf.data");
 }

@@ -60,7 +60,8 @@ static void print_spread(const struct printer *printer, const struct wr_branch *
 	const struct text *text = printer->text;
 	struct wr_stats stats = { 0 };
 
-	if (leaf->count < 2 || !leaf->items->row->stats.cells)
+	if (leaf->count < 2 || !leaf->items->row->stats.cells ||
+	    !wr_is_wait(leaf->items->row->key.state))
 		return;
 	wr_graph_stats(leaf, &stats);
 	start_line(printer, "");

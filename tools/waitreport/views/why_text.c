@@ -80,7 +80,7 @@ static void start_detail(const struct printer *printer)
 }
 
 static void print_route(const struct printer *printer, const struct wr_leader *leader,
-			bool with_time)
+			const char *last, bool with_time)
 {
 	const struct text *text = printer->text;
 	const struct wr_part_key *key = &leader->part->key;
@@ -96,8 +96,8 @@ static void print_route(const struct printer *printer, const struct wr_leader *l
 		column += strlen(time.text) + 2;
 	}
 	for (size_t i = 0; i <= words.count; i++) {
-		const char *hop = i < words.count ? wr_catalog_text(text->catalog, words.hops[i])
-						  : name_of(text, key->who.comm);
+		const char *hop =
+			i < words.count ? wr_catalog_text(text->catalog, words.hops[i]) : last;
 
 		column += safe_width(hop) + 4;
 		if (i && column > LINE_WIDTH) {
@@ -125,6 +125,9 @@ static void print_details(const struct printer *printer, const struct wr_finding
 {
 	const struct text *text = printer->text;
 	const struct wr_leader *thread = &finding->threads.top[0], *route = &finding->routes.top[0];
+	const struct wr_who who = finding->part->key.who;
+	const char *last =
+		finding->threads.count > 1 ? name_of(text, who.comm) : who_text(text->catalog, who);
 	const size_t routes = count_worth_showing(&finding->routes, finding->total);
 
 	for (size_t i = 0; i < count_worth_showing(&finding->functions, finding->total); i++) {
@@ -141,7 +144,7 @@ static void print_details(const struct printer *printer, const struct wr_finding
 			  thread->part->key.who.tid);
 	}
 	for (size_t i = 0; i < routes && (routes > 1 || route->part->key.route); i++)
-		print_route(printer, &route[i],
+		print_route(printer, &route[i], last,
 			    percent_of(route->total, finding->total) < 100 - LEAST_SHARE ||
 				    routes > 1);
 }
