@@ -26,6 +26,18 @@ static void preview(struct wr_recording *recording, const char *const *paths, si
 	wr_diag_free(&unheard);
 }
 
+static void take_sidecar(struct wr_recording *recording, const char *path)
+{
+	struct wr_sidecar *sidecar = &recording->sidecar;
+
+	if (!wr_sidecar_load(sidecar, path, wr_reader_meta(recording->reader)))
+		return;
+	if (sidecar->command.count)
+		wr_reader_add_command(recording->reader, sidecar->command.data,
+				      sidecar->command.count);
+	wr_timeline_use_sidecar(recording->timeline, sidecar);
+}
+
 static const char *copy(const char *text)
 {
 	return text ? wr_strdup(text) : NULL;
@@ -59,6 +71,8 @@ struct wr_error *wr_recording_create(const char *const *paths, size_t count,
 	wr_stacks_create(&meta->machine, own, &recording->diag, &recording->stacks);
 	wr_timeline_create(meta, wr_events_contents(recording->events), recording->stacks,
 			   &recording->timeline);
+	if (count == 1)
+		take_sidecar(recording, paths[0]);
 	return NULL;
 }
 
@@ -100,6 +114,7 @@ void wr_recording_close(struct wr_recording *recording)
 	wr_timeline_destroy(recording->timeline);
 	wr_stacks_destroy(recording->stacks);
 	wr_events_destroy(recording->events);
+	wr_sidecar_free(&recording->sidecar);
 	wr_reader_close(recording->reader);
 	wr_diag_free(&recording->diag);
 	free((char *)recording->options.symfs);

@@ -8,6 +8,7 @@
 struct wr_recording {
 	struct wr_diag diag;
 	struct wr_reader *reader;
+	struct wr_sidecar sidecar;
 	struct wr_events *events;
 	struct wr_stacks *stacks;
 	struct wr_timeline *timeline;

@@ -66,6 +66,12 @@ static bool long_takes_value(const struct option *option)
 	return false;
 }
 
+bool wr_perf_option_takes_value(char letter, const char *name)
+{
+	return letter ? strchr("CDFGcejkmoprtu", letter) != NULL
+		      : long_takes_value(&(struct option){ 0, name, strlen(name) });
+}
+
 static struct walk start_walk(const struct wr_meta *meta)
 {
 	struct walk walk = { meta->command_line.data, meta->command_line.count, 0, "" };
@@ -104,7 +110,7 @@ static bool next_option(struct walk *walk, struct option *option)
 		walk->letters = word + 1;
 	}
 	option->letter = *walk->letters++;
-	if (strchr("CDFGcejkmoprtu", option->letter)) {
+	if (wr_perf_option_takes_value(option->letter, NULL)) {
 		option->value = *walk->letters ? walk->letters : take_word(walk);
 		walk->letters = "";
 	} else if (strchr("ISz", option->letter)) {

@@ -36,6 +36,8 @@ struct wr_meta {
 	/** The size of a long in tracepoints; 0 if not known. */
 	uint8_t long_size;
 	WR_VEC(char *) command_line;
+	/** How many words at its end are not perf's, but name a command that was started for it. */
+	size_t added_words;
 	struct wr_target target;
 	/** The number of ring buffers; 0 if not known. */
 	uint32_t rings;
@@ -43,6 +45,8 @@ struct wr_meta {
 	uint32_t parts;
 	/** The first sample's time, if the header has it. */
 	uint64_t first_sample;
+	/** When perf started, in nanoseconds since 1970, if it was given -k; else 0. */
+	uint64_t time_of_day;
 	bool pipe, folder, compressed, simpleperf;
 	uint64_t unknown_features, unknown_records;
 	/** simpleperf's record that is being put together from pieces. */
@@ -63,6 +67,8 @@ struct wr_error *wr_meta_read_record(struct wr_meta *meta, uint32_t type, struct
 
 /** Fill `target` from the command line. */
 void wr_meta_read_command_line(struct wr_meta *meta);
+/** Whether an option of `perf record` needs a value: by its letter, or if that is 0 by its name. */
+bool wr_perf_option_takes_value(char letter, const char *name);
 /** The --filter that the command line gives an event such as "sched:sched_switch", or NULL. */
 const char *wr_meta_filter_of(const struct wr_meta *meta, const char *event);
 

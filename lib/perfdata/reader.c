@@ -253,6 +253,18 @@ const struct wr_meta *wr_reader_meta(const struct wr_reader *reader)
 	return &reader->meta;
 }
 
+void wr_reader_add_command(struct wr_reader *reader, const char *const *words, size_t count)
+{
+	struct wr_meta *meta = &reader->meta;
+
+	wr_vec_push(&meta->command_line, wr_strdup("--"));
+	meta->target.workload = meta->command_line.count;
+	meta->target.attached = false;
+	meta->added_words = count + 1;
+	for (size_t i = 0; i < count; i++)
+		wr_vec_push(&meta->command_line, wr_strdup(words[i]));
+}
+
 struct wr_reader_totals wr_reader_totals(const struct wr_reader *reader)
 {
 	struct wr_reader_totals totals = reader->totals;

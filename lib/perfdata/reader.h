@@ -31,6 +31,9 @@ struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct w
 void wr_reader_close(struct wr_reader *reader);
 
 const struct wr_meta *wr_reader_meta(const struct wr_reader *reader);
+/** Say that perf was attached to a command that was started for it, which then counts as its own.
+ */
+void wr_reader_add_command(struct wr_reader *reader, const char *const *words, size_t count);
 /** So far; final once the records have run out. */
 struct wr_reader_totals wr_reader_totals(const struct wr_reader *reader);
 

@@ -1,5 +1,5 @@
 lib_sources += files(
-  'arch.c', 'binaries.c', 'build_id.c', 'cfi.c', 'chains.c', 'data.c', 'demangle.c', 'explain.c',
+  'arch.c', 'binaries.c', 'build_id.c', 'cfi.c', 'chains.c', 'data.c', 'demangle.c', 'dumps.c', 'explain.c',
   'expression.c', 'finder.c', 'frames.c', 'image.c', 'kallsyms.c', 'kernel.c', 'maps.c', 'names.c',
   'source.c', 'spaces.c', 'stacks.c', 'symbols.c', 'unwind.c',
 )

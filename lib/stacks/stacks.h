@@ -87,6 +87,9 @@ uint32_t wr_stacks_chain(struct wr_stacks *stacks, int32_t pid, const struct wr_
 uint32_t wr_stacks_chain_of_words(struct wr_stacks *stacks, int32_t pid, struct wr_words words);
 /** A chain of kernel functions that are known by name alone, outermost first. */
 uint32_t wr_stacks_chain_of_names(struct wr_stacks *stacks, const char *const *names, size_t count);
+/** The user chain of a thread of which only two registers and its stack, if that, are known. */
+uint32_t wr_stacks_chain_of_dump(struct wr_stacks *stacks, int32_t pid, uint64_t sp, uint64_t pc,
+				 const uint8_t *stack, size_t size);
 /** The kernel part of one chain under the user part of another. */
 uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_t user_chain);
 /** The chain without its user part. Naming it opens no binary. */

@@ -51,7 +51,7 @@ static void finish(struct wr_timeline *timeline, struct wr_life *life, uint64_t 
 		   enum wr_bound bound)
 {
 	life->call.end = wr_max(time, life->call.start);
-	life->call.bound = bound;
+	life->call.bound = life->call_presumed ? WR_BOUND_AT_LEAST : bound;
 	life->call_phase = WR_CALL_OUTSIDE;
 	life->call_horizon = time;
 	wr_post_call(timeline, life);
@@ -89,6 +89,7 @@ static void begin(struct wr_timeline *timeline, struct wr_life *life, const stru
 	call->is_32bit = narrow;
 	life->call_number = event->syscall.number;
 	life->call_cookie = 0;
+	life->call_presumed = false;
 	if (resumes)
 		return;
 	call->resumes = name;
@@ -123,6 +124,18 @@ void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 		call->chain = chain.chain;
 		life->call_cookie = chain.cookie;
 	}
+}
+
+void wr_calls_presume(struct wr_timeline *timeline, struct wr_life *life,
+		      const struct wr_listed_thread *listed)
+{
+	struct wr_event entry = { WR_EVENT_SYSCALL_ENTER, &(const struct wr_record){ 0 },
+				  .syscall.number = listed->syscall };
+
+	memcpy(entry.syscall.args, listed->args, sizeof(listed->args));
+	begin(timeline, life, &entry, life->cursor);
+	life->call_phase = WR_CALL_INSIDE;
+	life->call_presumed = life->call_has_exit = true;
 }
 
 /** A return with no entry: the call began before the recording, in a hole, or unrecorded. */

@@ -166,6 +166,18 @@ static struct wr_life *on_switch_record(struct wr_timeline *timeline, const stru
 	return life;
 }
 
+/** `record --min-wait` leaves the wakers' chains to the delays that pass its filter. */
+static void take_waker_chain(struct wr_timeline *timeline, const struct wr_event *event,
+			     struct wr_wakeup *wakeup, const struct wr_life *current)
+{
+	const struct wr_wakeup told = wr_wakeup_of(timeline, event, current);
+
+	if (told.waker.kind && told.waker.thread == wakeup->waker.thread) {
+		wakeup->waker = told.waker;
+		wakeup->cookie = told.cookie;
+	}
+}
+
 static void on_delay(struct wr_timeline *timeline, const struct wr_event *event,
 		     struct wr_life *subject, const struct wr_life *current)
 {
@@ -174,6 +186,8 @@ static void on_delay(struct wr_timeline *timeline, const struct wr_event *event,
 
 	if (episode && !episode->wakeup.time)
 		episode->wakeup = wr_wakeup_of(timeline, event, current);
+	else if (episode && timeline->contents->delays_filtered && !episode->wakeup.waker.chain)
+		take_waker_chain(timeline, event, &episode->wakeup, current);
 }
 
 /** These are sent to the woken task's recording too, whoever is on the CPU. */

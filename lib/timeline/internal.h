@@ -138,6 +138,8 @@ struct wr_life {
 	uint64_t call_cookie;
 	/** Whether its return will be recorded; whether raw and named events have told of it. */
 	bool call_has_exit, told_raw, told_named;
+	/** Its entry lies before the recording, and is known from /proc. */
+	bool call_presumed;
 	/** Since when it can have been in a call whose entry is not recorded. */
 	uint64_t call_horizon;
 
@@ -148,6 +150,11 @@ struct wr_life {
 	/** A sample without a format, which may turn out to be its switch-out's. */
 	struct wr_chain_ref unreadable;
 	uint64_t unreadable_time;
+
+	/** What /proc said of it, until its first wait is over; and the chain that comes of that.
+	 */
+	const struct wr_listed_thread *listed;
+	uint32_t listed_chain;
 
 	struct wr_life *last_child;
 };
@@ -221,6 +228,8 @@ struct wr_timeline {
 	struct wr_map throttled;
 	/** The events are not known to be on yet. */
 	bool blind;
+	/** The sidecar says when the events were on; and there are samples far outside that. */
+	bool has_edges, has_strays;
 	/** From here on records may be missing without notice; else UINT64_MAX. */
 	uint64_t doubt_since;
 	/** How far the scheduler's clock is typically off the events' times. */
@@ -277,6 +286,8 @@ void wr_task_forget_process(struct wr_timeline *timeline, int32_t pid);
 
 /** The first timed event has come: the threads that were there all along start now. */
 void wr_lives_begin(struct wr_timeline *timeline);
+/** A record from before the start tells only who is there, and by what name. */
+void wr_lives_before(struct wr_timeline *timeline, const struct wr_record *record);
 struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_record *record);
 struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_record *record);
 void wr_lives_exit(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
@@ -285,6 +296,16 @@ struct wr_life *wr_lives_adopt(struct wr_timeline *timeline, struct wr_life *lif
 			       const struct wr_event *event);
 void wr_life_start(struct wr_life *life, uint64_t time);
 void wr_life_end(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
+
+/* listed.c: what the sidecar adds */
+
+/** Whether a record is from when only some of the events were on, and so is no evidence. */
+bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_record *record);
+void wr_listed_begin(struct wr_timeline *timeline);
+/** Complete a listed thread's episode, whose wait lasted until `end`, if /proc saw that one. */
+void wr_listed_take_wait(struct wr_timeline *timeline, struct wr_life *life, uint64_t end);
+/** Put a listed thread on the CPU, if /proc saw it there and nothing else has until `time`. */
+void wr_listed_take_run(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
 
 /* pairing.c: the phases */
 
@@ -357,6 +378,9 @@ void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 		    const struct wr_event *event);
 void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life,
 		   const struct wr_event *event);
+/** The thread has been in the call that /proc showed since before the recording. */
+void wr_calls_presume(struct wr_timeline *timeline, struct wr_life *life,
+		      const struct wr_listed_thread *listed);
 /** The evidence about the thread stops at `time`, and resumes at `resume`. */
 void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
 		  uint64_t resume);

@@ -54,8 +54,11 @@ static bool is_command(const struct wr_timeline *timeline, const struct wr_life 
 {
 	const struct wr_meta *meta = timeline->meta;
 	const char *comm = comm_of(timeline, &life->thread);
+	const struct wr_sidecar *sidecar = timeline->facts.sidecar;
 
 	*unborn = wr_equal(comm, "perf-exec");
+	if (sidecar)
+		return life->thread.tid == sidecar->command_pid;
 	if (*unborn)
 		return true;
 	if (!meta->target.workload || meta->target.attached ||
@@ -96,6 +99,8 @@ void wr_lives_begin(struct wr_timeline *timeline)
 		struct wr_life *life = *each;
 		bool unborn;
 
+		if (life->phase == WR_DEAD)
+			continue;
 		wr_life_start(life, facts->start);
 		if (!is_command(timeline, life, &unborn)) {
 			first = first || !life->thread.recorded ? first : life;
@@ -103,8 +108,9 @@ void wr_lives_begin(struct wr_timeline *timeline)
 		}
 		if (unborn)
 			life->phase = WR_UNBORN;
-		// Should another perf be running, ours is the newer one.
-		if (!timeline->meta->target.attached && (!command || unborn))
+		// Should another perf be running, ours is the newer one. `waitreport record`
+		// attaches perf to a child of that name.
+		if (!command || unborn)
 			command = life;
 	}
 	facts->has_command = command;
@@ -240,6 +246,25 @@ struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_reco
 	return life;
 }
 
+void wr_lives_before(struct wr_timeline *timeline, const struct wr_record *record)
+{
+	struct wr_life *life = wr_task_find(timeline, record->tid);
+	struct wr_record untimed = *record;
+
+	untimed.time = 0;
+	if (record->type == WR_RECORD_COMM) {
+		wr_lives_comm(timeline, &untimed);
+	} else if (record->type == WR_RECORD_EXIT && life && life->phase != WR_DEAD) {
+		discard(timeline, life);
+	} else if (record->type == WR_RECORD_FORK && record->tid > 0 && !life) {
+		untimed.task.synthesized = true;
+		wr_lives_fork(timeline, &untimed);
+		life = wr_task_find(timeline, record->tid);
+		life->thread.recorded = true;
+		life->thread.comm = life->thread.parent ? life->thread.parent->comm : 0;
+	}
+}
+
 void wr_lives_exit(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
 {
 	life->thread.exited = true;
@@ -263,8 +288,9 @@ struct wr_life *wr_lives_adopt(struct wr_timeline *timeline, struct wr_life *lif
 	if (life->phase == WR_DEAD)
 		return life;
 	life->thread.recorded = true;
-	// Its own events are turned on by its exec, so that was lost.
-	if (life->phase == WR_UNBORN && !timeline->facts.system_wide)
+	// Its own events are turned on by its exec, so that was lost; unless perf was told when.
+	if (life->phase == WR_UNBORN && !timeline->facts.system_wide && !timeline->has_edges &&
+	    !timeline->meta->target.attached)
 		wr_life_start(life, record->time);
 	return life;
 }

@@ -216,6 +216,8 @@ void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const str
 
 void wr_settle(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
 {
+	if (wr_unlikely(life->listed))
+		wr_listed_take_run(timeline, life, time);
 	wr_mind_gaps(timeline, life, time);
 	if (life->phase == WR_UNSEEN && timeline->facts.has_switch_ins && time > life->cursor)
 		wr_open_episode(life, WR_STATE_WAITING);

@@ -211,8 +211,12 @@ void wr_close_episode(struct wr_timeline *timeline, struct wr_life *life, uint64
 
 	take_early_wakeup(timeline, life, evidence);
 
-	struct wr_span span = describe(timeline, life);
 	const uint64_t woken = episode->wakeup.time ? episode->wakeup.time : episode->delay_time;
+
+	if (wr_unlikely(life->listed))
+		wr_listed_take_wait(timeline, life, woken ? woken : time);
+
+	struct wr_span span = describe(timeline, life);
 
 	if (episode->has_delay)
 		emit_measured(timeline, life, &span);
@@ -226,5 +230,10 @@ void wr_close_episode(struct wr_timeline *timeline, struct wr_life *life, uint64
 		span.switched_out = false;
 		span.successor = NULL;
 		emit_timed(timeline, life, &span, time);
+	}
+	// Its return will not be recorded, and it must not be taken for the call of later waits.
+	if (wr_unlikely(life->call_presumed) && !timeline->contents->all_syscall_exits) {
+		wr_calls_cut(timeline, life, life->cursor, life->cursor);
+		life->call_presumed = false;
 	}
 }

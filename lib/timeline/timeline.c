@@ -80,8 +80,12 @@ static void begin(struct wr_timeline *timeline, uint64_t time)
 	const struct wr_target *target = &timeline->meta->target;
 
 	timeline->begun = true;
-	timeline->facts.start = time;
+	timeline->facts.start = timeline->has_edges ? timeline->facts.sidecar->start : time;
 	wr_lives_begin(timeline);
+	if (timeline->has_edges) {
+		wr_listed_begin(timeline);
+		return;
+	}
 	// Tasks are tracked before the events are on, unless an exec starts both.
 	timeline->blind = target->system_wide || target->attached || target->delayed;
 	if (timeline->blind)
@@ -118,6 +122,8 @@ void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event
 {
 	const uint64_t time = event->record->time;
 
+	if (timeline->has_edges && wr_listed_is_outside(timeline, event->record))
+		return;
 	advance(timeline, event->record);
 	if (wr_unlikely(time != timeline->facts.end || !time) && event->kind != WR_EVENT_HOLE &&
 	    !needs_no_time(event))
@@ -166,6 +172,9 @@ static void explain(const struct wr_timeline *timeline)
 		wr_note(diag,
 			"perf ran in a PID namespace: threads outside it have the ids that the "
 			"host gives them");
+	if (timeline->has_strays)
+		wr_warn(diag, "events lie far outside the start and stop that the .waitreport file "
+			      "gives, and are left out; remove that file to see them");
 	if (!timeline->begun && timeline->lives.count)
 		wr_note(diag,
 			records_times(timeline->meta)
@@ -175,6 +184,13 @@ static void explain(const struct wr_timeline *timeline)
 
 void wr_timeline_finish(struct wr_timeline *timeline)
 {
+	struct wr_timeline_facts *facts = &timeline->facts;
+
+	if (timeline->has_edges) {
+		if (!timeline->begun)
+			begin(timeline, 0);
+		facts->end = wr_max(facts->end, wr_max(facts->start, facts->sidecar->stop));
+	}
 	for (size_t i = 0; i < timeline->lives.count; i++)
 		wr_life_end(timeline, timeline->lives.data[i], timeline->facts.end);
 	explain(timeline);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "events/events.h"
+#include "events/sidecar.h"
 #include "stacks/stacks.h"
 #include "timeline/span.h"
 #include "timeline/traits.h"
@@ -51,7 +52,7 @@ struct wr_sink {
 
 /** What is known of the whole recording. Final once it has been read. */
 struct wr_timeline_facts {
-	/** Its first and its last timed record so far. */
+	/** Its first and its last timed record so far, unless the sidecar has the true times. */
 	uint64_t start, end;
 	uint64_t repeats_removed;
 	/** Holes in all; times that any event was throttled; holes that throttling made. */
@@ -66,6 +67,8 @@ struct wr_timeline_facts {
 	bool has_switch_ins, has_switch_outs;
 	/** Tracepoints and records number the threads differently. */
 	bool pid_namespace;
+	/** What `waitreport record` left beside the recording, or NULL. */
+	const struct wr_sidecar *sidecar;
 };
 
 /** Sets *ret at once. Everything that it is given must outlive it. */
@@ -73,7 +76,8 @@ void wr_timeline_create(const struct wr_meta *meta, const struct wr_contents *co
 			struct wr_stacks *stacks, struct wr_timeline **ret);
 void wr_timeline_destroy(struct wr_timeline *timeline);
 
-/** Before the first event. */
+/** Both before the first event. */
+void wr_timeline_use_sidecar(struct wr_timeline *timeline, const struct wr_sidecar *sidecar);
 void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink);
 void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event);
 /** End every life that is still going. */

@@ -50,6 +50,17 @@ static bool is_input(const struct options *options, const char *path, const stru
 	return false;
 }
 
+static bool is_sidecar_of_input(const struct options *options, const struct stat *target)
+{
+	wr_vec_each(file, &options->files) {
+		WR_AUTO_FREE char *path = wr_sidecar_find(*file);
+
+		if (path && names_file(path, target))
+			return true;
+	}
+	return false;
+}
+
 static bool is_standard_output(const struct stat *target)
 {
 	struct stat status;
@@ -91,6 +102,11 @@ static struct wr_error *open_file(struct output *output, const struct options *o
 	output->destination = resolved ? resolved : wr_strdup(path);
 	if (exists && is_input(options, output->destination, &old))
 		return wr_error_create("%s is the recording itself; give -o another name", path);
+	if (exists && (wr_is_sidecar(path) || is_sidecar_of_input(options, &old)))
+		return wr_error_create(
+			"%s is what `waitreport record` left beside a recording; give "
+			"-o another name",
+			path);
 	// To replace what /dev/stdout leads to would lose all else that is written there.
 	if (exists && is_standard_output(&old)) {
 		output->file = stdout;

@@ -14,7 +14,8 @@ static void describe(struct app *app, struct info *info)
 {
 	const struct wr_meta *meta = app->study.meta;
 	const struct wr_machine *machine = &meta->machine;
-	WR_AUTO_FREE char *command = shell_words(meta->command_line.data, meta->command_line.count);
+	WR_AUTO_FREE char *command =
+		shell_words(meta->command_line.data, meta->command_line.count - meta->added_words);
 	WR_AUTO_FREE char *container = wr_format("%s%s%s", meta->simpleperf ? "simpleperf " : "",
 						 meta->folder ? "folder"
 						 : meta->pipe ? "pipe"

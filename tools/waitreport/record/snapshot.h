@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What /proc says of processes just after the events were turned on: their descriptors, and where
+ * their threads sleep. Whatever happens to them from then on is in the recording.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "events/sidecar.h"
+#include "record/host.h"
+
+/** The sockets of the network namespaces that were looked at so far. */
+struct sockets {
+	struct wr_pool namespaces;
+	WR_VEC(struct wr_listed_descriptor) list;
+	/** From an inode to its place in the list, plus one. */
+	struct wr_map by_inode;
+};
+
+/** Set the sidecar, and the rest to zeroes. */
+struct snapshot {
+	struct wr_sidecar *sidecar;
+	struct sockets sockets;
+	/** The threads that were runnable, and the CPU time that each had used. */
+	WR_VEC(struct runner {
+		struct wr_listed_thread thread;
+		uint64_t used;
+	}) runners;
+	/** /proc kept the syscall or the descriptors of some from us. */
+	bool was_refused;
+};
+
+/** `with_stacks` copies the top of each sleeping thread's stack, for its call chain. */
+void snapshot_threads(struct snapshot *snapshot, int32_t pid, bool with_stacks);
+/** `before_exec` leaves out those that an exec will close. */
+void snapshot_descriptors(struct snapshot *snapshot, int32_t pid, bool before_exec);
+/** Just before the recording stops: list as running the runnable threads that did use a CPU. */
+void snapshot_runners(struct snapshot *snapshot);
+void snapshot_free(struct snapshot *snapshot);
+
+/** Set the kind, name and peer of a process's socket. */
+void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
+		      struct wr_listed_descriptor *descriptor);
+
+/** Whether any of its threads has yet to exit. */
+bool process_is_alive(int32_t pid);
+/** Whether its main thread is in anything but an ordinary sleep. */
+bool process_is_busy(int32_t pid);

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The addresses of the snapshot's sockets, from the tables of each process's network namespace. */
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <unistd.h>
+
+#include "record/snapshot.h"
+
+/** The next word of a line, or "". */
+static char *take_word(char **rest)
+{
+	char *word = *rest + strspn(*rest, " ");
+
+	*rest = word + strcspn(word, " ");
+	if (**rest)
+		*(*rest)++ = '\0';
+	return word;
+}
+
+static void skip_words(char **rest, int count)
+{
+	while (count--)
+		take_word(rest);
+}
+
+static void add_socket(struct sockets *sockets, const char *inode,
+		       struct wr_listed_descriptor socket)
+{
+	wr_vec_push(&sockets->list, socket);
+	wr_map_set(&sockets->by_inode, strtoull(inode, NULL, 10), (uint32_t)sockets->list.count);
+}
+
+/** From "0100007F:1092": each eight digits are four bytes as this machine loads them. */
+static const char *address_text(struct wr_sidecar *sidecar, const char *hex)
+{
+	const size_t digits = strcspn(hex, ":");
+	const unsigned long port = hex[digits] ? strtoul(hex + digits + 1, NULL, 16) : 0;
+	uint32_t words[4] = { 0 };
+	char address[INET6_ADDRSTRLEN] = "";
+
+	if (!port || (digits != 8 && digits != 32))
+		return "";
+	for (size_t i = 0; i < digits / 8; i++) {
+		char word[9] = "";
+
+		memcpy(word, hex + 8 * i, 8);
+		words[i] = (uint32_t)strtoul(word, NULL, 16);
+	}
+	inet_ntop(digits == 8 ? AF_INET : AF_INET6, words, address, sizeof(address));
+
+	WR_AUTO_FREE char *text = digits == 8 ? wr_format("%s:%lu", address, port)
+					      : wr_format("[%s]:%lu", address, port);
+
+	return wr_sidecar_text(sidecar, text);
+}
+
+/** "0: LOCAL REMOTE STATE QUEUES TIMER RETRIES UID TIMEOUT INODE ..." */
+static void read_inet_row(struct snapshot *snapshot, const char *kind, char *row)
+{
+	skip_words(&row, 1);
+
+	const char *local = take_word(&row), *remote = take_word(&row);
+
+	skip_words(&row, 6);
+	add_socket(&snapshot->sockets, take_word(&row),
+		   (struct wr_listed_descriptor){ .kind = kind,
+						  .name = address_text(snapshot->sidecar, local),
+						  .peer = address_text(snapshot->sidecar, remote) });
+}
+
+/** "ADDRESS: REFERENCES PROTOCOL FLAGS TYPE STATE INODE PATH", where the path may be missing. */
+static void read_unix_row(struct snapshot *snapshot, const char *kind, char *row)
+{
+	skip_words(&row, 6);
+
+	const char *inode = take_word(&row);
+
+	add_socket(&snapshot->sockets, inode,
+		   (struct wr_listed_descriptor){
+			   .kind = kind, .name = wr_sidecar_text(snapshot->sidecar, row), .peer = "" });
+}
+
+static void read_tables(struct snapshot *snapshot, int32_t pid)
+{
+	static const struct {
+		const char *file, *kind;
+		void (*read_row)(struct snapshot *snapshot, const char *kind, char *row);
+	} tables[] = {
+		{ "tcp", "tcp", read_inet_row },   { "tcp6", "tcp", read_inet_row },
+		{ "udp", "udp", read_inet_row },   { "udp6", "udp", read_inet_row },
+		{ "unix", "unix", read_unix_row },
+	};
+
+	for (size_t i = 0; i < WR_COUNT(tables); i++) {
+		WR_AUTO_FREE char *text = system_text("/proc/%" PRId32 "/net/%s", pid, tables[i].file);
+		char *rest = text;
+
+		strsep(&rest, "\n"); // the heading
+		while (rest && *rest)
+			tables[i].read_row(snapshot, tables[i].kind, strsep(&rest, "\n"));
+	}
+}
+
+/** A client's end has no path, and /proc does not tell its peer. The kernel's sock_diag does. */
+static uint32_t unix_peer_of(uint64_t inode)
+{
+	const struct {
+		struct nlmsghdr header;
+		struct unix_diag_req body;
+	} question = {
+		{ sizeof(question), SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST },
+		{ .sdiag_family = AF_UNIX,
+		  .udiag_ino = (uint32_t)inode,
+		  .udiag_show = UDIAG_SHOW_PEER,
+		  .udiag_cookie = { UINT32_MAX, UINT32_MAX } },
+	};
+	struct {
+		struct nlmsghdr header;
+		struct unix_diag_msg body;
+		struct nlattr attribute;
+		uint32_t peer;
+	} answer = { 0 };
+	const int fd =
+		system_is_real() ? socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG) : -1;
+
+	if (fd < 0)
+		return 0;
+	if (send(fd, &question, sizeof(question), 0) > 0)
+		recv(fd, &answer, sizeof(answer), MSG_DONTWAIT);
+	close(fd);
+	return answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
+			       answer.attribute.nla_type == UNIX_DIAG_PEER
+		       ? answer.peer
+		       : 0;
+}
+
+static const struct wr_listed_descriptor *find(const struct sockets *sockets, uint64_t inode)
+{
+	const uint32_t place = inode ? wr_map_get(&sockets->by_inode, inode) : 0;
+
+	return place ? &sockets->list.data[place - 1] : NULL;
+}
+
+void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
+		      struct wr_listed_descriptor *descriptor)
+{
+	struct sockets *sockets = &snapshot->sockets;
+	WR_AUTO_FREE char *link = system_link("/proc/%" PRId32 "/ns/net", pid);
+	const uint32_t known = wr_pool_count(&sockets->namespaces);
+
+	if (wr_intern_text(&sockets->namespaces, link ? link : "unknown") > known)
+		read_tables(snapshot, pid);
+
+	const struct wr_listed_descriptor *socket = find(sockets, inode);
+
+	descriptor->kind = socket ? socket->kind : "socket";
+	if (!socket)
+		return;
+	descriptor->name = socket->name;
+	descriptor->peer = socket->peer;
+	if (wr_equal(socket->kind, "unix") && !*socket->name) {
+		const struct wr_listed_descriptor *peer = find(sockets, unix_peer_of(inode));
+
+		descriptor->peer = peer ? peer->name : "";
+	}
+}

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "record/summary.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "advice.h"
+#include "analysis/report.h"
+#include "heading.h"
+
+enum {
+	TOP_WAITS = 5,
+	TOP_CALLERS = 3,
+	MOST_SUGGESTIONS = 3,
+};
+
+/** The report's rows for one place in the code, however the waits there ended. */
+struct place {
+	struct place_key {
+		uint32_t comm, syscall, stack;
+	} key;
+	/** That of its largest row. */
+	enum wr_state state;
+	uint64_t total, count;
+	wr_bounds bounds;
+};
+
+struct closing {
+	const struct setup *setup;
+	struct app app;
+	struct wr_report report;
+	WR_VEC(struct place) places;
+	struct wr_contents contents;
+	bool system_wide;
+	uint64_t size;
+	/** What the suggested views must be given: the file and the processes. */
+	char *arguments;
+	size_t suggestions;
+};
+
+static struct wr_error *begin(struct app *app, void *arg)
+{
+	struct closing *closing = arg;
+
+	if (!closing->setup->request->quiet)
+		wr_report_attach(&closing->report, &app->study);
+	return NULL;
+}
+
+static struct wr_error *end(struct app *app, void *arg)
+{
+	struct closing *closing = arg;
+
+	if (!closing->setup->request->quiet)
+		wr_report_collect(&closing->report);
+	closing->contents = *app->study.contents;
+	closing->system_wide = app->study.facts->system_wide;
+	closing->size = wr_reader_totals(app->recording->reader).size;
+	return NULL;
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	return wr_compare(((const struct place *)b)->total, ((const struct place *)a)->total);
+}
+
+static void gather_places(struct closing *closing)
+{
+	struct wr_pool keys = { 0 };
+
+	wr_report_sort(&closing->report);
+	wr_vec_each(row, &closing->report.rows) {
+		const struct place_key key = { row->key.who.comm, row->key.syscall, row->key.stack };
+		struct place *place =
+			wr_vec_at(&closing->places, wr_intern(&keys, &key, sizeof(key)) - 1);
+
+		if (!place->bounds)
+			*place = (struct place){ key, row->key.state };
+		place->total += row->stats.total;
+		place->bounds |= wr_bounds_of(row->key.bound);
+		// A run-queue span counts as one with the wait that it follows.
+		place->count += row->key.state == WR_STATE_RUNQUEUE ? 0 : row->stats.count;
+	}
+	wr_pool_free(&keys);
+	wr_vec_sort(&closing->places, largest_first);
+}
+
+static void print_places(struct closing *closing)
+{
+	const struct text *text = &closing->app.text;
+
+	for (size_t i = 0; i < closing->places.count && i < TOP_WAITS; i++) {
+		const struct place *place = &closing->places.data[i];
+		const char *syscall = wr_catalog_text(text->catalog, place->key.syscall);
+
+		// What is lost in the rounding of the first is not worth a line.
+		if (place->total < closing->places.data[0].total / 500)
+			break;
+		text_padded(text, bounded_text(text, place->total, place->bounds).text, 10);
+		text_padded(text, count_text(wr_max(place->count, 1), "wait").text, 13);
+		text_printf(text, "  %s  ", wr_catalog_text(text->catalog, place->key.comm));
+		text_state(text, place->state, 0);
+		text_printf(text, "%s%s%s", *syscall && *syscall != '[' ? " in " : *syscall ? " " : "",
+			    syscall, place->key.stack ? ": " : "");
+		text_callers(text, place->key.stack, TOP_CALLERS);
+		text_newline(text);
+	}
+}
+
+static void suggest(struct closing *closing, const char *view, const char *arguments,
+		    const char *reason)
+{
+	WR_AUTO_FREE char *line = wr_format("waitreport %s%s", view, arguments);
+
+	if (closing->suggestions++ >= MOST_SUGGESTIONS)
+		return;
+	text_printf(&closing->app.text, "%-6s", closing->suggestions == 1 ? "Next:" : "");
+	text_padded(&closing->app.text, line, -(int)(24 + strlen(closing->arguments)));
+	text_line(&closing->app.text, "  # %s", reason);
+}
+
+/** The time of the waits in some syscalls, which stand between spaces. */
+static uint64_t time_in(const struct closing *closing, const char *syscalls)
+{
+	uint64_t total = 0;
+
+	wr_vec_each(place, &closing->places) {
+		WR_AUTO_FREE char *word =
+			wr_format(" %s ", wr_catalog_text(&closing->app.catalog, place->key.syscall));
+
+		total += strstr(syscalls, word) ? place->total : 0;
+	}
+	return total;
+}
+
+/** A view is worth a look if what it explains is a fifth of all the time. */
+static void suggest_views(struct closing *closing)
+{
+	const struct wr_summary *summary = &closing->app.summary;
+	const struct wr_contents *contents = &closing->contents;
+	const char *arguments = closing->arguments;
+	uint64_t all = 0;
+
+	for (int state = 0; state < WR_STATE_COUNT; state++)
+		all += state == WR_STATE_IDLE ? 0 : summary->states[state].total;
+
+	const uint64_t much = all / 5;
+	const uint64_t runnable = summary->states[WR_STATE_RUNQUEUE].total +
+				  summary->states[WR_STATE_PREEMPTED].total;
+	const uint64_t in_files = time_in(
+		closing, " read write pread64 pwrite64 readv writev recvfrom recvmsg sendto sendmsg "
+			 "accept accept4 connect poll ppoll select pselect6 epoll_wait epoll_pwait "
+			 "epoll_pwait2 fsync fdatasync flock fcntl sendfile splice ");
+
+	if (runnable > much && contents->interrupts)
+		suggest(closing, "cpu", arguments, "what took the CPU");
+	else if (runnable > much)
+		suggest(closing, "record --cpu ...", "", "then the cpu view shows what took the CPU");
+	if (summary->states[WR_STATE_RUNNING].total > all / 2 && contents->cpu_samples)
+		suggest(closing, "report --wall", arguments, "running and waiting in one graph");
+	else if (summary->states[WR_STATE_RUNNING].total > all / 2)
+		suggest(closing, "record --wall ...", "", "it mostly runs; this samples where");
+	if (time_in(closing, " futex ") > much && contents->switch_chains)
+		suggest(closing, "locks", arguments, "which locks, and who held them");
+	if (in_files > much && contents->syscalls)
+		suggest(closing, "files", arguments, "which files and sockets");
+	if (summary->threads > 1 && contents->wakeups && closing->setup->request->command)
+		suggest(closing, "why", arguments, "the waits that made it take this long");
+	if (contents->switch_chains)
+		suggest(closing, "report", arguments, "every wait by call chain");
+	else
+		suggest(closing, "threads", arguments, "each thread's time by state");
+}
+
+static void print(struct closing *closing, const char *path)
+{
+	const struct text *text = &closing->app.text;
+
+	text_line(text, "Wrote %s (%.1f MB)", path, (double)closing->size / 1e6);
+	print_heading(&closing->app);
+	gather_places(closing);
+	print_places(closing);
+	if (closing->places.count)
+		text_newline(text);
+	suggest_views(closing);
+}
+
+static void advise_on_losses(struct closing *closing)
+{
+	const struct setup *setup = closing->setup;
+	WR_AUTO_FREE char *larger =
+		setup->buffers_limited
+			? wr_strdup("sudo, which allows larger buffers")
+			: wr_format("a larger -m%s", setup->wish.light ? "" : ", or -z to compress");
+
+	wr_warn(&closing->app.diag, "to lose no events, try %s%s",
+		setup->wish.light ? "" : "--light, which writes far less; or ", larger);
+}
+
+static void name_arguments(struct closing *closing, const char *path)
+{
+	const struct request *request = closing->setup->request;
+	WR_AUTO_FREE char *file = wr_format("%s%s", *path == '-' ? "./" : "", path);
+	WR_AUTO_FREE char *quoted = shell_words(&file, 1);
+	WR_AUTO_FREE char *pids = request_pid_list(request);
+
+	closing->arguments = wr_strdup("");
+	if (*pids && closing->system_wide)
+		wr_append(&closing->arguments, " --pid %s", pids);
+	if (!wr_equal(path, "perf.data"))
+		wr_append(&closing->arguments, " %s", quoted);
+}
+
+struct wr_error *summarize(const struct setup *setup, const char *path)
+{
+	const struct request *request = setup->request;
+	struct closing closing = { setup, .report.grouping = WR_BY_NAME };
+	struct app *app = &closing.app;
+
+	app->output = (struct output){ stderr, isatty(STDERR_FILENO) };
+	app->options.quiet = request->quiet;
+	app->options.filter.min_wait = request->wish.min_wait;
+	wr_vec_push(&app->options.files, path);
+	// With -p alone, the children that it makes are recorded too, and belong to the picture.
+	if (plan_is_system_wide(&setup->offer, &setup->wish))
+		wr_vec_each(pid, &request->pids)
+			wr_vec_push(&app->options.filter.pids, *pid);
+	app_start_text(app);
+
+	struct wr_error *error = app_read(app, (struct pass){ &closing, begin, end });
+
+	name_arguments(&closing, path);
+	if (!error && !request->quiet)
+		print(&closing, path);
+	if (app->overview.lost)
+		advise_on_losses(&closing);
+	say_all(&app->diag, true);
+	free(closing.arguments);
+	wr_vec_free(&closing.places);
+	wr_report_free(&closing.report);
+	app_free(app);
+	return error;
+}
