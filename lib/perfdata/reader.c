@@ -288,10 +288,12 @@ static void finish(struct wr_reader *reader)
 	if (totals.lost)
 		wr_warn(meta->diag,
 			"the kernel lost %" PRIu64 " event%s (%.1f%%), so waits that overlap the "
-			"losses are given as bounds; record with larger buffers (-m 64M) or fewer "
+			"losses are given as bounds; record with larger buffers (-m %" PRIu64
+			"M) or fewer "
 			"events",
 			totals.lost, wr_plural(totals.lost),
-			100.0 * (double)totals.lost / (double)(totals.lost + totals.records));
+			100.0 * (double)totals.lost / (double)(totals.lost + totals.records),
+			wr_max(64, 2 * meta->target.ring_size / WR_MIB));
 	if (totals.malformed)
 		wr_warn(meta->diag,
 			"%" PRIu64 " damaged record%s, too short or of no known event, had to be "

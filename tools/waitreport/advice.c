@@ -25,42 +25,47 @@ char *shell_words(char *const *words, size_t count)
 	return line.data;
 }
 
-char *advice_line(const struct app *app, unsigned int needs)
+/** Whom the recording was of, as perf and `waitreport record` both take it. */
+static char *target_of(const struct wr_meta *meta, bool system_wide)
 {
-	const struct wr_meta *meta = app->study.meta;
-	const uint32_t kernel = app->study.contents->kernel;
+	enum {
+		LONGEST = 100
+	};
 	const size_t workload = meta->target.workload;
-	// Before 4.3 there are no switch records, and no sched_waking: only -a shows switch-ins.
-	const bool old = kernel && kernel < WR_KERNEL(4, 3, 0);
 	WR_AUTO_FREE char *command = workload ? shell_words(meta->command_line.data + workload,
 							    meta->command_line.count - workload)
 					      : NULL;
-	char *line = wr_strdup("perf record");
 
-	if (old || needs & NEED_CPU || app->study.facts->system_wide)
-		wr_append(&line, " -a");
-	wr_append(&line, " -e sched:sched_switch");
-	if (needs & (NEED_WAKERS | NEED_CPU))
-		wr_append(&line, " -e sched:%s", old ? "sched_wakeup" : "sched_waking");
-	if (needs & (NEED_SYSCALLS | NEED_FILES))
-		wr_append(
-			&line,
-			" -e raw_syscalls:sys_enter/call-graph=no/ -e raw_syscalls:sys_exit/call-graph=no/");
-	if (needs & NEED_CPU)
-		wr_append(&line, " -e 'irq:*/call-graph=no/'");
-	if (needs & NEED_WALL)
-		wr_append(&line, " -e cpu-clock/freq=499/");
-	wr_append(&line, "%s --call-graph dwarf %s%s", old ? "" : " --switch-events",
-		  meta->target.attached ? "-p PID" : "-- ",
-		  meta->target.attached               ? ""
-		  : command && strlen(command) <= 100 ? command
-						      : "COMMAND");
-	return line;
+	// Given both, perf would follow -p and pass over -a.
+	if (meta->target.attached)
+		return wr_strdup(system_wide ? "-- sleep 10" : "-p PID");
+	return wr_format("-- %s", command && strlen(command) <= LONGEST ? command : "COMMAND");
+}
+
+char *advice_line(const struct app *app, unsigned int needs)
+{
+	const struct offer offer = { .kernel = app->study.contents->kernel };
+	const struct wish wish = { needs, app->study.facts->system_wide };
+	const bool system_wide = plan_is_system_wide(&offer, &wish);
+	word_list words = { 0 };
+
+	plan_events(&words, &offer, &wish);
+
+	WR_AUTO_FREE char *events = shell_words(words.data, words.count);
+	WR_AUTO_FREE char *target = target_of(app->study.meta, system_wide);
+
+	free_words(&words);
+	return wr_format("perf record %s%s %s", system_wide ? "-a " : "", events, target);
 }
 
 struct wr_error *advice_refuse(const struct app *app, unsigned int needs, const char *problem)
 {
 	WR_AUTO_FREE char *line = advice_line(app, needs);
 
-	return wr_error_create("%s %s; record with: %s", app->name, problem, line);
+	return wr_error_create("%s %s; use `waitreport record%s%s`, or record with: %s", app->name,
+			       problem,
+			       needs & NEED_CPU        ? " --cpu"
+			       : needs & NEED_ALL_CPUS ? " -a"
+						       : "",
+			       needs & NEED_WALL ? " --wall" : "", line);
 }

@@ -6,10 +6,9 @@
 #include "advice.h"
 #include "heading.h"
 
-struct wr_error *app_open(struct app *app)
+void app_start_text(struct app *app)
 {
 	const struct options *options = &app->options;
-	struct wr_error *error = output_open(&app->output, options);
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 	const bool can_colour = app->output.is_terminal && !(no_colour && *no_colour) &&
 				!(terminal && wr_equal(terminal, "dumb"));
@@ -21,6 +20,13 @@ struct wr_error *app_open(struct app *app)
 							 : options->colour == COLOUR_ALWAYS,
 		.exact_times = options->exact_times,
 	};
+}
+
+struct wr_error *app_open(struct app *app)
+{
+	struct wr_error *error = output_open(&app->output, &app->options);
+
+	app_start_text(app);
 	return error;
 }
 
@@ -131,6 +137,20 @@ struct wr_error *app_need_waits(struct app *app)
 				     : "has no events about waiting");
 }
 
+static void note_queue_time(struct app *app)
+{
+	const struct wr_timeline_facts *facts = app->study.facts;
+	WR_AUTO_FREE char *line = facts->sidecar ? wr_strdup("waitreport record -a")
+						 : advice_line(app, NEED_WAKERS | NEED_ALL_CPUS);
+	const bool has_all = facts->system_wide && app->study.contents->wakeups;
+
+	wr_note(&app->diag,
+		"%" PRIu64 " of %" PRIu64 " waits have no recorded wake-up, so they include their "
+		"time in the run queue%s%s",
+		app->summary.with_queue_time, wr_summary_waits(&app->summary),
+		has_all ? "" : "; to tell the two apart, record with: ", has_all ? "" : line);
+}
+
 struct wr_error *app_check_waits(struct app *app)
 {
 	const struct wr_summary *summary = &app->summary;
@@ -149,15 +169,7 @@ struct wr_error *app_check_waits(struct app *app)
 			"upper bounds (at-most); for exact ones, record with: %s",
 			summary->unended, wr_summary_waits(summary), line);
 	if (summary->with_queue_time)
-		wr_note(&app->diag,
-			"%" PRIu64 " of %" PRIu64
-			" waits have no recorded wake-up, so they include "
-			"their time in the run queue%s",
-			summary->with_queue_time, wr_summary_waits(summary),
-			app->study.facts->system_wide && contents->wakeups
-				? ""
-				: "; `perf record -a -e sched:sched_waking` "
-				  "tells the two apart");
+		note_queue_time(app);
 	if (summary->summed)
 		wr_note(&app->diag,
 			"--off-cpu keeps only sums of most waits, without their number or "

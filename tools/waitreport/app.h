@@ -55,6 +55,8 @@ struct pass {
 };
 
 struct wr_error *app_open(struct app *app);
+/** The part of that which follows once `output` is set. */
+void app_start_text(struct app *app);
 /** Read the recordings that the options name. */
 struct wr_error *app_read(struct app *app, struct pass pass);
 void app_free(struct app *app);

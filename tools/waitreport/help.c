@@ -3,6 +3,15 @@
 
 #include "views/views.h"
 
+void print_option(FILE *out, char letter, const char *name, const char *value, const char *help)
+{
+	WR_AUTO_FREE char *usage =
+		wr_format("%c%c%c --%s %s", letter ? '-' : ' ', letter ? letter : ' ',
+			  letter ? ',' : ' ', name, value ? value : "");
+
+	fprintf(out, "  %-25s %s\n", usage, help);
+}
+
 static void print_options(FILE *out, const struct view *view)
 {
 	const char *section = NULL;
@@ -15,13 +24,7 @@ static void print_options(FILE *out, const struct view *view)
 		if (section)
 			fprintf(out, "\n%s:\n", section);
 		section = NULL;
-
-		WR_AUTO_FREE char *usage =
-			wr_format("%c%c%c --%s %s", spec->letter ? '-' : ' ',
-				  spec->letter ? spec->letter : ' ', spec->letter ? ',' : ' ',
-				  spec->name, spec->value ? spec->value : "");
-
-		fprintf(out, "  %-25s %s\n", usage, spec->help);
+		print_option(out, spec->letter, spec->name, spec->value, spec->help);
 	}
 }
 
@@ -34,7 +37,8 @@ void print_help(FILE *out, const struct options *options)
 		fprintf(out, "Usage: waitreport %s [OPTIONS] %s\n\nShows %s.\n", view->name,
 			view->operands ? view->operands : "[FILE...]", view->summary);
 	} else {
-		fputs("Usage: waitreport [VIEW] [OPTIONS] [FILE...]\n\n"
+		fputs("Usage: waitreport [VIEW] [OPTIONS] [FILE...]\n"
+		      "       waitreport record [OPTIONS] -- COMMAND...   (see record --help)\n\n"
 		      "Tells why a program is slow when it is not using the CPU, from a perf recording.\n"
 		      "Several files are summed, and the pieces of one recording are joined.\n\nViews:\n",
 		      out);

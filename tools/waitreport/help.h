@@ -7,3 +7,5 @@
 
 /** The help of the view that was named, or of the whole command. */
 void print_help(FILE *out, const struct options *options);
+/** One option's line. `letter` may be 0, and `value` NULL. */
+void print_option(FILE *out, char letter, const char *name, const char *value, const char *help);

@@ -4,6 +4,7 @@
 
 #include "app.h"
 #include "help.h"
+#include "record/record.h"
 #include "views/views.h"
 
 struct invocation {
@@ -66,6 +67,8 @@ int main(int argc, char **argv)
 	struct app *app = &invocation.app;
 
 	setvbuf(stderr, NULL, _IOLBF, 0);
+	if (argc > 1 && wr_equal(argv[1], "record"))
+		return record_main(argv + 2);
 	handle_signals();
 
 	struct wr_error *error = wr_guard(run, &invocation);

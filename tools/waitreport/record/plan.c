@@ -123,7 +123,7 @@ static bool has_switch_records(const struct offer *offer)
 bool plan_is_system_wide(const struct offer *offer, const struct wish *wish)
 {
 	// Without switch records, a thread's switch-in is only in another task's sched_switch.
-	return wish->system_wide || wish->needs & NEED_CPU ||
+	return wish->system_wide || wish->needs & (NEED_CPU | NEED_ALL_CPUS) ||
 	       (!has_switch_records(offer) && offer->reach == REACH_TRACEPOINTS);
 }
 
@@ -170,7 +170,8 @@ static void plan_extras(word_list *words, const struct offer *offer, const struc
 
 	for (const struct extra *extra = extras; extra < extras + WR_COUNT(extras); extra++) {
 		const bool is_raw = wr_starts_with(extra->event, "raw_syscalls:");
-		const bool in_reach = offer->reach == REACH_TRACEPOINTS || is_raw || extra->for_path;
+		const bool in_reach =
+			offer->reach == REACH_TRACEPOINTS || is_raw || extra->for_path;
 
 		if (!(extra->needs & wish->needs) || !in_reach || (extra->for_path && !has_paths) ||
 		    !has_event(offer, extra->event, extra->since))

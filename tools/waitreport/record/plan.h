@@ -18,6 +18,8 @@ enum need {
 	NEED_CPU = 1 << 4,
 	/** CPU samples. */
 	NEED_WALL = 1 << 5,
+	/** Wake-ups by timers, devices and tasks that are not recorded. */
+	NEED_ALL_CPUS = 1 << 6,
 };
 
 /** How much of the kernel may be seen. Each is a step down from the one before. */

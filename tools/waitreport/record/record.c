@@ -55,7 +55,8 @@ static struct wr_error *check_processes(const struct session *session)
 					       "; `pgrep NAME` finds one by its name",
 					       *pid);
 		if (group && strtol(group, NULL, 10) != *pid)
-			return wr_error_create("%" PRId32 " is a thread; record its process: -p %ld",
+			return wr_error_create("%" PRId32
+					       " is a thread; record its process: -p %ld",
 					       *pid, strtol(group, NULL, 10));
 		if (status.st_uid != geteuid() && !session->host.privileged)
 			return wr_error_create("process %" PRId32 " is another user's; run: sudo "
@@ -70,8 +71,8 @@ static word_list perf_line(const struct session *session, const char *program, c
 			   pid_t command_pid)
 {
 	const struct setup *setup = &session->setup;
-	WR_AUTO_FREE char *pids =
-		command_pid ? wr_format("%d", (int)command_pid) : request_pid_list(&session->request);
+	WR_AUTO_FREE char *pids = command_pid ? wr_format("%d", (int)command_pid)
+					      : request_pid_list(&session->request);
 	word_list words = { 0 };
 
 	add_word(&words, "%s", program);
@@ -168,7 +169,8 @@ static void take_snapshot(struct session *session)
 	// Stacks come to 16 kB of text each, which is too much for a whole machine.
 	wr_vec_each(pid, &pids)
 		if (*pid != session->command.pid)
-			snapshot_threads(snapshot, *pid, request->pids.count && !request->wish.light);
+			snapshot_threads(snapshot, *pid,
+					 request->pids.count && !request->wish.light);
 	wr_vec_each(pid, &pids)
 		if (*pid != session->command.pid && *pid != session->perf.pid)
 			snapshot_descriptors(snapshot, *pid, false);
@@ -176,8 +178,9 @@ static void take_snapshot(struct session *session)
 		snapshot_descriptors(snapshot, session->command.pid, true);
 	wr_vec_free(&pids);
 	if (snapshot->was_refused && !request->quiet)
-		say("note", "/proc does not show us all the syscalls and descriptors from before the "
-			    "recording; use sudo to have them");
+		say("note",
+		    "/proc does not show us all the syscalls and descriptors from before the "
+		    "recording; use sudo to have them");
 }
 
 static void note_start(struct session *session)
@@ -224,8 +227,9 @@ static void watch(struct session *session, uint64_t start)
 	       recording_clock() < deadline) {
 		const uint64_t left =
 			request->duration ? wr_minus(deadline, recording_clock()) : UINT64_MAX;
-		const struct interruption interruption = signals_wait(
-			&session->signals, -1, request->pids.count ? wr_min(left, WATCH_PERIOD) : left);
+		const struct interruption interruption =
+			signals_wait(&session->signals, -1,
+				     request->pids.count ? wr_min(left, WATCH_PERIOD) : left);
 
 		if (interruption.number && !request->command)
 			return;
@@ -267,8 +271,9 @@ static struct wr_error *finish_files(struct session *session)
 			       kept ? session->store.path : "");
 }
 
-static struct wr_error *record(struct session *session)
+static struct wr_error *record(void *arg)
 {
+	struct session *session = arg;
 	const struct request *request = &session->request;
 	struct wr_error *error = NULL;
 
@@ -288,8 +293,8 @@ static struct wr_error *record(struct session *session)
 	if (request->command && (error = command_release(&session->command, request->command[0])))
 		return error;
 	if (!request->command && !request->quiet)
-		say(NULL, request->duration ? "recording; Ctrl-C stops early"
-					    : "recording until Ctrl-C");
+		say(NULL,
+		    request->duration ? "recording; Ctrl-C stops early" : "recording until Ctrl-C");
 	watch(session, start);
 	return finish_files(session);
 }
@@ -307,11 +312,6 @@ static void wind_up(struct session *session)
 		say("note", "the recording is over, and the command goes on");
 	while (command_is_running(&session->command))
 		pass_on(session, signals_wait(&session->signals, -1, UINT64_MAX));
-}
-
-static struct wr_error *guarded_record(void *session)
-{
-	return record(session);
 }
 
 static struct wr_error *run(void *arg)
@@ -335,14 +335,15 @@ static struct wr_error *run(void *arg)
 	    (error = store_open(&session->store, request->output)) ||
 	    (error = signals_take(&session->signals)))
 		return error;
-	error = wr_guard(guarded_record, session);
+	error = wr_guard(record, session);
 	wind_up(session);
 	signals_release(&session->signals);
 	return error || session->cancelled_by ? error
 					      : summarize(&session->setup, session->store.path);
 }
 
-/** Else our pipes would take the numbers of streams that are closed. They stay so for the command. */
+/** Else our pipes would take the numbers of streams that are closed. They stay so for the command.
+ */
 static void hold_standard_streams(void)
 {
 	int fd;
