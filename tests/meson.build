@@ -22,6 +22,7 @@ suites = [
   'reader-records',
   'recordings',
   'scale',
+  'syscalls',
   'threads',
   'timeline-evidence',
   'timeline-lives',

@@ -189,6 +189,8 @@ TEST(a_recording_of_syscalls_alone_says_what_it_lacks)
 {
 	const struct run run = shell("waitreport %s", fixture("6.1/sleeps-syscalls-only.data"));
 
-	assert_between((uint64_t)run.status, 0, 1);
-	assert_contains(text("%s%s", run.out, run.err), "sched:sched_switch");
+	ck_assert_int_eq(run.status, 0);
+	assert_contains(run.out, "clock_nanosleep");
+	assert_contains(run.err, "this is the syscalls view");
+	assert_contains(run.err, "sched:sched_switch");
 }

@@ -19,7 +19,8 @@ static uint32_t add_site(struct wr_catalog *catalog, const struct wr_frame *fram
 		WR_AUTO_FREE char *label = wr_format("%s (%s:%" PRIu32 ")", frame->function,
 						     wr_basename(frame->source), frame->line);
 
-		site.label = wr_catalog_add_text(catalog, label);
+		if (!catalog->plain_labels)
+			site.label = wr_catalog_add_text(catalog, label);
 		site.source = wr_catalog_add_text(catalog, frame->source);
 		site.line = frame->line;
 	}

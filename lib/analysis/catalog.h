@@ -26,6 +26,8 @@ struct wr_site {
 
 struct wr_catalog {
 	struct wr_pool texts, sites, stacks;
+	/** Source lines were found for another purpose, and are to stay out of labels. */
+	bool plain_labels;
 };
 
 /** Numbers of sites, outermost first. */

@@ -1,4 +1,7 @@
 lib_sources += files(
+  'arguments.c',
+  'call_waits.c',
+  'calls.c',
   'catalog.c',
   'diff.c',
   'cpu.c',
@@ -12,14 +15,18 @@ lib_sources += files(
   'profile.c',
   'quality.c',
   'report.c',
+  'signatures.c',
   'slices.c',
   'route.c',
   'stats.c',
   'study.c',
+  'subsystem_sums.c',
   'summary.c',
   'sums.c',
+  'syscalls.c',
   'threads.c',
   'turns.c',
   'waits.c',
   'why.c',
 )
+subdir('files')

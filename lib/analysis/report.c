@@ -77,6 +77,8 @@ static struct wr_report_key name_key(const struct wr_report *report, const struc
 		.bound = raw->state == WR_STATE_RUNNING ? (uint8_t)wr_study_running_bound(study)
 							: raw->bound,
 		.ended_by = raw->ended_by,
+		.subsystem =
+			(uint8_t)wr_timeline_subsystem(timeline, raw->syscall, raw->state, chain),
 		.syscall = wr_study_text(
 			study, wr_timeline_syscall(timeline, raw->syscall, raw->state, chain)),
 		.stack = wr_study_stack(study, chain),

@@ -9,9 +9,8 @@
 /** It has no padding. */
 struct wr_report_key {
 	struct wr_who who;
-	/** A wr_state, a wr_bound and a wr_ending. */
-	uint8_t state, bound;
-	uint16_t ended_by;
+	/** A wr_state, a wr_bound, a wr_ending and a wr_subsystem. */
+	uint8_t state, bound, ended_by, subsystem;
 	/** A text and a stack of the catalog. */
 	uint32_t syscall, stack;
 	/** All zeroes, unless the report is by waker too. */

@@ -11,6 +11,7 @@ struct wr_wait {
 	enum wr_state state;
 	enum wr_bound bound;
 	enum wr_ending ended_by;
+	enum wr_subsystem subsystem;
 	/** A text and a stack of the catalog. */
 	uint32_t syscall, stack;
 	struct wr_cause waker;

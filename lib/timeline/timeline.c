@@ -297,3 +297,20 @@ uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enu
 		syscall = wr_timeline_traits(timeline, chain).syscall;
 	return !syscall && state == WR_STATE_PREEMPTED ? timeline->known.preemption : syscall;
 }
+
+enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall,
+					enum wr_state state, uint32_t chain)
+{
+	if (!wr_is_wait(state))
+		return WR_SUBSYSTEM_UNKNOWN;
+	if (wr_is_runnable(state))
+		return WR_SUBSYSTEM_SCHEDULER;
+	if (state == WR_STATE_STOPPED)
+		return WR_SUBSYSTEM_SIGNAL;
+
+	const enum wr_subsystem by_chain = wr_timeline_traits(timeline, chain).subsystem;
+
+	if (state == WR_STATE_IOWAIT && by_chain != WR_SUBSYSTEM_NETWORK)
+		return WR_SUBSYSTEM_BLOCK;
+	return by_chain ? by_chain : wr_subsystem_of_syscall(wr_timeline_text(timeline, syscall));
+}

@@ -114,6 +114,10 @@ struct wr_traits wr_timeline_traits(struct wr_timeline *timeline, uint32_t chain
 uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enum wr_state state,
 			     uint32_t chain);
 
+/** The part of the kernel that a wait was in: by its chain, or else by its state and syscall. */
+enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall,
+					enum wr_state state, uint32_t chain);
+
 static inline uint32_t wr_span_syscall(struct wr_timeline *timeline, const struct wr_span *span)
 {
 	return wr_timeline_syscall(timeline, span->syscall, span->state, span->chain);

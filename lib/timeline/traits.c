@@ -141,5 +141,6 @@ struct wr_traits wr_traits_of(struct wr_frames kernel_frames, struct wr_pool *na
 		caller = function;
 	}
 	traits.syscall = find_syscall(kernel_frames, names, traits.preempted);
+	traits.subsystem = wr_subsystem_of_frames(kernel_frames);
 	return traits;
 }

@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "stacks/stacks.h"
+#include "timeline/subsystems.h"
 
 /** Names are numbers in a pool, and 0 where the chain does not tell. */
 struct wr_traits {
@@ -11,6 +12,7 @@ struct wr_traits {
 	uint32_t syscall;
 	/** The interrupt's or softirq's handler. */
 	uint32_t handler;
+	enum wr_subsystem subsystem;
 	/** It ends in the scheduler, so it is a switch-out's. */
 	bool switches;
 	bool preempted;

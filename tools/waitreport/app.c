@@ -104,6 +104,23 @@ static struct wr_error *study_recording(struct app *app, struct pass pass)
 	return error;
 }
 
+static void open_recording(struct app *app, const char *const *paths, size_t count)
+{
+	app->name = wr_equal(paths[0], "-") ? "standard input" : paths[0];
+	progress_start(&app->progress, !app->options.quiet);
+	app->open_error = wr_recording_create(paths, count, &app->options.symbols, &app->recording);
+}
+
+const struct wr_contents *app_peek(struct app *app)
+{
+	struct options *options = &app->options;
+	WR_AUTO_FREE size_t *sizes = wr_alloc(options->files.count, sizeof(*sizes));
+
+	wr_group_pieces(options->files.data, options->files.count, sizes);
+	open_recording(app, options->files.data, sizes[0]);
+	return app->open_error ? NULL : wr_events_contents(app->recording->events);
+}
+
 struct wr_error *app_read(struct app *app, struct pass pass)
 {
 	struct options *options = &app->options;
@@ -115,9 +132,10 @@ struct wr_error *app_read(struct app *app, struct pass pass)
 	while (pass.apart && count < options->files.count)
 		sizes[count++] = 1;
 	for (size_t i = 0; i < count && !error; paths += sizes[i++]) {
-		app->name = wr_equal(paths[0], "-") ? "standard input" : paths[0];
-		progress_start(&app->progress, !options->quiet);
-		error = wr_recording_create(paths, sizes[i], &options->symbols, &app->recording);
+		if (!app->recording)
+			open_recording(app, paths, sizes[i]);
+		error = app->open_error;
+		app->open_error = NULL;
 		if (!error)
 			error = study_recording(app, pass);
 		take_messages(app, &app->recording->diag.warnings, true, count > 1);
@@ -187,6 +205,7 @@ void app_note_idle(struct app *app, uint64_t time)
 void app_free(struct app *app)
 {
 	close_recording(app);
+	wr_error_free(app->open_error);
 	wr_summary_free(&app->summary);
 	overview_free(&app->overview);
 	wr_catalog_free(&app->catalog);

@@ -41,6 +41,8 @@ struct app {
 	struct wr_recording *recording;
 	struct wr_study study;
 	const char *name;
+	/** Why it could not be opened. */
+	struct wr_error *open_error;
 };
 
 /** A view's part in the reading. Both are called for each recording, with `study` set up. */
@@ -57,6 +59,8 @@ struct pass {
 struct wr_error *app_open(struct app *app);
 /** The part of that which follows once `output` is set. */
 void app_start_text(struct app *app);
+/** Open the first recording ahead of app_read(), to see what it holds; NULL if that fails. */
+const struct wr_contents *app_peek(struct app *app);
 /** Read the recordings that the options name. */
 struct wr_error *app_read(struct app *app, struct pass pass);
 void app_free(struct app *app);

@@ -40,6 +40,23 @@ static void handle_signals(void)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
+/** With syscall events alone there are no waits for the default view to show. */
+static const struct view *choose_view(struct app *app)
+{
+	const struct options *options = &app->options;
+
+	if (options->view_named || !(syscalls_view.formats & FORMAT_BIT(options->format)))
+		return options->view;
+
+	const struct wr_contents *contents = app_peek(app);
+
+	if (!contents || wr_has_waits(contents) || !contents->syscalls)
+		return options->view;
+	wr_note(&app->diag, "%s has syscalls but no waits, so this is the syscalls view",
+		app->name);
+	return &syscalls_view;
+}
+
 static struct wr_error *run(void *arg)
 {
 	struct invocation *invocation = arg;
@@ -57,7 +74,7 @@ static struct wr_error *run(void *arg)
 	else if (options->version)
 		fputs("waitreport " WR_VERSION "\n", app->text.file);
 	else
-		return options->view->run(app);
+		return choose_view(app)->run(app);
 	return NULL;
 }
 

@@ -240,7 +240,7 @@ static const char *set_fail_over(struct options *options, const char *value)
 
 // clang-format off
 const struct option_spec option_specs[] = {
-	{ "by", 0, "WHAT", " report threads cpu ", "sum by thread, process or name", set_grouping,
+	{ "by", 0, "WHAT", " report threads syscalls files cpu ", "sum by thread, process or name", set_grouping,
 	  .section = "Options of this view" },
 	{ "callers", 0, NULL, " report ", "start the graph at the outermost frame", FLAG(callers) },
 	{ "wakers", 0, NULL, " report ", "continue each chain with its waker's", FLAG(wakers) },
@@ -248,9 +248,11 @@ const struct option_spec option_specs[] = {
 	{ "histogram", 0, NULL, " cpu ", "only the histograms", FLAG(histogram) },
 	{ "asleep", 0, NULL, " cpu ", "also list who had the CPU while the threads slept",
 	  FLAG(asleep) },
-	{ "percent-limit", 0, "PCT", " report why locks cpu diff ", "in text, fold away what is below this (0.5)",
+	{ "percent-limit", 0, "PCT", " report why files locks cpu diff ", "in text, fold away what is below this (0.5)",
 	  set_percent_limit },
-	{ "slowest", 0, "N", " waits ", "only the N longest, longest first", set_slowest },
+	{ "slowest", 0, "N", " waits syscalls ", "only the N longest, longest first", set_slowest },
+	{ "each", 0, NULL, " syscalls ", "list single calls, as they return", FLAG(each) },
+	{ "subsystems", 0, NULL, " syscalls ", "sum waits by part of the kernel", FLAG(subsystems) },
 	{ "fail-over", 0, "LIMIT", " diff ", "exit with 3 if a chain grew by more: 10% or 50ms",
 	  set_fail_over },
 

@@ -154,6 +154,10 @@ static struct wr_error *check(const struct parser *parser)
 	if (view->file_count && options->files.count != view->file_count)
 		return wr_error_create("%s takes %zu recordings: %s", view->name, view->file_count,
 				       view->operands);
+	if ((options->each || options->slowest) && (options->subsystems || options->grouping_given))
+		return wr_error_create("--%s lists single calls and --%s sums them; give only one",
+				       options->each ? "each" : "slowest",
+				       options->subsystems ? "subsystems" : "by");
 	if (options->filter.has_max_wait && options->filter.max_wait < options->filter.min_wait)
 		return wr_error_create(
 			"--max-wait is less than --min-wait, so nothing would be shown");

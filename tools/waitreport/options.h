@@ -46,6 +46,7 @@ struct options {
 	double percent_limit;
 	/** 0 for all. */
 	uint64_t slowest;
+	bool each, subsystems;
 	struct wr_gate gate;
 
 	/** Copies of the items of lists. */

@@ -29,7 +29,7 @@ static struct wr_error *end(struct app *app, void *report)
 
 #define REPORT_COLUMNS                                                                             \
 	WHO_COLUMNS, "state", "bound", "ended_by", "syscall", "count", "total_ns", "min_ns",       \
-		"max_ns", "callchain", "p50_ns", "p99_ns"
+		"max_ns", "callchain", "p50_ns", "p99_ns", "subsystem"
 
 static void write_table(struct app *app, const struct wr_report *report)
 {
@@ -53,6 +53,7 @@ static void write_table(struct app *app, const struct wr_report *report)
 		table_stack(&table, row->key.stack);
 		table_number(&table, wr_stats_percentile(&row->stats, 50));
 		table_number(&table, wr_stats_percentile(&row->stats, 99));
+		table_string(&table, wr_subsystem_name(row->key.subsystem));
 		if (report->by_waker)
 			table_waker(&table, &row->key.waker);
 	}

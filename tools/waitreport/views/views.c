@@ -9,6 +9,8 @@ const struct view *const views[] = {
 	&why_view,
 	&waits_view,
 	&threads_view,
+	&syscalls_view,
+	&files_view,
 	&locks_view,
 	&diff_view,
 	&cpu_view,

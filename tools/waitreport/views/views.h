@@ -26,6 +26,8 @@ extern const struct view report_view;
 extern const struct view why_view;
 extern const struct view waits_view;
 extern const struct view threads_view;
+extern const struct view syscalls_view;
+extern const struct view files_view;
 extern const struct view locks_view;
 extern const struct view diff_view;
 extern const struct view cpu_view;

@@ -26,6 +26,7 @@ static void write_row(void *arg, const struct wr_wait *wait)
 	table_text(table, wait->syscall);
 	table_waker(table, &wait->waker);
 	table_stack(table, wait->stack);
+	table_string(table, wr_subsystem_name(wait->subsystem));
 }
 
 static void write_line(void *arg, const struct wr_wait *wait)
@@ -82,8 +83,8 @@ static struct wr_error *end(struct app *app, void *arg)
 static struct wr_error *run(struct app *app)
 {
 	static const char *const columns[] = {
-		"start_ns", "duration_ns", WHO_COLUMNS,   "cpu",       "state", "bound",
-		"ended_by", "syscall",     WAKER_COLUMNS, "callchain", NULL,
+		"start_ns", "duration_ns", WHO_COLUMNS,   "cpu",       "state",     "bound",
+		"ended_by", "syscall",     WAKER_COLUMNS, "callchain", "subsystem", NULL,
 	};
 	const bool is_text = app->options.format == FORMAT_TEXT;
 	struct listing listing = {

@@ -1,0 +1,310 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What each call does to its thread's descriptor table. */
+#include "analysis/files/replay.h"
+
+/* The recorded machine's numbers, which are the same everywhere unless several are listed. */
+enum {
+	FCNTL_DUP = 0,
+	FCNTL_SET_FLAGS = 2,
+	FCNTL_DUP_CLOEXEC = 1030,
+	RANGE_UNSHARE = 2,
+	RANGE_CLOEXEC = 4,
+	SHARE_FILES = 0x400,
+	EPOLL_DELETE = 2,
+	SOCKETCALL_SOCKET = 1,
+	SOCKETCALL_ACCEPT = 5,
+	SOCKETCALL_ACCEPT4 = 18,
+	/** The low halves of ioctl requests. */
+	IOCTL_CLOEXEC = 0x5451,
+	IOCTL_NO_CLOEXEC = 0x5450,
+	IOCTL_CLOEXEC_BSD = 0x6601,
+	IOCTL_NO_CLOEXEC_BSD = 0x6602,
+	IOCTL_TERMINAL_SETTINGS = 0x5401,
+};
+
+static void pin(struct wr_replay *replay, struct wr_attempt *attempt, struct wr_file *held, int32_t fd)
+{
+	wr_file_release(&replay->files, attempt->file);
+	attempt->file = held;
+	attempt->fd = fd;
+}
+
+struct wr_member wr_replay_member(struct wr_replay *replay, const struct wr_thread *thread,
+				  struct wr_attempt *attempt, int32_t fd)
+{
+	if (fd < 0)
+		return (struct wr_member){ -1, replay->not_open };
+
+	const struct wr_descriptor *descriptor =
+		wr_table_use(&replay->tables, wr_table_of(&replay->tables, thread), fd);
+
+	attempt->doubtful |= descriptor->since < replay->lost_until;
+	return (struct wr_member){ fd, descriptor->file };
+}
+
+void wr_replay_take_list(struct wr_replay *replay, struct wr_attempt *attempt,
+			 const struct wr_member_list *list)
+{
+	if (list->kind == WR_FILE_SET && list->count == 1) {
+		pin(replay, attempt, wr_file_hold(list->members[0].file), list->members[0].fd);
+		return;
+	}
+	wr_file_for_list(&replay->files, list, &attempt->list);
+	pin(replay, attempt, wr_file_hold(attempt->list), -1);
+}
+
+static void use_first(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+{
+	if (!attempt->has_args) {
+		pin(replay, attempt, wr_file_create(&replay->files, WR_FILE_UNKNOWN), -1);
+		return;
+	}
+
+	const struct wr_member member = wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[0]);
+
+	pin(replay, attempt, wr_file_hold(member.file), member.fd);
+}
+
+static void close_one(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+{
+	struct wr_table *table = wr_table_of(&replay->tables, thread);
+	const int32_t fd = (int32_t)attempt->args[0];
+
+	if (!attempt->has_args || fd < 0 || wr_table_find(&replay->tables, table, fd))
+		use_first(replay, thread, attempt);
+	else
+		pin(replay, attempt, wr_file_create(&replay->files, WR_FILE_UNKNOWN), fd);
+	if (attempt->fd >= 0)
+		wr_table_close(&replay->tables, table, fd);
+	replay->sees_closes = true;
+}
+
+static void begin_copy(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+{
+	const size_t places[] = { 0, attempt->operation.argument };
+	struct wr_member_list list = { WR_FILE_SET, .incomplete = !attempt->has_args };
+
+	for (size_t i = 0; attempt->has_args && i < WR_COUNT(places); i++)
+		wr_member_list_add(&list, wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[places[i]]));
+	wr_replay_take_list(replay, attempt, &list);
+}
+
+/** Without descriptors, poll and select are ways to sleep. */
+static bool only_sleeps(const struct wr_attempt *attempt)
+{
+	const uint64_t *args = attempt->args;
+
+	if (attempt->operation.action == WR_ACTION_POLL)
+		return attempt->has_args && !(uint32_t)args[1];
+	return attempt->has_args && ((int32_t)args[0] <= 0 || !(args[1] | args[2] | args[3]));
+}
+
+void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+{
+	const struct wr_operation *operation = &attempt->operation;
+
+	pin(replay, attempt, NULL, -1);
+	switch (operation->action) {
+	case WR_ACTION_NONE:
+	case WR_ACTION_PATH:
+	case WR_ACTION_CREATE_PAIR:
+	case WR_ACTION_CLOSE_RANGE:
+	case WR_ACTION_CLONE:
+	case WR_ACTION_UNSHARE:
+	case WR_ACTION_EXEC:
+		break;
+	case WR_ACTION_OPEN:
+	case WR_ACTION_CREATE:
+	case WR_ACTION_SOCKETCALL:
+		pin(replay, attempt, wr_file_create(&replay->files, operation->kind), -1);
+		if (operation->action == WR_ACTION_CREATE && operation->kind == WR_FILE_SOCKET && attempt->has_args)
+			attempt->file->socket.protocol = wr_socket_protocol(attempt->args);
+		break;
+	case WR_ACTION_CLOSE:
+		close_one(replay, thread, attempt);
+		break;
+	case WR_ACTION_COPY:
+		begin_copy(replay, thread, attempt);
+		break;
+	case WR_ACTION_POLL:
+	case WR_ACTION_SELECT:
+		if (!only_sleeps(attempt))
+			pin(replay, attempt, wr_file_hold(replay->unknown_list), -1);
+		break;
+	default:
+		use_first(replay, thread, attempt);
+	}
+}
+
+static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt *attempt)
+{
+	const struct wr_operation *operation = &attempt->operation;
+
+	if (operation->cloexec < 0 || !attempt->has_args)
+		return operation->cloexec == WR_CLOEXEC_ALWAYS;
+	return attempt->args[operation->cloexec] &
+	       (operation->own_flag ? operation->own_flag : replay->cloexec_flag);
+}
+
+/** `made` has all but the number and the file. */
+static void make_pair(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt,
+		      struct wr_descriptor made, const struct wr_event *event)
+{
+	const enum wr_file_kind kind = attempt->operation.kind;
+	int32_t fds[2];
+	const bool known = event && wr_replay_read_pair(replay, attempt, &event->record->sample, fds);
+	struct wr_file *ends[2];
+
+	if (!known && ((fds[0] = wr_table_guess_free(table, 0)) < 0 ||
+		       (fds[1] = wr_table_guess_free(table, fds[0] + 1)) < 0))
+		return;
+	for (size_t i = 0; i < 2; i++) {
+		made.fd = fds[i];
+		made.file = ends[i] = wr_file_create(&replay->files, kind);
+		ends[i]->guessed = !known;
+		if (kind == WR_FILE_PIPE)
+			ends[i]->direction = i ? WR_OUTWARD : WR_INWARD;
+		else if (attempt->has_args)
+			ends[i]->socket.protocol = wr_socket_protocol(attempt->args);
+		(known ? wr_table_allot : wr_table_set)(&replay->tables, table, made);
+	}
+	ends[0]->twin = ends[1];
+	ends[1]->twin = ends[0];
+	wr_file_release(&replay->files, ends[0]);
+	wr_file_release(&replay->files, ends[1]);
+}
+
+static void accept_one(struct wr_replay *replay, struct wr_table *table, struct wr_file *listener,
+		       struct wr_descriptor made)
+{
+	made.file = wr_file_create(&replay->files, WR_FILE_SOCKET);
+	if (listener->kind == WR_FILE_SOCKET)
+		wr_socket_accept(listener, made.file, replay->study->facts->system_wide && !replay->lost_until);
+	wr_table_allot(&replay->tables, table, made);
+	wr_file_release(&replay->files, made.file);
+}
+
+static void set_cloexec(struct wr_replay *replay, struct wr_table *table, int32_t fd, bool cloexec)
+{
+	struct wr_descriptor *descriptor = fd >= 0 ? wr_table_find(&replay->tables, table, fd) : NULL;
+
+	if (descriptor)
+		descriptor->cloexec = cloexec;
+}
+
+static void control(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt,
+		    struct wr_descriptor made)
+{
+	const uint32_t command = (uint32_t)attempt->args[1];
+
+	made.cloexec = command == FCNTL_DUP_CLOEXEC;
+	if (command == FCNTL_DUP || command == FCNTL_DUP_CLOEXEC)
+		wr_table_set(&replay->tables, table, made);
+	else if (command == FCNTL_SET_FLAGS)
+		set_cloexec(replay, table, attempt->fd, attempt->args[2] & 1);
+}
+
+static void control_device(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt)
+{
+	const bool like_bsd = replay->abi == WR_ABI_POWER || replay->abi == WR_ABI_OTHER;
+	const uint32_t request = like_bsd ? (uint16_t)attempt->args[1] : (uint32_t)attempt->args[1];
+
+	if (request == (like_bsd ? IOCTL_CLOEXEC_BSD : IOCTL_CLOEXEC))
+		set_cloexec(replay, table, attempt->fd, true);
+	else if (request == (like_bsd ? IOCTL_NO_CLOEXEC_BSD : IOCTL_NO_CLOEXEC))
+		set_cloexec(replay, table, attempt->fd, false);
+	else if (request == IOCTL_TERMINAL_SETTINGS && !like_bsd && attempt->fd >= 0)
+		wr_file_learn(attempt->file, (struct wr_file_clue){ WR_FILE_TERMINAL }, WR_EITHER_WAY);
+}
+
+static void control_epoll(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+{
+	const int32_t fd = (int32_t)attempt->args[2];
+
+	if (attempt->fd < 0 || fd < 0)
+		return;
+	if ((uint32_t)attempt->args[1] == EPOLL_DELETE)
+		wr_epoll_remove(&replay->files, attempt->file, fd);
+	else
+		wr_epoll_add(&replay->files, attempt->file, wr_replay_member(replay, thread, attempt, fd));
+}
+
+/** The effects that depend on a call's arguments. */
+static void apply_arguments(struct wr_replay *replay, const struct wr_thread *thread,
+			    struct wr_attempt *attempt, struct wr_descriptor made)
+{
+	struct wr_tables *tables = &replay->tables;
+	struct wr_table *table = wr_table_of(tables, thread);
+	const uint64_t *args = attempt->args;
+
+	switch (attempt->operation.action) {
+	case WR_ACTION_FCNTL:
+		control(replay, table, attempt, made);
+		break;
+	case WR_ACTION_IOCTL:
+		control_device(replay, table, attempt);
+		break;
+	case WR_ACTION_EPOLL_CTL:
+		control_epoll(replay, thread, attempt);
+		break;
+	case WR_ACTION_SOCKETCALL:
+		if (args[0] == SOCKETCALL_SOCKET || args[0] == SOCKETCALL_ACCEPT || args[0] == SOCKETCALL_ACCEPT4)
+			wr_table_allot(tables, table, made);
+		break;
+	case WR_ACTION_CLOSE_RANGE:
+		wr_table_close_range(tables, args[2] & RANGE_UNSHARE ? wr_tables_unshare(tables, thread) : table,
+				     (uint32_t)args[0], (uint32_t)args[1], args[2] & RANGE_CLOEXEC);
+		break;
+	case WR_ACTION_UNSHARE:
+		if (args[0] & SHARE_FILES)
+			wr_tables_unshare(tables, thread);
+		break;
+	default:
+		break;
+	}
+}
+
+void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
+		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event)
+{
+	const enum wr_action action = attempt->operation.action;
+
+	attempt->inside = false;
+	if (action <= WR_ACTION_PATH || result < 0 || result > INT32_MAX)
+		return;
+
+	struct wr_tables *tables = &replay->tables;
+	struct wr_table *table = wr_table_of(tables, thread);
+	struct wr_descriptor made = { (int32_t)result, asks_cloexec(replay, attempt), attempt->file,
+				      replay->study->facts->end };
+
+	// A copy of a doubtful descriptor is no better than it.
+	if (attempt->doubtful && action != WR_ACTION_ACCEPT)
+		made.since = 0;
+	if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE || action == WR_ACTION_DUP)
+		wr_table_allot(tables, table, made);
+	else if (action == WR_ACTION_DUP_TO && made.fd != attempt->fd)
+		wr_table_set(tables, table, made);
+	else if (action == WR_ACTION_CREATE_PAIR)
+		make_pair(replay, table, attempt, made, event);
+	else if (action == WR_ACTION_ACCEPT)
+		accept_one(replay, table, attempt->file, made);
+	else if (action == WR_ACTION_EXEC)
+		wr_tables_exec(tables, thread);
+	else if (attempt->has_args)
+		apply_arguments(replay, thread, attempt, made);
+}
+
+void wr_replay_fork(struct wr_replay *replay, const struct wr_thread *child)
+{
+	if (!child->parent)
+		return;
+
+	const struct wr_attempt *attempt = wr_vec_at(&replay->attempts, child->parent->id);
+	// clone3 has its flags in memory.
+	const bool has_flags = attempt->inside && attempt->has_args && attempt->operation.action == WR_ACTION_CLONE;
+
+	wr_tables_fork(&replay->tables, child,
+		       has_flags ? attempt->args[replay->abi == WR_ABI_S390] & SHARE_FILES
+				 : child->process == child->parent->process);
+}

@@ -1,0 +1,249 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/files/files.h"
+
+#include "analysis/files/targets.h"
+
+/** All that tells calls on one file apart. It has no padding. */
+struct context {
+	uint32_t group;
+	int32_t fd;
+	uint32_t syscall, doubtful;
+	struct wr_cause waker;
+};
+
+struct wr_file_use {
+	uint32_t context, next;
+	struct wr_call_sums sums;
+	uint64_t bytes, chain_length;
+	uint32_t chain;
+	bool has_bytes;
+};
+
+static void credit_waker(struct wr_files *files, uint32_t row, struct wr_cause waker, uint64_t time)
+{
+	const struct {
+		uint32_t row;
+		struct wr_cause waker;
+	} key = { row, waker };
+	uint64_t *total = wr_vec_at(&files->waker_times, wr_intern(&files->waker_keys, &key, sizeof(key)));
+
+	*total += time;
+	if (*total > files->rows.data[row].waker_time) {
+		files->rows.data[row].waker = waker;
+		files->rows.data[row].waker_time = *total;
+	}
+}
+
+static void add_use(struct wr_files *files, const struct wr_file *file, const struct wr_file_use *use,
+		    struct wr_target_name name)
+{
+	const struct context *context = wr_pool_bytes(&files->contexts, use->context);
+	const struct wr_file_key key = { context->group, context->fd, context->syscall, name.target, file->kind };
+	const uint32_t place = wr_intern(&files->keys, &key, sizeof(key)) - 1;
+	struct wr_file_row *row = wr_vec_at(&files->rows, place);
+
+	row->key = key;
+	row->family = name.family;
+	row->guessed = name.guessed;
+	row->has_bytes |= use->has_bytes;
+	row->bytes += use->bytes;
+	wr_call_sums_merge(&row->sums, &use->sums);
+	if (use->chain && use->chain_length >= row->stack_length) {
+		row->stack = wr_study_stack(files->waits.study, use->chain);
+		row->stack_length = use->chain_length;
+	}
+	if (context->waker.kind)
+		credit_waker(files, place, context->waker, use->sums.waited);
+}
+
+static void retire(void *arg, struct wr_file *file)
+{
+	struct wr_files *files = arg;
+	const bool all_doubtful = !files->replay.sees_closes && !file->inherited;
+	struct wr_target_name names[2] = { 0 };
+
+	while (file->first_use) {
+		const uint32_t number = file->first_use;
+		struct wr_file_use *use = &files->uses.data[number];
+		const struct context *context = wr_pool_bytes(&files->contexts, use->context);
+		const bool doubtful = context->doubtful || (all_doubtful && context->fd >= 0);
+
+		if (!names[doubtful].target)
+			names[doubtful] = wr_name_target(files->waits.study->catalog, file, doubtful);
+		add_use(files, file, use, names[doubtful]);
+		wr_map_set(&files->places, wr_pair(file->id, use->context), 0);
+		file->first_use = use->next;
+		use->next = files->spare_use;
+		files->spare_use = number;
+	}
+	files->lacks_paths |= file->kind == WR_FILE_REGULAR && !file->name && !file->inherited;
+	files->lacks_addresses |= file->socket.protocol && wr_equal(file->socket.protocol, "tcp") &&
+				  !file->name && !file->socket.local && !file->socket.remote;
+}
+
+static struct wr_file_use *use_of(struct wr_files *files, struct wr_file *file, uint32_t context)
+{
+	uint32_t number = wr_map_get(&files->places, wr_pair(file->id, context));
+
+	if (wr_likely(number))
+		return &files->uses.data[number];
+	number = files->spare_use ? files->spare_use : (uint32_t)wr_max(files->uses.count, 1);
+
+	struct wr_file_use *use = wr_vec_at(&files->uses, number);
+
+	files->spare_use = use->next;
+	*use = (struct wr_file_use){ context, file->first_use };
+	file->first_use = number;
+	wr_map_set(&files->places, wr_pair(file->id, context), number);
+	return use;
+}
+
+static void add_call(void *arg, const struct wr_call *call)
+{
+	struct wr_files *files = arg;
+	struct wr_study *study = files->waits.study;
+	const struct wr_subject subject = wr_replay_call(&files->replay, call);
+	struct wr_call_time time;
+
+	if (!wr_call_waits_take(&files->waits, call, &time) || !subject.file)
+		return;
+
+	struct context context = { wr_call_waits_group(&files->waits, call), subject.fd,
+				   wr_study_text(study, call->resumes), subject.doubtful };
+
+	time.waker.chain = 0;
+	if (time.waker.kind)
+		context.waker = wr_study_cause(study, &time.waker);
+
+	struct wr_file_use *use = use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
+	const enum wr_outcome outcome = wr_call_outcome(study->timeline, call);
+
+	wr_call_sums_add(&use->sums, call, outcome, &time, false);
+	use->has_bytes |= subject.returns_bytes && call->has_result;
+	if (subject.returns_bytes && outcome == WR_SUCCEEDED && call->result > 0)
+		use->bytes += (uint64_t)call->result;
+	if (call->chain && time.end - time.start >= use->chain_length) {
+		use->chain = call->chain;
+		use->chain_length = time.end - time.start;
+	}
+}
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	struct wr_files *files = arg;
+
+	wr_call_waits_add(&files->waits, span);
+	wr_replay_span(&files->replay, span);
+}
+
+static void add_event(void *arg, const struct wr_event *event, const struct wr_thread *thread)
+{
+	wr_replay_event(&((struct wr_files *)arg)->replay, event, thread);
+}
+
+static void end_life(void *arg, const struct wr_thread *thread)
+{
+	wr_replay_life(&((struct wr_files *)arg)->replay, thread);
+}
+
+void wr_files_attach(struct wr_files *files, struct wr_study *study)
+{
+	const unsigned int wants = wr_call_waits_attach(&files->waits, study) | WR_WANT_CHAINS |
+				   WR_WANT_CALL_CHAINS | WR_WANT_WAKERS;
+
+	files->lacks_paths = files->lacks_addresses = false;
+	files->replay.files.retire = retire;
+	files->replay.files.arg = files;
+	wr_replay_init(&files->replay, study);
+	wr_timeline_add_sink(study->timeline,
+			     (struct wr_sink){ files, wants, .span = add_span, .call = add_call, .life = end_life,
+					       .event = add_event, .events = WR_REPLAY_EVENTS });
+}
+
+void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed)
+{
+	if (seed->fd < 0 || seed->kind == WR_FILE_SET || seed->kind > WR_FILE_OTHER)
+		return;
+
+	struct wr_tables *tables = &files->replay.tables;
+	struct wr_table *table = wr_table_of_pid(tables, seed->pid);
+	struct wr_descriptor *descriptor = wr_table_use(tables, table, seed->fd);
+	struct wr_file *file = descriptor->file;
+
+	descriptor->cloexec = seed->cloexec;
+	file->kind = seed->kind;
+	file->inherited = !seed->kind;
+	file->name = seed->target ? wr_catalog_add_text(files->waits.study->catalog, seed->target) : 0;
+	for (size_t i = 0; i < seed->member_count; i++)
+		if (seed->members[i] >= 0)
+			wr_epoll_add(tables->files, file,
+				     (struct wr_member){ seed->members[i], wr_table_use(tables, table, seed->members[i])->file });
+}
+
+static void forget_recording(struct wr_files *files)
+{
+	wr_replay_free(&files->replay);
+	wr_vec_free(&files->uses);
+	wr_pool_free(&files->contexts);
+	wr_map_free(&files->places);
+	files->spare_use = 0;
+}
+
+void wr_files_collect(struct wr_files *files)
+{
+	wr_open_files_retire(&files->replay.files);
+	wr_call_waits_collect(&files->waits);
+	forget_recording(files);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct wr_file_row *a = left, *b = right;
+	const int order = wr_compare(b->sums.stats.total, a->sums.stats.total);
+
+	return order ? order : memcmp(&a->key, &b->key, sizeof(a->key));
+}
+
+void wr_files_sort(struct wr_files *files)
+{
+	wr_vec_sort(&files->rows, largest_first);
+}
+
+void wr_files_free(struct wr_files *files)
+{
+	forget_recording(files);
+	wr_call_waits_free(&files->waits);
+	wr_vec_free(&files->rows);
+	wr_vec_free(&files->waker_times);
+	wr_pool_free(&files->keys);
+	wr_pool_free(&files->waker_keys);
+}
+
+static int largest_family_first(const void *left, const void *right)
+{
+	const struct wr_file_family *a = left, *b = right;
+	const int order = wr_compare(b->sums.stats.total, a->sums.stats.total);
+
+	return order ? order : memcmp(a, b, 3 * sizeof(uint32_t));
+}
+
+void wr_files_families(const struct wr_files *files, size_t first, wr_file_families *ret)
+{
+	struct wr_pool keys = { 0 };
+
+	for (size_t i = first; i < files->rows.count; i++) {
+		const struct wr_file_row *row = &files->rows.data[i];
+		const uint32_t key[] = { files->waits.groups.data[row->key.group].who.comm, row->key.syscall, row->family };
+		struct wr_file_family *family = wr_vec_at(ret, wr_intern(&keys, key, sizeof(key)) - 1);
+
+		family->comm = key[0];
+		family->syscall = key[1];
+		family->family = key[2];
+		family->rows++;
+		family->bytes += row->bytes;
+		family->has_bytes |= row->has_bytes;
+		wr_call_sums_merge(&family->sums, &row->sums);
+	}
+	wr_pool_free(&keys);
+	wr_vec_sort(ret, largest_family_first);
+}

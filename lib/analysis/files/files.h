@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Time in syscalls by what they were about: descriptor, target and syscall. */
+#pragma once
+
+#include "analysis/call_waits.h"
+#include "analysis/files/replay.h"
+
+struct wr_file_row {
+	/** It has no padding. */
+	struct wr_file_key {
+		/** A group of the call waits. */
+		uint32_t group;
+		/** -1 unless the calls were about one descriptor. */
+		int32_t fd;
+		/** Texts. */
+		uint32_t syscall, target;
+		/** A wr_file_kind. */
+		uint32_t kind;
+	} key;
+	/** A text that it shares with rows for the like of its target. */
+	uint32_t family;
+	bool guessed, has_bytes;
+	/** Without percentiles. */
+	struct wr_call_sums sums;
+	uint64_t bytes;
+	/** Of the longest call that had one. */
+	uint32_t stack;
+	uint64_t stack_length;
+	/** What ended the most waiting time, without its stack; and how much. */
+	struct wr_cause waker;
+	uint64_t waker_time;
+};
+
+struct wr_files {
+	/** Set its grouping before the first recording. */
+	struct wr_call_waits waits;
+	/** Largest first, after wr_files_sort(). */
+	WR_VEC(struct wr_file_row) rows;
+	/** In the latest recording: a file that it opened has no path; a TCP socket has no address. */
+	bool lacks_paths, lacks_addresses;
+
+	struct wr_replay replay;
+	struct wr_pool keys, waker_keys;
+	WR_VEC(uint64_t) waker_times;
+	/** The sums of files that are still open: by number, from 1, with a list of spare ones. */
+	WR_VEC(struct wr_file_use) uses;
+	uint32_t spare_use;
+	struct wr_pool contexts;
+	struct wr_map places;
+};
+
+void wr_files_attach(struct wr_files *files, struct wr_study *study);
+
+/** What is known of a descriptor from elsewhere than the recording. */
+struct wr_descriptor_seed {
+	int32_t pid, fd;
+	enum wr_file_kind kind;
+	/** Shown as it is; NULL or "" for the kind's own word. */
+	const char *target;
+	bool cloexec;
+	/** For an epoll instance: descriptors of the same process, which may be set later. */
+	const int32_t *members;
+	size_t member_count;
+};
+
+/** Set a descriptor that a process has as the recording begins. Between attaching and reading. */
+void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed);
+
+void wr_files_collect(struct wr_files *files);
+/** After the last recording. */
+void wr_files_sort(struct wr_files *files);
+void wr_files_free(struct wr_files *files);
+
+/** Rows with the same thread name, syscall and family. */
+struct wr_file_family {
+	uint32_t comm, syscall, family;
+	uint64_t rows, bytes;
+	bool has_bytes;
+	struct wr_call_sums sums;
+};
+
+typedef WR_VEC(struct wr_file_family) wr_file_families;
+
+/** Sum the rows from the `first` on, largest first. *ret must be empty. */
+void wr_files_families(const struct wr_files *files, size_t first, wr_file_families *ret);

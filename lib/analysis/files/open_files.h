@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What descriptors stand for. Like the kernel's, an open file is shared by the descriptors that
+ * dup() and fork() make of it.
+ *
+ * What a file is may come out only after it has been used: by a later wait's chain, or as it is
+ * closed. So a file carries the sums of its calls, and is named when nothing refers to it any more.
+ */
+#pragma once
+
+#include "analysis/files/kinds.h"
+#include "base/map.h"
+
+enum {
+	/** The most members that a set lists. */
+	WR_MOST_MEMBERS = 16
+};
+
+struct wr_member {
+	int32_t fd;
+	struct wr_file *file;
+};
+
+/** A connection that a listening socket has yet to accept. Both are texts. */
+struct wr_arrival {
+	uint32_t local, remote;
+};
+
+enum wr_direction {
+	WR_EITHER_WAY,
+	WR_INWARD,
+	WR_OUTWARD,
+};
+
+/** Texts are the catalog's, and 0 where nothing is known. */
+struct wr_file {
+	/** From 1 up; a later file may have it again. */
+	uint32_t id;
+	/** All that refer to it, and the descriptors among those. */
+	uint32_t references, descriptors;
+	enum wr_file_kind kind;
+	/** A text: its path, or any other description that is to be shown as it is. */
+	uint32_t name;
+	/** Its descriptor's number is a guess; or for an accepted socket, its addresses are. */
+	bool guessed, guessed_peer;
+	/** It was open before the recording, and no more than its number was known. */
+	bool inherited;
+	/** For the ends of a pipe or a socket pair. `twin` holds no reference. */
+	enum wr_direction direction;
+	struct wr_file *twin;
+
+	struct {
+		const char *protocol;
+		/** Texts: its two addresses, and the name of what accepted it. */
+		uint32_t local, remote, listener;
+		bool listening, connected_out;
+		/** The kernel's address for it. */
+		uint64_t identity;
+	} socket;
+	/** A queue, of which `accepted` have been taken. */
+	WR_VEC(struct wr_arrival) arrivals;
+	size_t accepted;
+
+	/** Of an epoll instance or a set. For the former, `places` finds them by descriptor. */
+	WR_VEC(struct wr_member) members;
+	struct wr_map places;
+	/** A bit for each kind that has been among them. */
+	uint32_t member_kinds;
+	/** It has more members than it lists; it may have some that the recording does not show. */
+	bool crowded, incomplete;
+	/** It is no file, but stands for the members that some calls were about. */
+	bool is_list;
+
+	/** The first of its sums, for their owner to number. */
+	uint32_t first_use;
+};
+
+struct wr_open_files {
+	/** Called for a file that has sums, as it goes. */
+	void (*retire)(void *arg, struct wr_file *file);
+	void *arg;
+
+	/** By id, less one. */
+	WR_VEC(struct wr_file *) all;
+	WR_VEC(struct wr_file *) spare, dying;
+};
+
+/** The caller has the one reference to it. */
+struct wr_file *wr_file_create(struct wr_open_files *files, enum wr_file_kind kind);
+/** NULL is allowed. */
+void wr_file_release(struct wr_open_files *files, struct wr_file *file);
+/** Retire all that are left, whoever refers to them. */
+void wr_open_files_retire(struct wr_open_files *files);
+void wr_open_files_free(struct wr_open_files *files);
+
+static inline struct wr_file *wr_file_hold(struct wr_file *file)
+{
+	file->references++;
+	return file;
+}
+
+/** Take in what a call in some direction has shown. False if this cannot be the same file. */
+bool wr_file_learn(struct wr_file *file, struct wr_file_clue clue, enum wr_direction direction);
+/** Its descriptor was guessed wrong, so nothing is known of it or its twin. */
+void wr_file_refute(struct wr_file *file);
+
+void wr_epoll_add(struct wr_open_files *files, struct wr_file *epoll, struct wr_member member);
+void wr_epoll_remove(struct wr_open_files *files, struct wr_file *epoll, int32_t fd);
+
+/** The descriptors that one call is about. It holds no references. */
+struct wr_member_list {
+	enum wr_file_kind kind;
+	struct wr_member members[WR_MOST_MEMBERS];
+	size_t count;
+	uint32_t member_kinds;
+	bool crowded, incomplete;
+};
+
+/** Keeps them in the order of their descriptors, each once. */
+void wr_member_list_add(struct wr_member_list *list, struct wr_member member);
+/** An epoll instance's members now. */
+void wr_epoll_list(struct wr_open_files *files, struct wr_file *epoll, struct wr_member_list *ret);
+/** Make *set a file for the list, unless it is one already. *set is NULL or a reference. */
+void wr_file_for_list(struct wr_open_files *files, const struct wr_member_list *list,
+		      struct wr_file **set);

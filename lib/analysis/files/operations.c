@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/files/operations.h"
+
+#include "analysis/signatures.h"
+#include "base/names.h"
+
+#define NEVER WR_CLOEXEC_NEVER
+#define ALWAYS WR_CLOEXEC_ALWAYS
+#define MOVES(way) .direction = (way), .returns_bytes = true
+
+static const struct {
+	const char *syscalls;
+	struct wr_operation operation;
+} operations[] = {
+	// clang-format off
+	{ "read readv pread64 preadv preadv2", { WR_ACTION_USE, MOVES(WR_INWARD) } },
+	{ "write writev pwrite64 pwritev pwritev2", { WR_ACTION_USE, MOVES(WR_OUTWARD) } },
+	{ "recv recvfrom recvmsg", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_INWARD) } },
+	{ "send sendto sendmsg", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_OUTWARD) } },
+	{ "vmsplice", { WR_ACTION_USE, WR_FILE_PIPE, MOVES(WR_EITHER_WAY) } },
+	{ "recvmmsg* sendmmsg getsockname getpeername getsockopt setsockopt",
+	  { WR_ACTION_USE, WR_FILE_SOCKET } },
+	{ "fsync fdatasync getdents getdents64 ftruncate* fallocate sync_file_range fchdir",
+	  { WR_ACTION_USE, WR_FILE_REGULAR } },
+	{ "timerfd_settime* timerfd_gettime*", { WR_ACTION_USE, WR_FILE_TIMERFD } },
+	{ "inotify_add_watch inotify_rm_watch", { WR_ACTION_USE, WR_FILE_INOTIFY } },
+	{ "sendfile* tee", { WR_ACTION_COPY, .argument = 1, MOVES(WR_EITHER_WAY) } },
+	{ "splice copy_file_range", { WR_ACTION_COPY, .argument = 2, MOVES(WR_EITHER_WAY) } },
+
+	{ "newfstatat fstatat64", { WR_ACTION_PATH, .path_flags = 3 } },
+	{ "statx", { WR_ACTION_PATH, .path_flags = 2 } },
+	{ "open", { WR_ACTION_OPEN, WR_FILE_REGULAR, 1 } },
+	{ "openat open_by_handle_at", { WR_ACTION_OPEN, WR_FILE_REGULAR, 2 } },
+	// The flags of openat2 are in memory.
+	{ "creat openat2", { WR_ACTION_OPEN, WR_FILE_REGULAR, NEVER } },
+	{ "memfd_create", { WR_ACTION_CREATE, WR_FILE_REGULAR, 1, 1 } },
+	{ "socket", { WR_ACTION_CREATE, WR_FILE_SOCKET, 1 } },
+	{ "eventfd", { WR_ACTION_CREATE, WR_FILE_EVENTFD, NEVER } },
+	{ "eventfd2", { WR_ACTION_CREATE, WR_FILE_EVENTFD, 1 } },
+	{ "timerfd_create", { WR_ACTION_CREATE, WR_FILE_TIMERFD, 1 } },
+	{ "signalfd", { WR_ACTION_CREATE, WR_FILE_SIGNALFD, NEVER } },
+	{ "signalfd4", { WR_ACTION_CREATE, WR_FILE_SIGNALFD, 3 } },
+	{ "inotify_init", { WR_ACTION_CREATE, WR_FILE_INOTIFY, NEVER } },
+	{ "inotify_init1", { WR_ACTION_CREATE, WR_FILE_INOTIFY, 0 } },
+	{ "epoll_create", { WR_ACTION_CREATE, WR_FILE_EPOLL, NEVER } },
+	{ "epoll_create1", { WR_ACTION_CREATE, WR_FILE_EPOLL, 0 } },
+	{ "pidfd_open", { WR_ACTION_CREATE, WR_FILE_PIDFD, ALWAYS } },
+	{ "pidfd_getfd", { WR_ACTION_CREATE, WR_FILE_UNKNOWN, ALWAYS } },
+	{ "io_uring_setup", { WR_ACTION_CREATE, WR_FILE_IO_URING, ALWAYS } },
+	{ "userfaultfd memfd_secret", { WR_ACTION_CREATE, WR_FILE_OTHER, 0 } },
+	{ "fanotify_init", { WR_ACTION_CREATE, WR_FILE_OTHER, 0, 1 } },
+	{ "fsopen fsmount", { WR_ACTION_CREATE, WR_FILE_OTHER, 1, 1 } },
+	{ "open_tree", { WR_ACTION_CREATE, WR_FILE_OTHER, 2 } },
+	{ "perf_event_open", { WR_ACTION_CREATE, WR_FILE_OTHER, 4, 8 } },
+	{ "mq_open", { WR_ACTION_CREATE, WR_FILE_OTHER, ALWAYS } },
+	{ "pipe", { WR_ACTION_CREATE_PAIR, WR_FILE_PIPE, NEVER } },
+	{ "pipe2", { WR_ACTION_CREATE_PAIR, WR_FILE_PIPE, 1 } },
+	{ "socketpair", { WR_ACTION_CREATE_PAIR, WR_FILE_SOCKET, 1, .argument = 3 } },
+
+	{ "close", { WR_ACTION_CLOSE } },
+	{ "close_range", { WR_ACTION_CLOSE_RANGE } },
+	{ "dup", { WR_ACTION_DUP, .cloexec = NEVER } },
+	{ "dup2", { WR_ACTION_DUP_TO, .cloexec = NEVER } },
+	{ "dup3", { WR_ACTION_DUP_TO, .cloexec = 2 } },
+	{ "fcntl fcntl64", { WR_ACTION_FCNTL } },
+	{ "ioctl", { WR_ACTION_IOCTL } },
+
+	{ "bind", { WR_ACTION_BIND, WR_FILE_SOCKET } },
+	{ "listen", { WR_ACTION_LISTEN, WR_FILE_SOCKET } },
+	{ "connect", { WR_ACTION_CONNECT, WR_FILE_SOCKET } },
+	{ "shutdown", { WR_ACTION_SHUTDOWN, WR_FILE_SOCKET } },
+	{ "accept", { WR_ACTION_ACCEPT, WR_FILE_SOCKET, NEVER } },
+	{ "accept4", { WR_ACTION_ACCEPT, WR_FILE_SOCKET, 3 } },
+	{ "socketcall", { WR_ACTION_SOCKETCALL, WR_FILE_SOCKET, NEVER } },
+
+	{ "epoll_ctl", { WR_ACTION_EPOLL_CTL, WR_FILE_EPOLL } },
+	{ "epoll_wait epoll_pwait*", { WR_ACTION_EPOLL_WAIT, WR_FILE_EPOLL } },
+	{ "poll ppoll*", { WR_ACTION_POLL } },
+	{ "select _newselect pselect6*", { WR_ACTION_SELECT } },
+
+	{ "clone", { WR_ACTION_CLONE } },
+	{ "unshare", { WR_ACTION_UNSHARE } },
+	{ "execve execveat", { WR_ACTION_EXEC } },
+	// clang-format on
+};
+
+struct wr_operation wr_operation_of(const char *syscall)
+{
+	const char first = *wr_signature_of(syscall);
+	struct wr_operation operation = { first == 'f'                   ? WR_ACTION_USE
+					  : first == 'a' || first == 's' ? WR_ACTION_PATH
+									 : WR_ACTION_NONE };
+
+	for (size_t i = 0; i < WR_COUNT(operations); i++)
+		if (wr_is_listed(syscall, operations[i].syscalls))
+			operation = operations[i].operation;
+	operation.has_folder = first == 'a';
+	return operation;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What each syscall does with descriptors. */
+#pragma once
+
+#include "analysis/files/open_files.h"
+
+enum wr_action {
+	WR_ACTION_NONE,
+	/** It is about the descriptor in its first argument, and changes no table. */
+	WR_ACTION_USE,
+	/** It is about a path, which a folder's descriptor may come before. */
+	WR_ACTION_PATH,
+	WR_ACTION_OPEN,
+	/** It returns a descriptor for a new thing without a path. */
+	WR_ACTION_CREATE,
+	/** It stores two descriptors at the address in `argument`. */
+	WR_ACTION_CREATE_PAIR,
+	WR_ACTION_CLOSE,
+	WR_ACTION_CLOSE_RANGE,
+	WR_ACTION_DUP,
+	WR_ACTION_DUP_TO,
+	WR_ACTION_FCNTL,
+	WR_ACTION_IOCTL,
+	WR_ACTION_BIND,
+	WR_ACTION_LISTEN,
+	WR_ACTION_CONNECT,
+	WR_ACTION_SHUTDOWN,
+	WR_ACTION_ACCEPT,
+	/** Several socket calls in one, with their arguments in memory. */
+	WR_ACTION_SOCKETCALL,
+	WR_ACTION_EPOLL_CTL,
+	WR_ACTION_EPOLL_WAIT,
+	WR_ACTION_POLL,
+	WR_ACTION_SELECT,
+	/** It moves bytes between its first argument and `argument`. */
+	WR_ACTION_COPY,
+	WR_ACTION_CLONE,
+	WR_ACTION_UNSHARE,
+	WR_ACTION_EXEC,
+};
+
+/** Values of `cloexec` besides an argument's place. */
+enum {
+	WR_CLOEXEC_NEVER = -1,
+	WR_CLOEXEC_ALWAYS = -2,
+};
+
+struct wr_operation {
+	enum wr_action action;
+	/** What it makes; or what its descriptor must be, if it succeeds. */
+	enum wr_file_kind kind;
+	/** For one that makes descriptors: which argument may have O_CLOEXEC, or else `own_flag`. */
+	int cloexec;
+	uint32_t own_flag;
+	/** The place of another argument that the action needs. */
+	size_t argument;
+	enum wr_direction direction;
+	bool returns_bytes;
+	/** Its path is relative to the descriptor in its first argument. */
+	bool has_folder;
+	/** Which argument may have AT_EMPTY_PATH, to make it a call on that descriptor; or 0. */
+	size_t path_flags;
+};
+
+struct wr_operation wr_operation_of(const char *syscall);

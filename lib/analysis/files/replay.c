@@ -1,0 +1,339 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Follows each thread's calls, and takes in what other events tell of their files. */
+#include "analysis/files/replay.h"
+
+#include "analysis/call_waits.h"
+#include "analysis/signatures.h"
+
+enum {
+	ERROR_BAD_DESCRIPTOR = 9,
+	CURRENT_FOLDER = -100,
+	EMPTY_PATH = 0x1000,
+	LONGEST_PATH = 4096,
+};
+
+struct wr_known_operation {
+	bool known;
+	struct wr_operation operation;
+};
+
+struct wr_known_clue {
+	bool known;
+	struct wr_file_clue clue;
+};
+
+void wr_replay_init(struct wr_replay *replay, struct wr_study *study)
+{
+	const struct wr_meta *meta = study->meta;
+	const char *arch = meta->machine.arch ? meta->machine.arch : "";
+
+	replay->study = study;
+	replay->tables.files = &replay->files;
+	replay->sockets = (struct wr_sockets){ &replay->files, study->catalog };
+	replay->abi = wr_abi_of(arch);
+	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha") ? 010000000
+			       : wr_starts_with(arch, "sparc") ? 020000000 : 02000000;
+	replay->swap = meta->machine.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	replay->sees_closes = study->contents->all_syscall_entries && !wr_meta_filter_of(meta, "raw_syscalls");
+	replay->not_open = wr_file_create(&replay->files, WR_FILE_UNKNOWN);
+	replay->not_open->name = wr_catalog_add_text(study->catalog, "not open");
+	wr_file_for_list(&replay->files, &(struct wr_member_list){ WR_FILE_SET, .incomplete = true },
+			 &replay->unknown_list);
+}
+
+void wr_replay_free(struct wr_replay *replay)
+{
+	wr_tables_free(&replay->tables);
+	wr_sockets_free(&replay->sockets);
+	wr_open_files_free(&replay->files);
+	wr_vec_free(&replay->attempts);
+	wr_vec_free(&replay->operations);
+	wr_vec_free(&replay->clues);
+	*replay = (struct wr_replay){ .files = replay->files };
+}
+
+static struct wr_attempt *attempt_of(struct wr_replay *replay, const struct wr_thread *thread)
+{
+	return wr_vec_at(&replay->attempts, thread->id);
+}
+
+static bool is_attempt_at(const struct wr_attempt *attempt, const struct wr_call *call)
+{
+	return attempt->start == call->start && attempt->syscall == call->resumes;
+}
+
+static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+{
+	struct wr_known_operation *known = wr_vec_at(&replay->operations, call->resumes);
+
+	if (wr_unlikely(!known->known))
+		*known = (struct wr_known_operation){
+			true, wr_operation_of(wr_timeline_text(replay->study->timeline, call->resumes))
+		};
+	attempt->operation = known->operation;
+	attempt->start = call->start;
+	attempt->syscall = call->resumes;
+	attempt->has_args = call->has_args;
+	attempt->narrow = wr_call_is_narrow(replay->study->meta, call);
+	attempt->inside = true;
+	attempt->has_memory = attempt->doubtful = false;
+	memcpy(attempt->args, call->args, sizeof(call->args));
+	wr_replay_entry(replay, call->thread, attempt);
+}
+
+static void learn(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt,
+		  struct wr_file_clue clue)
+{
+	struct wr_file *file = attempt->file;
+
+	if (file == replay->not_open || file->is_list || wr_file_learn(file, clue, attempt->operation.direction))
+		return;
+	// Some calls work on more than files, and a chain can pass through a file's code.
+	if (clue.kind == WR_FILE_REGULAR || attempt->fd < 0)
+		return;
+	// The number has been given to something else unseen, so its old name must go.
+	attempt->file = wr_file_create(&replay->files, clue.kind);
+	attempt->file->socket.protocol = clue.protocol;
+	attempt->doubtful = false;
+	wr_file_release(&replay->files, file);
+	wr_table_set(&replay->tables, wr_table_of(&replay->tables, thread),
+		     (struct wr_descriptor){ attempt->fd, false, attempt->file, attempt->start });
+}
+
+static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *thread,
+			     struct wr_attempt *attempt, uint32_t chain)
+{
+	struct wr_stacks *stacks = replay->study->stacks;
+	const uint32_t kernel_part = wr_stacks_kernel_part(stacks, chain);
+	struct wr_known_clue *known = wr_vec_at(&replay->clues, kernel_part);
+
+	if (wr_unlikely(!known->known))
+		*known = (struct wr_known_clue){ true, wr_file_clue_of(wr_stacks_frames(stacks, kernel_part)) };
+	learn(replay, thread, attempt, known->clue);
+}
+
+void wr_replay_span(struct wr_replay *replay, const struct wr_span *span)
+{
+	if (!span->call || !span->chain || span->follows)
+		return;
+
+	struct wr_attempt *attempt = attempt_of(replay, span->thread);
+
+	if (attempt->operation.direction && attempt->file && is_attempt_at(attempt, span->call))
+		learn_from_chain(replay, span->thread, attempt, span->chain);
+}
+
+/** A writer seldom waits, but its chain is recorded as it wakes the reader. */
+static void on_wakeup(struct wr_replay *replay, const struct wr_thread *thread,
+		      struct wr_attempt *attempt, const struct wr_event *event)
+{
+	const struct wr_record *record = event->record;
+
+	if (attempt->inside && attempt->operation.direction && attempt->file &&
+	    (!attempt->file->kind || attempt->file->guessed) && event->context == WR_IN_TASK &&
+	    record->sample.chain.count)
+		learn_from_chain(replay, thread, attempt,
+				 wr_stacks_chain_of_words(replay->study->stacks, record->pid, record->sample.chain));
+}
+
+static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
+		     struct wr_attempt *attempt, const struct wr_event *event)
+{
+	const struct wr_call *call = wr_timeline_call(thread);
+
+	// If its return is not recorded, it is replayed when the timeline gives it out.
+	if (!call) {
+		attempt->inside = false;
+		return;
+	}
+	if (!attempt->inside || !is_attempt_at(attempt, call))
+		enter(replay, attempt, call);
+	attempt->number = event->syscall.number;
+	wr_replay_read_dump(replay, thread, attempt, &event->record->sample);
+}
+
+static void on_thread_event(struct wr_replay *replay, const struct wr_event *event,
+			    const struct wr_thread *thread)
+{
+	struct wr_attempt *attempt = attempt_of(replay, thread);
+
+	switch (event->kind) {
+	case WR_EVENT_SYSCALL_ENTER:
+		on_entry(replay, thread, attempt, event);
+		break;
+	case WR_EVENT_SYSCALL_EXIT:
+		if (attempt->inside && attempt->number == event->syscall.number)
+			wr_replay_return(replay, thread, attempt,
+					 attempt->narrow ? (int32_t)event->syscall.result : event->syscall.result, event);
+		attempt->inside = false;
+		break;
+	case WR_EVENT_SWITCH:
+	case WR_EVENT_SWITCH_OUT:
+		if (attempt->inside)
+			wr_replay_read_dump(replay, thread, attempt, &event->record->sample);
+		break;
+	case WR_EVENT_WAKING:
+	case WR_EVENT_WAKEUP:
+		on_wakeup(replay, thread, attempt, event);
+		break;
+	case WR_EVENT_FORK:
+		wr_replay_fork(replay, thread);
+		break;
+	case WR_EVENT_COMM:
+		if (event->record->comm.exec)
+			wr_tables_exec(&replay->tables, thread);
+		break;
+	default:
+		break;
+	}
+}
+
+void wr_replay_event(struct wr_replay *replay, const struct wr_event *event, const struct wr_thread *thread)
+{
+	const struct wr_record *record = event->record;
+
+	if (event->kind == WR_EVENT_SOCKET_STATE) {
+		// Before Linux 6.6, close() does its work only after its return has been recorded.
+		const struct wr_attempt none = { 0 }, *attempt = thread ? attempt_of(replay, thread) : &none;
+
+		wr_sockets_note(&replay->sockets, event, attempt->operation.action,
+				attempt->fd >= 0 ? attempt->file : NULL);
+	} else if (event->kind == WR_EVENT_HOLE && !record->hole.suspected) {
+		replay->lost_until = wr_max(replay->lost_until, record->hole.end);
+	} else if (event->kind == WR_EVENT_UNTHROTTLE && event->makes_hole) {
+		replay->lost_until = wr_max(replay->lost_until, record->time);
+	} else if (thread) {
+		on_thread_event(replay, event, thread);
+	}
+}
+
+void wr_replay_life(struct wr_replay *replay, const struct wr_thread *thread)
+{
+	struct wr_attempt *attempt = attempt_of(replay, thread);
+
+	wr_file_release(&replay->files, attempt->file);
+	wr_file_release(&replay->files, attempt->list);
+	*attempt = (struct wr_attempt){ 0 };
+	// One that ends without an exit has made an exec, and its successor needs the table.
+	if (thread->exited)
+		wr_tables_exit(&replay->tables, thread);
+}
+
+/** A text: the call's path, from its folder's if that is known. */
+static uint32_t whole_path(struct wr_replay *replay, const struct wr_call *call, bool has_folder)
+{
+	struct wr_study *study = replay->study;
+	const char *path = wr_timeline_text(study->timeline, call->path);
+	const int32_t fd = has_folder && call->has_args ? (int32_t)call->args[0] : CURRENT_FOLDER;
+
+	if (fd < 0 || *path == '/')
+		return wr_study_text(study, call->path);
+
+	const struct wr_descriptor *folder =
+		wr_table_find(&replay->tables, wr_table_of(&replay->tables, call->thread), fd);
+	const char *start = wr_catalog_text(study->catalog, folder ? folder->file->name : 0);
+	WR_AUTO_FREE char *whole = wr_format("%s%s%s", *start && strlen(start) < LONGEST_PATH ? start : "...",
+					     wr_ends_with(start, "/") ? "" : "/", path);
+
+	return wr_catalog_add_text(study->catalog, whole);
+}
+
+/** The C library makes fstat() a call on an empty path, which it says in the flags. */
+static bool is_about_folder(const struct wr_attempt *attempt)
+{
+	const size_t flags = attempt->operation.path_flags;
+
+	return flags && attempt->has_args && (int32_t)attempt->args[0] >= 0 && attempt->args[flags] & EMPTY_PATH;
+}
+
+static void take_path(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+{
+	const struct wr_operation *operation = &attempt->operation;
+
+	if (operation->action == WR_ACTION_OPEN) {
+		if (call->path)
+			attempt->file->name = whole_path(replay, call, operation->has_folder);
+	} else if (call->path && !attempt->file) {
+		attempt->file = wr_file_create(&replay->files, WR_FILE_REGULAR);
+		attempt->file->name = whole_path(replay, call, operation->has_folder);
+	} else if (!attempt->file && is_about_folder(attempt)) {
+		const struct wr_member member = wr_replay_member(replay, call->thread, attempt, (int32_t)call->args[0]);
+
+		attempt->file = wr_file_hold(member.file);
+		attempt->fd = member.fd;
+	}
+}
+
+static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+{
+	const struct wr_operation *operation = &attempt->operation;
+	struct wr_file *file = attempt->file;
+
+	if (call->has_result && call->result == -ERROR_BAD_DESCRIPTOR) {
+		if (file->guessed)
+			wr_file_refute(file);
+		return;
+	}
+	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
+	if (call->has_result ? call->result < 0 && wr_call_outcome(replay->study->timeline, call) != WR_INTERRUPTED
+			     : call->bound != WR_BOUND_AT_LEAST)
+		return;
+	if (operation->kind)
+		learn(replay, call->thread, attempt, (struct wr_file_clue){ operation->kind });
+	if (!file->guessed || !file->direction || !operation->direction)
+		return;
+	// A pipe's end works in its own direction only, and lies next to the other end.
+	if (operation->direction != file->direction)
+		wr_file_refute(file);
+	else if (file->twin && !file->twin->guessed)
+		file->guessed = false;
+}
+
+/** For a call whose entry or return the events did not show. */
+static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+{
+	if (call->continued && attempt->syscall == call->resumes)
+		attempt->start = call->start;
+	else
+		enter(replay, attempt, call);
+	attempt->inside = false;
+	if (call->has_result)
+		wr_replay_return(replay, call->thread, attempt, call->result, NULL);
+	else if (attempt->operation.action == WR_ACTION_DUP_TO && call->has_args && (int32_t)call->args[1] >= 0)
+		wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread), (int32_t)call->args[1]);
+}
+
+struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call *call)
+{
+	struct wr_attempt *attempt = attempt_of(replay, call->thread);
+
+	if (wr_unlikely(!is_attempt_at(attempt, call)))
+		catch_up(replay, attempt, call);
+
+	const enum wr_action action = attempt->operation.action;
+
+	if (action == WR_ACTION_OPEN || action == WR_ACTION_PATH || action == WR_ACTION_EXEC)
+		take_path(replay, attempt, call);
+	if (!attempt->file)
+		return (struct wr_subject){ NULL };
+	learn_from_result(replay, attempt, call);
+
+	struct wr_subject subject = { attempt->file, attempt->fd, attempt->doubtful, attempt->operation.returns_bytes };
+
+	if (call->has_result && call->result == -ERROR_BAD_DESCRIPTOR && !attempt->file->kind) {
+		subject = (struct wr_subject){ replay->not_open, -1 };
+		if (attempt->fd >= 0 && !attempt->operation.direction && action != WR_ACTION_CLOSE)
+			wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread), attempt->fd);
+	} else if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE) {
+		subject.fd = call->has_result && call->result >= 0 && call->result <= INT32_MAX ? (int32_t)call->result : -1;
+	} else if (action == WR_ACTION_EPOLL_WAIT && attempt->file->kind == WR_FILE_EPOLL) {
+		struct wr_member_list list;
+
+		// Its members on return: another thread may have added the one that ended the wait.
+		wr_epoll_list(&replay->files, attempt->file, &list);
+		list.incomplete |= !attempt->has_args;
+		wr_file_for_list(&replay->files, &list, &attempt->list);
+		subject.file = attempt->list;
+	}
+	return subject;
+}

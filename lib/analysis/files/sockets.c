@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/files/sockets.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+
+enum {
+	STATE_ESTABLISHED = 1,
+	STATE_SYN_SENT = 2,
+	STATE_SYN_RECEIVED = 3,
+	STATE_CLOSE_WAIT = 8,
+	STATE_LISTEN = 10,
+
+	TYPE_MASK = 15,
+	TYPE_STREAM = 1,
+	TYPE_DATAGRAM = 2,
+
+	LONGEST_UNIX_PATH = 108,
+	/** The kernel's own default for the length of a listener's queue. */
+	MOST_ARRIVALS = 4096,
+};
+
+const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS])
+{
+	const uint32_t family = (uint32_t)args[0], type = args[1] & TYPE_MASK;
+	const uint32_t protocol = (uint32_t)args[2];
+
+	if (family != AF_INET && family != AF_INET6)
+		return family == AF_UNIX ? "unix" : family == AF_NETLINK ? "netlink" : NULL;
+	if (protocol)
+		return protocol == IPPROTO_TCP ? "tcp" : protocol == IPPROTO_UDP ? "udp" : NULL;
+	return type == TYPE_STREAM ? "tcp" : type == TYPE_DATAGRAM ? "udp" : NULL;
+}
+
+struct address_text {
+	char text[INET6_ADDRSTRLEN + sizeof("[]:65535")];
+};
+
+static struct address_text format_address(bool ipv6, const uint8_t *address, uint16_t port)
+{
+	struct address_text result;
+	char host[INET6_ADDRSTRLEN] = "";
+
+	inet_ntop(ipv6 ? AF_INET6 : AF_INET, address, host, sizeof(host));
+	snprintf(result.text, sizeof(result.text), ipv6 ? "[%s]:%u" : "%s:%u", host, port);
+	return result;
+}
+
+/** 0 until the socket has a port. */
+static uint32_t add_address(struct wr_catalog *catalog, bool ipv6, const uint8_t *address, uint16_t port)
+{
+	return port ? wr_catalog_add_text(catalog, format_address(ipv6, address, port).text) : 0;
+}
+
+uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size, bool swap)
+{
+	if (size < 4)
+		return 0;
+
+	const uint16_t family = wr_load16(bytes, swap), port = (uint16_t)(bytes[2] << 8 | bytes[3]);
+	char path[LONGEST_UNIX_PATH + 1] = "";
+
+	if (family == AF_INET && size >= 8)
+		return add_address(catalog, false, bytes + 4, port);
+	if (family == AF_INET6 && size >= 24)
+		return add_address(catalog, true, bytes + 8, port);
+	if (family != AF_UNIX)
+		return 0;
+	memcpy(path, bytes + 2, wr_min(size - 2, LONGEST_UNIX_PATH));
+	// An abstract name starts with a NUL.
+	if (!*path)
+		*path = '@';
+	return wr_catalog_add_text(catalog, path);
+}
+
+static uint32_t local_of(const struct wr_sockets *sockets, const struct wr_event *event)
+{
+	return add_address(sockets->catalog, event->socket.ipv6, event->socket.local,
+			   event->socket.local_port);
+}
+
+static uint32_t remote_of(const struct wr_sockets *sockets, const struct wr_event *event)
+{
+	return add_address(sockets->catalog, event->socket.ipv6, event->socket.remote,
+			   event->socket.remote_port);
+}
+
+static bool is_callers(const struct wr_event *event, enum wr_action action)
+{
+	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
+
+	if (event->context != WR_IN_TASK)
+		return false;
+	if (action == WR_ACTION_CLOSE || action == WR_ACTION_SHUTDOWN)
+		return from == STATE_ESTABLISHED || from == STATE_CLOSE_WAIT || from == STATE_LISTEN;
+	return action == WR_ACTION_CONNECT ? to == STATE_SYN_SENT
+					   : action == WR_ACTION_LISTEN && to == STATE_LISTEN;
+}
+
+static void take_own(struct wr_sockets *sockets, const struct wr_event *event, struct wr_file *file)
+{
+	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
+
+	// As a listener closes, it drops the connections that it has not accepted.
+	if ((file->socket.listening && to != STATE_LISTEN) || file->guessed ||
+	    !wr_file_learn(file, (struct wr_file_clue){ WR_FILE_SOCKET, "tcp" }, WR_EITHER_WAY))
+		return;
+	file->socket.local = local_of(sockets, event);
+	file->socket.remote = remote_of(sockets, event);
+	file->socket.identity = event->socket.socket;
+	file->socket.listening = from == STATE_LISTEN || to == STATE_LISTEN;
+	file->guessed_peer = false;
+	if (to == STATE_LISTEN) {
+		wr_map_set(&sockets->listening, file->socket.local, file->id);
+	} else if (to == STATE_SYN_SENT) {
+		file->socket.connected_out = true;
+		wr_map_set(&sockets->connecting, event->socket.socket, file->id);
+	}
+}
+
+static struct wr_file *file_in(const struct wr_sockets *sockets, const struct wr_map *map, uint64_t key)
+{
+	const uint32_t id = wr_map_get(map, key);
+
+	return id ? sockets->files->all.data[id - 1] : NULL;
+}
+
+static struct wr_file *listener_at(const struct wr_sockets *sockets, const struct wr_event *event,
+				   const uint8_t *address)
+{
+	const struct address_text name = format_address(event->socket.ipv6, address, event->socket.local_port);
+	const uint32_t text = wr_pool_find(&sockets->catalog->texts, name.text, strlen(name.text));
+	struct wr_file *file = text ? file_in(sockets, &sockets->listening, text) : NULL;
+
+	return file && file->descriptors && file->socket.listening && file->socket.local == text ? file : NULL;
+}
+
+static void take_arrival(struct wr_sockets *sockets, const struct wr_event *event)
+{
+	static const uint8_t anywhere[16];
+	struct wr_file *listener = listener_at(sockets, event, event->socket.local);
+
+	if (!listener && !(listener = listener_at(sockets, event, anywhere)))
+		return;
+	// Either the queue is empty, or something that is not recorded takes from it.
+	if (listener->accepted == listener->arrivals.count || listener->arrivals.count >= MOST_ARRIVALS) {
+		listener->incomplete |= listener->accepted != listener->arrivals.count;
+		listener->accepted = listener->arrivals.count = 0;
+	}
+	wr_vec_push(&listener->arrivals,
+		    (struct wr_arrival){ local_of(sockets, event), remote_of(sockets, event) });
+}
+
+/** A socket that connects gets its own port only after its first change of state. */
+static void take_port(struct wr_sockets *sockets, const struct wr_event *event)
+{
+	struct wr_file *file = file_in(sockets, &sockets->connecting, event->socket.socket);
+
+	if (!file)
+		return;
+	if (file->socket.identity == event->socket.socket && !file->socket.local &&
+	    file->socket.remote == remote_of(sockets, event))
+		file->socket.local = local_of(sockets, event);
+	wr_map_set(&sockets->connecting, event->socket.socket, 0);
+}
+
+void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event, enum wr_action action,
+		     struct wr_file *file)
+{
+	if (file && is_callers(event, action))
+		take_own(sockets, event, file);
+	else if (event->socket.old_state == STATE_SYN_SENT)
+		take_port(sockets, event);
+	else if (event->socket.old_state == STATE_SYN_RECEIVED &&
+		 event->socket.new_state == STATE_ESTABLISHED && sockets->listening.count)
+		take_arrival(sockets, event);
+}
+
+void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool sees_all)
+{
+	const size_t queued = listener->arrivals.count - listener->accepted;
+
+	listener->socket.listening = true;
+	accepted->socket.protocol = listener->socket.protocol;
+	accepted->socket.listener = listener->socket.local ? listener->socket.local : listener->name;
+	if (!queued)
+		return;
+
+	const struct wr_arrival arrival = listener->arrivals.data[listener->accepted++];
+
+	accepted->socket.local = arrival.local;
+	accepted->socket.remote = arrival.remote;
+	// Of several, another thread may have taken the first and have yet to return.
+	accepted->guessed_peer = !sees_all || listener->incomplete || queued > 1;
+}
+
+void wr_sockets_free(struct wr_sockets *sockets)
+{
+	wr_map_free(&sockets->connecting);
+	wr_map_free(&sockets->listening);
+}

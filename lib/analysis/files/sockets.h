@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The addresses of sockets. sock:inet_sock_set_state has those of TCP, but names no descriptor. A
+ * change of state that a thread brings about itself, in connect(), listen(), shutdown() or
+ * close(), is that call's socket's. An accepted socket is matched with the connections that
+ * arrived for its listener, in their order.
+ */
+#pragma once
+
+#include "analysis/catalog.h"
+#include "analysis/files/open_files.h"
+#include "analysis/files/operations.h"
+#include "events/event.h"
+
+/** Set the first two, and zero the rest. */
+struct wr_sockets {
+	struct wr_open_files *files;
+	struct wr_catalog *catalog;
+
+	/** Ids of files, which may be out of date: by the kernel's address, and by address text. */
+	struct wr_map connecting, listening;
+};
+
+/** From the arguments of socket(): a static word such as "tcp", or NULL. */
+const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS]);
+/** The text of a struct sockaddr of the recorded machine; 0 for a family that we cannot show. */
+uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size, bool swap);
+
+/** `action` and `file` are those of the thread's latest call; `file` may be NULL. */
+void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event, enum wr_action action,
+		     struct wr_file *file);
+/** `sees_all` if no connection can have arrived unrecorded. */
+void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool sees_all);
+void wr_sockets_free(struct wr_sockets *sockets);

@@ -1,0 +1,283 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/files/tables.h"
+
+enum {
+	STANDARD_DESCRIPTORS = 3,
+	MOST_SEARCHED = 1 << 16,
+};
+
+struct wr_table {
+	uint32_t place, references;
+	/** Which table from before the recording it descends from. */
+	uint32_t origin;
+	/** Numbers that have not been seen are open below this, and not inherited from `cleared`. */
+	int32_t floor;
+	uint32_t cleared;
+	WR_VEC(struct wr_descriptor) descriptors;
+	struct wr_map places;
+};
+
+static struct wr_table *create(struct wr_tables *tables)
+{
+	const size_t place =
+		tables->unused.count ? tables->unused.data[--tables->unused.count] : tables->all.count;
+	struct wr_table **table = wr_vec_at(&tables->all, place);
+
+	*table = wr_new(struct wr_table);
+	**table = (struct wr_table){ (uint32_t)place, 1, ++tables->origins, STANDARD_DESCRIPTORS, UINT32_MAX };
+	return *table;
+}
+
+static void destroy(struct wr_table *table)
+{
+	wr_vec_free(&table->descriptors);
+	wr_map_free(&table->places);
+	free(table);
+}
+
+static void vacate(struct wr_tables *tables, struct wr_descriptor *descriptor)
+{
+	struct wr_file *file = descriptor->file;
+
+	descriptor->file = NULL;
+	if (file)
+		file->descriptors--;
+	wr_file_release(tables->files, file);
+}
+
+static void release(struct wr_tables *tables, struct wr_table *table)
+{
+	if (!table || --table->references)
+		return;
+	wr_vec_each(descriptor, &table->descriptors)
+		vacate(tables, descriptor);
+	wr_vec_push(&tables->unused, table->place);
+	tables->all.data[table->place] = NULL;
+	destroy(table);
+}
+
+static struct wr_table *copy(struct wr_tables *tables, const struct wr_table *from)
+{
+	struct wr_table *table = create(tables);
+
+	table->origin = from->origin;
+	table->floor = from->floor;
+	table->cleared = from->cleared;
+	wr_vec_each(descriptor, &from->descriptors)
+		wr_table_set(tables, table, *descriptor);
+	return table;
+}
+
+static struct wr_table *listed(struct wr_tables *tables, struct wr_map *list, uint32_t key)
+{
+	if (!wr_map_get(list, key))
+		wr_map_set(list, key, create(tables)->place + 1);
+	return tables->all.data[wr_map_get(list, key) - 1];
+}
+
+struct wr_table *wr_table_of_pid(struct wr_tables *tables, int32_t pid)
+{
+	return listed(tables, &tables->by_pid, (uint32_t)pid);
+}
+
+static struct wr_table *first_table(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	const struct wr_thread *parent = thread->parent;
+	const uint32_t given = wr_map_get(&tables->by_pid, (uint32_t)thread->pid);
+
+	// A thread that has made an exec goes on, without a fork, as the leader of its process.
+	if (thread->forked && parent && parent->process == thread->process &&
+	    *wr_vec_at(&tables->by_thread, parent->id))
+		return tables->by_thread.data[parent->id];
+	if (given && !wr_map_get(&tables->by_process, thread->process)) {
+		wr_map_set(&tables->by_process, thread->process, given);
+		wr_map_set(&tables->by_pid, (uint32_t)thread->pid, 0);
+	}
+	return listed(tables, &tables->by_process, thread->process);
+}
+
+static void assign(struct wr_tables *tables, const struct wr_thread *thread, struct wr_table *table)
+{
+	struct wr_table **place = wr_vec_at(&tables->by_thread, thread->id), *old = *place;
+
+	*place = table;
+	release(tables, old);
+}
+
+struct wr_table *wr_table_of(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	struct wr_table *table = *wr_vec_at(&tables->by_thread, thread->id);
+
+	if (wr_unlikely(!table)) {
+		table = first_table(tables, thread);
+		table->references++;
+		assign(tables, thread, table);
+	}
+	return table;
+}
+
+void wr_tables_fork(struct wr_tables *tables, const struct wr_thread *child, bool shares)
+{
+	if (!child->parent)
+		return;
+
+	struct wr_table *table = wr_table_of(tables, child->parent);
+
+	table->references += shares;
+	assign(tables, child, shares ? table : copy(tables, table));
+}
+
+struct wr_table *wr_tables_unshare(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	struct wr_table *table = wr_table_of(tables, thread);
+
+	if (table->references > 1)
+		assign(tables, thread, table = copy(tables, table));
+	return table;
+}
+
+/** The process's own hold on its first table is for threads that have yet to show up. */
+static void forget_first_table(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	const uint32_t place = wr_map_get(&tables->by_process, thread->process);
+
+	wr_map_set(&tables->by_process, thread->process, 0);
+	if (place)
+		release(tables, tables->all.data[place - 1]);
+}
+
+void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	wr_table_of(tables, thread);
+	forget_first_table(tables, thread);
+
+	struct wr_table *table = wr_tables_unshare(tables, thread);
+
+	wr_vec_each(descriptor, &table->descriptors)
+		if (descriptor->cloexec)
+			vacate(tables, descriptor);
+	// Any of those that have not been seen may have been closed too.
+	table->floor = STANDARD_DESCRIPTORS;
+}
+
+void wr_tables_exit(struct wr_tables *tables, const struct wr_thread *thread)
+{
+	assign(tables, thread, NULL);
+}
+
+void wr_tables_free(struct wr_tables *tables)
+{
+	wr_vec_each(table, &tables->all)
+		if (*table)
+			destroy(*table);
+	wr_vec_free(&tables->all);
+	wr_vec_free(&tables->unused);
+	wr_vec_free(&tables->by_thread);
+	wr_map_free(&tables->by_pid);
+	wr_map_free(&tables->by_process);
+	wr_map_free(&tables->inherited);
+}
+
+static struct wr_descriptor *seen(const struct wr_table *table, int32_t fd)
+{
+	const uint32_t place = wr_map_get(&table->places, (uint32_t)fd);
+
+	return place ? &table->descriptors.data[place - 1] : NULL;
+}
+
+void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor)
+{
+	struct wr_descriptor *place = seen(table, descriptor.fd);
+
+	if (!place) {
+		place = wr_vec_add(&table->descriptors);
+		wr_map_set(&table->places, (uint32_t)descriptor.fd, (uint32_t)table->descriptors.count);
+	}
+	if (descriptor.file)
+		wr_file_hold(descriptor.file)->descriptors++;
+	vacate(tables, place);
+	*place = descriptor;
+}
+
+struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+{
+	struct wr_descriptor *descriptor = seen(table, fd);
+
+	if (wr_likely(descriptor))
+		return descriptor->file ? descriptor : NULL;
+
+	const uint32_t id = wr_map_get(&tables->inherited, wr_pair(table->origin, (uint32_t)fd));
+
+	if (!id || (uint32_t)fd >= table->cleared)
+		return NULL;
+	wr_table_set(tables, table, (struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
+	return seen(table, fd);
+}
+
+struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+{
+	struct wr_descriptor *descriptor = wr_table_find(tables, table, fd);
+
+	if (wr_likely(descriptor))
+		return descriptor;
+
+	struct wr_file *file = wr_file_create(tables->files, WR_FILE_UNKNOWN);
+
+	// If it was closed, then something that leaves no trace has opened it, such as recvmsg().
+	file->inherited = !seen(table, fd) && (uint32_t)fd < table->cleared;
+	wr_table_set(tables, table, (struct wr_descriptor){ fd, .file = file });
+	if (file->inherited)
+		wr_map_set(&tables->inherited, wr_pair(table->origin, (uint32_t)fd), file->id);
+	else
+		wr_file_release(tables->files, file);
+	return seen(table, fd);
+}
+
+void wr_table_allot(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor)
+{
+	const struct wr_descriptor *old = seen(table, descriptor.fd);
+
+	if (old && old->file && old->file->guessed)
+		wr_file_refute(old->file);
+	if (descriptor.fd > table->floor)
+		table->floor = descriptor.fd;
+	wr_table_set(tables, table, descriptor);
+}
+
+void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+{
+	// Some programs close every number there could be, and those need no place each.
+	if (fd < table->floor || seen(table, fd))
+		wr_table_set(tables, table, (struct wr_descriptor){ fd });
+}
+
+void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
+			  uint32_t last, bool at_exec)
+{
+	wr_vec_each(descriptor, &table->descriptors) {
+		if ((uint32_t)descriptor->fd < first || (uint32_t)descriptor->fd > last)
+			continue;
+		descriptor->cloexec = true;
+		if (!at_exec)
+			vacate(tables, descriptor);
+	}
+	if (at_exec)
+		return;
+	if (last >= INT32_MAX) {
+		table->cleared = (uint32_t)wr_min(table->cleared, first);
+		table->floor = (int32_t)wr_min((uint32_t)table->floor, first);
+	}
+	for (uint32_t fd = first; fd <= last && fd < wr_min((uint32_t)table->floor, MOST_SEARCHED); fd++)
+		wr_table_close(tables, table, (int32_t)fd);
+}
+
+int32_t wr_table_guess_free(const struct wr_table *table, int32_t from)
+{
+	for (int32_t fd = from; fd < MOST_SEARCHED; fd++) {
+		const struct wr_descriptor *descriptor = seen(table, fd);
+
+		if (descriptor ? !descriptor->file : fd >= table->floor)
+			return fd;
+	}
+	return -1;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Descriptor tables: shared by threads, copied by fork, and thinned by exec.
+ *
+ * A number is open, known to be closed, or has not been seen. One that is used without having been
+ * seen was inherited from before the recording, and is the same file in all copies of its table.
+ */
+#pragma once
+
+#include "analysis/files/open_files.h"
+#include "timeline/span.h"
+
+struct wr_descriptor {
+	int32_t fd;
+	bool cloexec;
+	/** NULL if it is closed. */
+	struct wr_file *file;
+	/** When it was last set. */
+	uint64_t since;
+};
+
+struct wr_table;
+
+/** Set `files`, and zero the rest. */
+struct wr_tables {
+	struct wr_open_files *files;
+
+	/** With gaps, which `unused` lists. */
+	WR_VEC(struct wr_table *) all;
+	WR_VEC(uint32_t) unused;
+	WR_VEC(struct wr_table *) by_thread;
+	/** Places in `all`, plus one, for processes that were there before the recording. */
+	struct wr_map by_pid, by_process;
+	/** From a table's origin and a number to the id of a file. */
+	struct wr_map inherited;
+	uint32_t origins;
+};
+
+struct wr_table *wr_table_of(struct wr_tables *tables, const struct wr_thread *thread);
+/** Before the first event: the table that a process will start with. */
+struct wr_table *wr_table_of_pid(struct wr_tables *tables, int32_t pid);
+/** A new thread gets its parent's table, or a copy of it. */
+void wr_tables_fork(struct wr_tables *tables, const struct wr_thread *child, bool shares);
+/** Gives the thread's table, which is now its own. */
+struct wr_table *wr_tables_unshare(struct wr_tables *tables, const struct wr_thread *thread);
+void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread);
+void wr_tables_exit(struct wr_tables *tables, const struct wr_thread *thread);
+/** This releases no files. */
+void wr_tables_free(struct wr_tables *tables);
+
+/* A descriptor that these give is valid until the table's next change. */
+
+/** NULL unless it is known to be open. */
+struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+/** A number that is being used, and so is taken to be open. */
+struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+/** The table takes a reference of its own to the file. */
+void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor);
+/** The same for a number that the kernel chose, which says that all below it are open. */
+void wr_table_allot(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor);
+void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+/** Close from `first` to `last`; or with `at_exec`, mark them for that. */
+void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
+			  uint32_t last, bool at_exec);
+/** The lowest number from `from` up that seems to be free; -1 if the table is too large to tell. */
+int32_t wr_table_guess_free(const struct wr_table *table, int32_t from);

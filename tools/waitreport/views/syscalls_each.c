@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* syscalls --each and --slowest: single calls. */
+#include <inttypes.h>
+
+#include "analysis/calls.h"
+#include "views/syscalls.h"
+#include "views/views.h"
+
+struct place {
+	bool known;
+	/** Texts: the calling function, and its "file:line". */
+	uint32_t function, source;
+};
+
+struct listing {
+	struct app *app;
+	struct wr_calls calls;
+	struct table table;
+	bool has_header;
+	wr_line line;
+	/** By stack. */
+	WR_VEC(struct place) places;
+};
+
+static struct place place_of(struct listing *listing, uint32_t stack)
+{
+	struct wr_catalog *catalog = &listing->app->catalog;
+	struct place *place = wr_vec_at(&listing->places, stack);
+	const struct wr_site *site = place->known ? NULL : wr_catalog_caller(catalog, stack);
+
+	place->known = true;
+	if (site)
+		place->function = site->function;
+	if (site && site->source) {
+		WR_AUTO_FREE char *source = wr_format(
+			"%s:%" PRIu32, wr_catalog_text(catalog, site->source), site->line);
+
+		place->source = wr_catalog_add_text(catalog, source);
+	}
+	return *place;
+}
+
+static struct wr_call_sums sums_of(const struct wr_listed_call *call)
+{
+	return (struct wr_call_sums){
+		.stats.total = call->time.end - call->time.start,
+		.waited = call->time.waited,
+		.queued = call->time.queued,
+		.bounds = wr_bounds_of(call->bound),
+		.wait_bounds = call->time.wait_bounds,
+		.has_wait = call->time.has_wait,
+		.lacks_run = !call->time.has_run,
+	};
+}
+
+static const char *const columns[] = {
+	"start_ns", "duration_ns",     WHO_COLUMNS, "syscall", "arguments", "result", "error",
+	"resumed",  CALL_WAIT_COLUMNS, "caller",    "source",  "callchain", NULL,
+};
+
+static void write_row(void *arg, const struct wr_listed_call *call)
+{
+	struct listing *listing = arg;
+	struct table *table = &listing->table;
+	const struct wr_call_sums sums = sums_of(call);
+	const struct place place = place_of(listing, call->stack);
+
+	table_number(table, call->time.start);
+	table_number(table, sums.stats.total);
+	table_who(table, call->who);
+	table_text(table, call->syscall);
+	table_string(table,
+		     call->has_args ? wr_arguments_text(&call->arguments, &listing->line) : NULL);
+	if (call->outcome == WR_NO_RESULT)
+		table_nothing(table);
+	else
+		table_signed(table, call->result);
+	table_text(table, call->error);
+	table_bool(table, call->resumed);
+	table_call_waits(table, &sums);
+	table_text(table, place.function);
+	table_text(table, place.source);
+	table_stack(table, call->stack);
+}
+
+static void print_result(const struct text *text, const struct wr_listed_call *call)
+{
+	const char *error = wr_catalog_text(text->catalog, call->error);
+
+	if (call->outcome == WR_FAILED)
+		text_styled(text, STYLE_HOT, "-1 %s", error);
+	else if (call->outcome != WR_SUCCEEDED)
+		text_printf(text, "?%s%s", *error ? " " : "", error);
+	else if (wr_returns_address(wr_catalog_text(text->catalog, call->syscall)))
+		text_printf(text, "%#" PRIx64,
+			    call->arguments.narrow ? (uint32_t)call->result
+						   : (uint64_t)call->result);
+	else
+		text_printf(text, "%" PRId64, call->result);
+}
+
+static void write_line(void *arg, const struct wr_listed_call *call)
+{
+	struct listing *listing = arg;
+	const struct text *text = &listing->app->text;
+	const int width = text->exact_times ? 17 : 10;
+	const struct wr_call_sums sums = sums_of(call);
+	const struct place place = place_of(listing, call->stack);
+
+	if (!listing->has_header) {
+		text_styled(text, STYLE_STRONG, "%17s %*s %*s  %-24s %s", "START", width, "TIME",
+			    width, "WAITING", "THREAD", "CALL");
+		text_newline(text);
+		listing->has_header = true;
+	}
+	text_printf(text, "%17s %*s %*s  ", timestamp_text(call->time.start).text, width,
+		    bounded_text(text, sums.stats.total, sums.bounds).text, width,
+		    call_wait_text(text, &sums).text);
+	text_padded(text, who_text(text->catalog, call->who), -24);
+	text_printf(text, " %s(%s)%s = ", wr_catalog_text(text->catalog, call->syscall),
+		    call->has_args ? wr_arguments_text(&call->arguments, &listing->line) : "...",
+		    call->resumed ? " resumed" : "");
+	print_result(text, call);
+	if (place.function)
+		text_styled(text, STYLE_FAINT, "  in %s",
+			    wr_catalog_text(text->catalog, place.function));
+	if (place.source)
+		text_styled(text, STYLE_FAINT, " (%s)",
+			    wr_basename(wr_catalog_text(text->catalog, place.source)));
+	text_newline(text);
+}
+
+static struct wr_error *begin(struct app *app, void *arg)
+{
+	struct listing *listing = arg;
+
+	// The rows would run into the progress line.
+	app->progress.enabled &= !app->output.is_terminal || listing->calls.slowest;
+	wr_calls_attach(&listing->calls, &app->study);
+	return need_syscalls(app, syscalls_view.needs);
+}
+
+static struct wr_error *end(struct app *app, void *arg)
+{
+	struct wr_calls *calls = &((struct listing *)arg)->calls;
+
+	wr_calls_collect(calls);
+	note_syscall_limits(app, syscalls_view.needs);
+	if (!calls->slowest && calls->with_chains < calls->count / 2)
+		wr_note(&app->diag,
+			"only calls that waited can have a caller here; for all, record "
+			"raw_syscalls:sys_enter with --call-graph and without /call-graph=no/");
+	return NULL;
+}
+
+struct wr_error *run_each_call(struct app *app)
+{
+	struct options *options = &app->options;
+	const bool is_text = options->format == FORMAT_TEXT;
+	struct listing listing = {
+		app, { options->slowest, is_text ? write_line : write_row, &listing }
+	};
+
+	app->catalog.plain_labels = !options->symbols.lines;
+	options->symbols.lines = true;
+	table_begin(&listing.table, app->output.file, options->format, &app->catalog, columns);
+
+	struct wr_error *error = app_read(app, (struct pass){ &listing, begin, end });
+
+	if (!error) {
+		wr_calls_finish(&listing.calls);
+		if (!is_text)
+			table_end(&listing.table);
+		else if (!listing.has_header)
+			text_line(&app->text, "No syscalls to show.");
+	}
+	table_free(&listing.table);
+	wr_calls_free(&listing.calls);
+	wr_vec_free(&listing.line);
+	wr_vec_free(&listing.places);
+	return error;
+}
