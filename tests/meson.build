@@ -15,6 +15,7 @@ suites = [
   'diff',
   'export',
   'flamegraph',
+  'files',
   'formats',
   'locks',
   'pprof',

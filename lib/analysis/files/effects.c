@@ -10,6 +10,7 @@ enum {
 	RANGE_UNSHARE = 2,
 	RANGE_CLOEXEC = 4,
 	SHARE_FILES = 0x400,
+	CLONE_WITH_PIDFD = 0x1000,
 	EPOLL_DELETE = 2,
 	SOCKETCALL_SOCKET = 1,
 	SOCKETCALL_ACCEPT = 5,
@@ -22,7 +23,8 @@ enum {
 	IOCTL_TERMINAL_SETTINGS = 0x5401,
 };
 
-static void pin(struct wr_replay *replay, struct wr_attempt *attempt, struct wr_file *held, int32_t fd)
+static void pin(struct wr_replay *replay, struct wr_attempt *attempt, struct wr_file *held,
+		int32_t fd)
 {
 	wr_file_release(&replay->files, attempt->file);
 	attempt->file = held;
@@ -53,19 +55,22 @@ void wr_replay_take_list(struct wr_replay *replay, struct wr_attempt *attempt,
 	pin(replay, attempt, wr_file_hold(attempt->list), -1);
 }
 
-static void use_first(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+static void use_first(struct wr_replay *replay, const struct wr_thread *thread,
+		      struct wr_attempt *attempt)
 {
 	if (!attempt->has_args) {
 		pin(replay, attempt, wr_file_create(&replay->files, WR_FILE_UNKNOWN), -1);
 		return;
 	}
 
-	const struct wr_member member = wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[0]);
+	const struct wr_member member =
+		wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[0]);
 
 	pin(replay, attempt, wr_file_hold(member.file), member.fd);
 }
 
-static void close_one(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+static void close_one(struct wr_replay *replay, const struct wr_thread *thread,
+		      struct wr_attempt *attempt)
 {
 	struct wr_table *table = wr_table_of(&replay->tables, thread);
 	const int32_t fd = (int32_t)attempt->args[0];
@@ -79,13 +84,15 @@ static void close_one(struct wr_replay *replay, const struct wr_thread *thread, 
 	replay->sees_closes = true;
 }
 
-static void begin_copy(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+static void begin_copy(struct wr_replay *replay, const struct wr_thread *thread,
+		       struct wr_attempt *attempt)
 {
 	const size_t places[] = { 0, attempt->operation.argument };
 	struct wr_member_list list = { WR_FILE_SET, .incomplete = !attempt->has_args };
 
 	for (size_t i = 0; attempt->has_args && i < WR_COUNT(places); i++)
-		wr_member_list_add(&list, wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[places[i]]));
+		wr_member_list_add(&list, wr_replay_member(replay, thread, attempt,
+							   (int32_t)attempt->args[places[i]]));
 	wr_replay_take_list(replay, attempt, &list);
 }
 
@@ -99,7 +106,8 @@ static bool only_sleeps(const struct wr_attempt *attempt)
 	return attempt->has_args && ((int32_t)args[0] <= 0 || !(args[1] | args[2] | args[3]));
 }
 
-void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
+		     struct wr_attempt *attempt)
 {
 	const struct wr_operation *operation = &attempt->operation;
 
@@ -117,7 +125,8 @@ void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread, s
 	case WR_ACTION_CREATE:
 	case WR_ACTION_SOCKETCALL:
 		pin(replay, attempt, wr_file_create(&replay->files, operation->kind), -1);
-		if (operation->action == WR_ACTION_CREATE && operation->kind == WR_FILE_SOCKET && attempt->has_args)
+		if (operation->action == WR_ACTION_CREATE && operation->kind == WR_FILE_SOCKET &&
+		    attempt->has_args)
 			attempt->file->socket.protocol = wr_socket_protocol(attempt->args);
 		break;
 	case WR_ACTION_CLOSE:
@@ -147,27 +156,37 @@ static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt
 }
 
 /** `made` has all but the number and the file. */
-static void make_pair(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt,
-		      struct wr_descriptor made, const struct wr_event *event)
+static void make_pair(struct wr_replay *replay, struct wr_table *table,
+		      const struct wr_attempt *attempt, struct wr_descriptor made,
+		      const struct wr_event *event)
 {
 	const enum wr_file_kind kind = attempt->operation.kind;
 	int32_t fds[2];
-	const bool known = event && wr_replay_read_pair(replay, attempt, &event->record->sample, fds);
+	const bool known =
+		event && wr_replay_read_pair(replay, attempt, &event->record->sample, fds);
 	struct wr_file *ends[2];
 
 	if (!known && ((fds[0] = wr_table_guess_free(table, 0)) < 0 ||
 		       (fds[1] = wr_table_guess_free(table, fds[0] + 1)) < 0))
 		return;
 	for (size_t i = 0; i < 2; i++) {
+		// If a number that was surely free is used from here on, only this call can have
+		// opened it.
+		const bool follows = replay->sees_all && !replay->lost_until &&
+				     (!i || !ends[0]->guessed) && wr_table_is_free(table, fds[i]);
+
 		made.fd = fds[i];
 		made.file = ends[i] = wr_file_create(&replay->files, kind);
-		ends[i]->guessed = !known;
+		ends[i]->guessed = !known && !follows;
 		if (kind == WR_FILE_PIPE)
 			ends[i]->direction = i ? WR_OUTWARD : WR_INWARD;
 		else if (attempt->has_args)
 			ends[i]->socket.protocol = wr_socket_protocol(attempt->args);
 		(known ? wr_table_allot : wr_table_set)(&replay->tables, table, made);
 	}
+	// After a wrong guess, some other number is open.
+	if (ends[1]->guessed)
+		wr_table_blur(table);
 	ends[0]->twin = ends[1];
 	ends[1]->twin = ends[0];
 	wr_file_release(&replay->files, ends[0]);
@@ -179,21 +198,23 @@ static void accept_one(struct wr_replay *replay, struct wr_table *table, struct 
 {
 	made.file = wr_file_create(&replay->files, WR_FILE_SOCKET);
 	if (listener->kind == WR_FILE_SOCKET)
-		wr_socket_accept(listener, made.file, replay->study->facts->system_wide && !replay->lost_until);
+		wr_socket_accept(listener, made.file,
+				 replay->study->facts->system_wide && !replay->lost_until);
 	wr_table_allot(&replay->tables, table, made);
 	wr_file_release(&replay->files, made.file);
 }
 
 static void set_cloexec(struct wr_replay *replay, struct wr_table *table, int32_t fd, bool cloexec)
 {
-	struct wr_descriptor *descriptor = fd >= 0 ? wr_table_find(&replay->tables, table, fd) : NULL;
+	struct wr_descriptor *descriptor =
+		fd >= 0 ? wr_table_find(&replay->tables, table, fd) : NULL;
 
 	if (descriptor)
 		descriptor->cloexec = cloexec;
 }
 
-static void control(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt,
-		    struct wr_descriptor made)
+static void control(struct wr_replay *replay, struct wr_table *table,
+		    const struct wr_attempt *attempt, struct wr_descriptor made)
 {
 	const uint32_t command = (uint32_t)attempt->args[1];
 
@@ -204,7 +225,8 @@ static void control(struct wr_replay *replay, struct wr_table *table, const stru
 		set_cloexec(replay, table, attempt->fd, attempt->args[2] & 1);
 }
 
-static void control_device(struct wr_replay *replay, struct wr_table *table, const struct wr_attempt *attempt)
+static void control_device(struct wr_replay *replay, struct wr_table *table,
+			   const struct wr_attempt *attempt)
 {
 	const bool like_bsd = replay->abi == WR_ABI_POWER || replay->abi == WR_ABI_OTHER;
 	const uint32_t request = like_bsd ? (uint16_t)attempt->args[1] : (uint32_t)attempt->args[1];
@@ -214,10 +236,12 @@ static void control_device(struct wr_replay *replay, struct wr_table *table, con
 	else if (request == (like_bsd ? IOCTL_NO_CLOEXEC_BSD : IOCTL_NO_CLOEXEC))
 		set_cloexec(replay, table, attempt->fd, false);
 	else if (request == IOCTL_TERMINAL_SETTINGS && !like_bsd && attempt->fd >= 0)
-		wr_file_learn(attempt->file, (struct wr_file_clue){ WR_FILE_TERMINAL }, WR_EITHER_WAY);
+		wr_file_learn(attempt->file, (struct wr_file_clue){ WR_FILE_TERMINAL },
+			      WR_EITHER_WAY);
 }
 
-static void control_epoll(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt)
+static void control_epoll(struct wr_replay *replay, const struct wr_thread *thread,
+			  struct wr_attempt *attempt)
 {
 	const int32_t fd = (int32_t)attempt->args[2];
 
@@ -226,7 +250,8 @@ static void control_epoll(struct wr_replay *replay, const struct wr_thread *thre
 	if ((uint32_t)attempt->args[1] == EPOLL_DELETE)
 		wr_epoll_remove(&replay->files, attempt->file, fd);
 	else
-		wr_epoll_add(&replay->files, attempt->file, wr_replay_member(replay, thread, attempt, fd));
+		wr_epoll_add(&replay->files, attempt->file,
+			     wr_replay_member(replay, thread, attempt, fd));
 }
 
 /** The effects that depend on a call's arguments. */
@@ -248,12 +273,14 @@ static void apply_arguments(struct wr_replay *replay, const struct wr_thread *th
 		control_epoll(replay, thread, attempt);
 		break;
 	case WR_ACTION_SOCKETCALL:
-		if (args[0] == SOCKETCALL_SOCKET || args[0] == SOCKETCALL_ACCEPT || args[0] == SOCKETCALL_ACCEPT4)
+		if (args[0] == SOCKETCALL_SOCKET || args[0] == SOCKETCALL_ACCEPT ||
+		    args[0] == SOCKETCALL_ACCEPT4)
 			wr_table_allot(tables, table, made);
 		break;
 	case WR_ACTION_CLOSE_RANGE:
-		wr_table_close_range(tables, args[2] & RANGE_UNSHARE ? wr_tables_unshare(tables, thread) : table,
-				     (uint32_t)args[0], (uint32_t)args[1], args[2] & RANGE_CLOEXEC);
+		wr_table_close_range(
+			tables, args[2] & RANGE_UNSHARE ? wr_tables_unshare(tables, thread) : table,
+			(uint32_t)args[0], (uint32_t)args[1], args[2] & RANGE_CLOEXEC);
 		break;
 	case WR_ACTION_UNSHARE:
 		if (args[0] & SHARE_FILES)
@@ -264,13 +291,27 @@ static void apply_arguments(struct wr_replay *replay, const struct wr_thread *th
 	}
 }
 
+static bool may_hide_descriptors(const struct wr_replay *replay, const struct wr_attempt *attempt,
+				 int64_t result)
+{
+	const enum wr_action action = attempt->operation.action;
+
+	if (action == WR_ACTION_CLONE)
+		return attempt->args[replay->abi == WR_ABI_S390] & CLONE_WITH_PIDFD;
+	return attempt->operation.hides_descriptors || (action == WR_ACTION_IOCTL && result > 0);
+}
+
 void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event)
 {
 	const enum wr_action action = attempt->operation.action;
 
 	attempt->inside = false;
-	if (action <= WR_ACTION_PATH || result < 0 || result > INT32_MAX)
+	if (result < 0 || result > INT32_MAX)
+		return;
+	if (may_hide_descriptors(replay, attempt, result))
+		wr_table_blur(wr_table_of(&replay->tables, thread));
+	if (action == WR_ACTION_NONE || action == WR_ACTION_USE || action == WR_ACTION_PATH)
 		return;
 
 	struct wr_tables *tables = &replay->tables;
@@ -302,7 +343,8 @@ void wr_replay_fork(struct wr_replay *replay, const struct wr_thread *child)
 
 	const struct wr_attempt *attempt = wr_vec_at(&replay->attempts, child->parent->id);
 	// clone3 has its flags in memory.
-	const bool has_flags = attempt->inside && attempt->has_args && attempt->operation.action == WR_ACTION_CLONE;
+	const bool has_flags = attempt->inside && attempt->has_args &&
+			       attempt->operation.action == WR_ACTION_CLONE;
 
 	wr_tables_fork(&replay->tables, child,
 		       has_flags ? attempt->args[replay->abi == WR_ABI_S390] & SHARE_FILES

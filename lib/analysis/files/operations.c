@@ -94,6 +94,9 @@ struct wr_operation wr_operation_of(const char *syscall)
 	for (size_t i = 0; i < WR_COUNT(operations); i++)
 		if (wr_is_listed(syscall, operations[i].syscalls))
 			operation = operations[i].operation;
+	operation.hides_descriptors = wr_is_listed(
+		syscall,
+		"recvmsg recvmmsg* socketcall io_uring_enter clone3 bpf seccomp fspick open_tree_attr landlock_create_ruleset");
 	operation.has_folder = first == 'a';
 	return operation;
 }

@@ -49,13 +49,16 @@ struct wr_operation {
 	enum wr_action action;
 	/** What it makes; or what its descriptor must be, if it succeeds. */
 	enum wr_file_kind kind;
-	/** For one that makes descriptors: which argument may have O_CLOEXEC, or else `own_flag`. */
+	/** For one that makes descriptors: which argument may have O_CLOEXEC, or else `own_flag`.
+	 */
 	int cloexec;
 	uint32_t own_flag;
 	/** The place of another argument that the action needs. */
 	size_t argument;
 	enum wr_direction direction;
 	bool returns_bytes;
+	/** It can make descriptors whose numbers it does not return. */
+	bool hides_descriptors;
 	/** Its path is relative to the descriptor in its first argument. */
 	bool has_folder;
 	/** Which argument may have AT_EMPTY_PATH, to make it a call on that descriptor; or 0. */

@@ -31,13 +31,19 @@ void wr_replay_init(struct wr_replay *replay, struct wr_study *study)
 	replay->tables.files = &replay->files;
 	replay->sockets = (struct wr_sockets){ &replay->files, study->catalog };
 	replay->abi = wr_abi_of(arch);
-	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha") ? 010000000
-			       : wr_starts_with(arch, "sparc") ? 020000000 : 02000000;
+	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha")
+				       ? 010000000
+			       : wr_starts_with(arch, "sparc") ? 020000000
+							       : 02000000;
 	replay->swap = meta->machine.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-	replay->sees_closes = study->contents->all_syscall_entries && !wr_meta_filter_of(meta, "raw_syscalls");
+	replay->sees_all = study->contents->all_syscall_entries &&
+			   study->contents->all_syscall_exits &&
+			   !wr_meta_filter_of(meta, "raw_syscalls");
+	replay->sees_closes = replay->sees_all;
 	replay->not_open = wr_file_create(&replay->files, WR_FILE_UNKNOWN);
 	replay->not_open->name = wr_catalog_add_text(study->catalog, "not open");
-	wr_file_for_list(&replay->files, &(struct wr_member_list){ WR_FILE_SET, .incomplete = true },
+	wr_file_for_list(&replay->files,
+			 &(struct wr_member_list){ WR_FILE_SET, .incomplete = true },
 			 &replay->unknown_list);
 }
 
@@ -68,7 +74,8 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const st
 
 	if (wr_unlikely(!known->known))
 		*known = (struct wr_known_operation){
-			true, wr_operation_of(wr_timeline_text(replay->study->timeline, call->resumes))
+			true,
+			wr_operation_of(wr_timeline_text(replay->study->timeline, call->resumes))
 		};
 	attempt->operation = known->operation;
 	attempt->start = call->start;
@@ -76,17 +83,34 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const st
 	attempt->has_args = call->has_args;
 	attempt->narrow = wr_call_is_narrow(replay->study->meta, call);
 	attempt->inside = true;
-	attempt->has_memory = attempt->doubtful = false;
+	attempt->has_memory = attempt->doubtful = attempt->unannounced = false;
 	memcpy(attempt->args, call->args, sizeof(call->args));
 	wr_replay_entry(replay, call->thread, attempt);
 }
 
-static void learn(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt,
-		  struct wr_file_clue clue)
+/** The thread's attempt at a call, whether or not its entry was seen. */
+static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_call *call)
+{
+	struct wr_attempt *attempt = attempt_of(replay, call->thread);
+
+	if (wr_likely(is_attempt_at(attempt, call)))
+		return attempt;
+	if (call->continued && attempt->syscall == call->resumes)
+		attempt->start = call->start;
+	else
+		enter(replay, attempt, call);
+	attempt->inside = false;
+	attempt->unannounced = true;
+	return attempt;
+}
+
+static void learn(struct wr_replay *replay, const struct wr_thread *thread,
+		  struct wr_attempt *attempt, struct wr_file_clue clue)
 {
 	struct wr_file *file = attempt->file;
 
-	if (file == replay->not_open || file->is_list || wr_file_learn(file, clue, attempt->operation.direction))
+	if (file == replay->not_open || file->is_list ||
+	    wr_file_learn(file, clue, attempt->operation.direction))
 		return;
 	// Some calls work on more than files, and a chain can pass through a file's code.
 	if (clue.kind == WR_FILE_REGULAR || attempt->fd < 0)
@@ -108,7 +132,8 @@ static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *t
 	struct wr_known_clue *known = wr_vec_at(&replay->clues, kernel_part);
 
 	if (wr_unlikely(!known->known))
-		*known = (struct wr_known_clue){ true, wr_file_clue_of(wr_stacks_frames(stacks, kernel_part)) };
+		*known = (struct wr_known_clue){ true, wr_file_clue_of(wr_stacks_frames(
+							       stacks, kernel_part)) };
 	learn(replay, thread, attempt, known->clue);
 }
 
@@ -117,9 +142,9 @@ void wr_replay_span(struct wr_replay *replay, const struct wr_span *span)
 	if (!span->call || !span->chain || span->follows)
 		return;
 
-	struct wr_attempt *attempt = attempt_of(replay, span->thread);
+	struct wr_attempt *attempt = attempt_at(replay, span->call);
 
-	if (attempt->operation.direction && attempt->file && is_attempt_at(attempt, span->call))
+	if (attempt->operation.direction && attempt->file)
 		learn_from_chain(replay, span->thread, attempt, span->chain);
 }
 
@@ -133,7 +158,8 @@ static void on_wakeup(struct wr_replay *replay, const struct wr_thread *thread,
 	    (!attempt->file->kind || attempt->file->guessed) && event->context == WR_IN_TASK &&
 	    record->sample.chain.count)
 		learn_from_chain(replay, thread, attempt,
-				 wr_stacks_chain_of_words(replay->study->stacks, record->pid, record->sample.chain));
+				 wr_stacks_chain_of_words(replay->study->stacks, record->pid,
+							  record->sample.chain));
 }
 
 static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
@@ -164,7 +190,9 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 	case WR_EVENT_SYSCALL_EXIT:
 		if (attempt->inside && attempt->number == event->syscall.number)
 			wr_replay_return(replay, thread, attempt,
-					 attempt->narrow ? (int32_t)event->syscall.result : event->syscall.result, event);
+					 attempt->narrow ? (int32_t)event->syscall.result
+							 : event->syscall.result,
+					 event);
 		attempt->inside = false;
 		break;
 	case WR_EVENT_SWITCH:
@@ -188,13 +216,15 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 	}
 }
 
-void wr_replay_event(struct wr_replay *replay, const struct wr_event *event, const struct wr_thread *thread)
+void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
+		     const struct wr_thread *thread)
 {
 	const struct wr_record *record = event->record;
 
 	if (event->kind == WR_EVENT_SOCKET_STATE) {
 		// Before Linux 6.6, close() does its work only after its return has been recorded.
-		const struct wr_attempt none = { 0 }, *attempt = thread ? attempt_of(replay, thread) : &none;
+		const struct wr_attempt none = { 0 },
+					*attempt = thread ? attempt_of(replay, thread) : &none;
 
 		wr_sockets_note(&replay->sockets, event, attempt->operation.action,
 				attempt->fd >= 0 ? attempt->file : NULL);
@@ -232,8 +262,9 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_call *call,
 	const struct wr_descriptor *folder =
 		wr_table_find(&replay->tables, wr_table_of(&replay->tables, call->thread), fd);
 	const char *start = wr_catalog_text(study->catalog, folder ? folder->file->name : 0);
-	WR_AUTO_FREE char *whole = wr_format("%s%s%s", *start && strlen(start) < LONGEST_PATH ? start : "...",
-					     wr_ends_with(start, "/") ? "" : "/", path);
+	WR_AUTO_FREE char *whole =
+		wr_format("%s%s%s", *start && strlen(start) < LONGEST_PATH ? start : "...",
+			  wr_ends_with(start, "/") ? "" : "/", path);
 
 	return wr_catalog_add_text(study->catalog, whole);
 }
@@ -243,10 +274,12 @@ static bool is_about_folder(const struct wr_attempt *attempt)
 {
 	const size_t flags = attempt->operation.path_flags;
 
-	return flags && attempt->has_args && (int32_t)attempt->args[0] >= 0 && attempt->args[flags] & EMPTY_PATH;
+	return flags && attempt->has_args && (int32_t)attempt->args[0] >= 0 &&
+	       attempt->args[flags] & EMPTY_PATH;
 }
 
-static void take_path(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
+		      const struct wr_call *call)
 {
 	const struct wr_operation *operation = &attempt->operation;
 
@@ -257,57 +290,67 @@ static void take_path(struct wr_replay *replay, struct wr_attempt *attempt, cons
 		attempt->file = wr_file_create(&replay->files, WR_FILE_REGULAR);
 		attempt->file->name = whole_path(replay, call, operation->has_folder);
 	} else if (!attempt->file && is_about_folder(attempt)) {
-		const struct wr_member member = wr_replay_member(replay, call->thread, attempt, (int32_t)call->args[0]);
+		const struct wr_member member =
+			wr_replay_member(replay, call->thread, attempt, (int32_t)call->args[0]);
 
 		attempt->file = wr_file_hold(member.file);
 		attempt->fd = member.fd;
 	}
 }
 
-static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attempt,
+			      const struct wr_call *call)
 {
 	const struct wr_operation *operation = &attempt->operation;
-	struct wr_file *file = attempt->file;
 
 	if (call->has_result && call->result == -ERROR_BAD_DESCRIPTOR) {
-		if (file->guessed)
-			wr_file_refute(file);
+		if (attempt->file->guessed)
+			wr_file_refute(attempt->file);
 		return;
 	}
 	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
-	if (call->has_result ? call->result < 0 && wr_call_outcome(replay->study->timeline, call) != WR_INTERRUPTED
+	if (call->has_result ? call->result < 0 && wr_call_outcome(replay->study->timeline, call) !=
+							   WR_INTERRUPTED
 			     : call->bound != WR_BOUND_AT_LEAST)
 		return;
 	if (operation->kind)
 		learn(replay, call->thread, attempt, (struct wr_file_clue){ operation->kind });
-	if (!file->guessed || !file->direction || !operation->direction)
-		return;
-	// A pipe's end works in its own direction only, and lies next to the other end.
-	if (operation->direction != file->direction)
+
+	struct wr_file *file = attempt->file;
+
+	// Each end of a pipe works in one direction only.
+	if (file->guessed && file->direction && operation->direction &&
+	    operation->direction != file->direction)
 		wr_file_refute(file);
-	else if (file->twin && !file->twin->guessed)
-		file->guessed = false;
 }
 
 /** For a call whose entry or return the events did not show. */
-static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
+		     const struct wr_call *call)
 {
-	if (call->continued && attempt->syscall == call->resumes)
-		attempt->start = call->start;
-	else
-		enter(replay, attempt, call);
-	attempt->inside = false;
+	attempt->unannounced = false;
 	if (call->has_result)
 		wr_replay_return(replay, call->thread, attempt, call->result, NULL);
-	else if (attempt->operation.action == WR_ACTION_DUP_TO && call->has_args && (int32_t)call->args[1] >= 0)
-		wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread), (int32_t)call->args[1]);
+	else if (attempt->operation.action == WR_ACTION_DUP_TO && call->has_args &&
+		 (int32_t)call->args[1] >= 0)
+		wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread),
+			       (int32_t)call->args[1]);
+}
+
+/** Other calls have other reasons for that error too. */
+static bool was_not_open(const struct wr_attempt *attempt, const struct wr_call *call)
+{
+	const enum wr_action action = attempt->operation.action;
+
+	return call->has_result && call->result == -ERROR_BAD_DESCRIPTOR && !attempt->file->kind &&
+	       (action == WR_ACTION_CLOSE || action == WR_ACTION_FCNTL || action == WR_ACTION_DUP);
 }
 
 struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call *call)
 {
-	struct wr_attempt *attempt = attempt_of(replay, call->thread);
+	struct wr_attempt *attempt = attempt_at(replay, call);
 
-	if (wr_unlikely(!is_attempt_at(attempt, call)))
+	if (wr_unlikely(attempt->unannounced))
 		catch_up(replay, attempt, call);
 
 	const enum wr_action action = attempt->operation.action;
@@ -318,14 +361,18 @@ struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call 
 		return (struct wr_subject){ NULL };
 	learn_from_result(replay, attempt, call);
 
-	struct wr_subject subject = { attempt->file, attempt->fd, attempt->doubtful, attempt->operation.returns_bytes };
+	struct wr_subject subject = { attempt->file, attempt->fd, attempt->doubtful,
+				      attempt->operation.returns_bytes };
 
-	if (call->has_result && call->result == -ERROR_BAD_DESCRIPTOR && !attempt->file->kind) {
+	if (was_not_open(attempt, call)) {
 		subject = (struct wr_subject){ replay->not_open, -1 };
-		if (attempt->fd >= 0 && !attempt->operation.direction && action != WR_ACTION_CLOSE)
-			wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread), attempt->fd);
+		if (attempt->fd >= 0 && action != WR_ACTION_CLOSE)
+			wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread),
+				       attempt->fd);
 	} else if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE) {
-		subject.fd = call->has_result && call->result >= 0 && call->result <= INT32_MAX ? (int32_t)call->result : -1;
+		subject.fd = call->has_result && call->result >= 0 && call->result <= INT32_MAX
+				     ? (int32_t)call->result
+				     : -1;
 	} else if (action == WR_ACTION_EPOLL_WAIT && attempt->file->kind == WR_FILE_EPOLL) {
 		struct wr_member_list list;
 

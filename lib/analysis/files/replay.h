@@ -30,12 +30,15 @@ struct wr_attempt {
 	bool has_args, narrow;
 	/** Its return is still to come; what it points at has been found in a stack dump. */
 	bool inside, has_memory;
+	/** No event told of its entry, so its effects come when the timeline gives it out. */
+	bool unannounced;
 	/** What it is about, with a reference; or NULL. `fd` is -1 unless that has one number. */
 	struct wr_file *file;
 	int32_t fd;
 	/** Records were lost since its descriptor was set. */
 	bool doubtful;
-	/** The thread's latest list of descriptors, with a reference: the next is often the same. */
+	/** The thread's latest list of descriptors, with a reference: the next is often the same.
+	 */
 	struct wr_file *list;
 };
 
@@ -50,8 +53,8 @@ struct wr_replay {
 	bool swap;
 	/** When records were last missing. */
 	uint64_t lost_until;
-	/** Every syscall is recorded, or close() at least. */
-	bool sees_closes;
+	/** Every syscall is recorded; or close() at least. */
+	bool sees_all, sees_closes;
 	/** What stands for numbers that turned out not to be open. */
 	struct wr_file *not_open;
 	/** And for those of a poll or a select that are not in the recording. */
@@ -85,7 +88,8 @@ struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call 
 
 /* effects.c: what calls do to the tables */
 
-void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread, struct wr_attempt *attempt);
+void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
+		     struct wr_attempt *attempt);
 /** `event` is that of the return, or NULL. */
 void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event);

@@ -10,21 +10,25 @@ struct wr_table {
 	uint32_t place, references;
 	/** Which table from before the recording it descends from. */
 	uint32_t origin;
-	/** Numbers that have not been seen are open below this, and not inherited from `cleared`. */
+	/** Numbers that have not been seen are open below this, and not inherited from `cleared`.
+	 */
 	int32_t floor;
 	uint32_t cleared;
+	/** How many calls may have given it descriptors unseen. */
+	uint32_t chances;
 	WR_VEC(struct wr_descriptor) descriptors;
 	struct wr_map places;
 };
 
 static struct wr_table *create(struct wr_tables *tables)
 {
-	const size_t place =
-		tables->unused.count ? tables->unused.data[--tables->unused.count] : tables->all.count;
+	const size_t place = tables->unused.count ? tables->unused.data[--tables->unused.count]
+						  : tables->all.count;
 	struct wr_table **table = wr_vec_at(&tables->all, place);
 
 	*table = wr_new(struct wr_table);
-	**table = (struct wr_table){ (uint32_t)place, 1, ++tables->origins, STANDARD_DESCRIPTORS, UINT32_MAX };
+	**table = (struct wr_table){ (uint32_t)place, 1, ++tables->origins, STANDARD_DESCRIPTORS,
+				     UINT32_MAX };
 	return *table;
 }
 
@@ -35,11 +39,13 @@ static void destroy(struct wr_table *table)
 	free(table);
 }
 
-static void vacate(struct wr_tables *tables, struct wr_descriptor *descriptor)
+static void vacate(struct wr_tables *tables, const struct wr_table *table,
+		   struct wr_descriptor *descriptor)
 {
 	struct wr_file *file = descriptor->file;
 
 	descriptor->file = NULL;
+	descriptor->chances = table->chances;
 	if (file)
 		file->descriptors--;
 	wr_file_release(tables->files, file);
@@ -50,7 +56,7 @@ static void release(struct wr_tables *tables, struct wr_table *table)
 	if (!table || --table->references)
 		return;
 	wr_vec_each(descriptor, &table->descriptors)
-		vacate(tables, descriptor);
+		vacate(tables, table, descriptor);
 	wr_vec_push(&tables->unused, table->place);
 	tables->all.data[table->place] = NULL;
 	destroy(table);
@@ -63,6 +69,7 @@ static struct wr_table *copy(struct wr_tables *tables, const struct wr_table *fr
 	table->origin = from->origin;
 	table->floor = from->floor;
 	table->cleared = from->cleared;
+	table->chances = from->chances;
 	wr_vec_each(descriptor, &from->descriptors)
 		wr_table_set(tables, table, *descriptor);
 	return table;
@@ -154,8 +161,8 @@ void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread)
 	struct wr_table *table = wr_tables_unshare(tables, thread);
 
 	wr_vec_each(descriptor, &table->descriptors)
-		if (descriptor->cloexec)
-			vacate(tables, descriptor);
+		if (descriptor->file && descriptor->cloexec)
+			vacate(tables, table, descriptor);
 	// Any of those that have not been seen may have been closed too.
 	table->floor = STANDARD_DESCRIPTORS;
 }
@@ -191,11 +198,12 @@ void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_de
 
 	if (!place) {
 		place = wr_vec_add(&table->descriptors);
-		wr_map_set(&table->places, (uint32_t)descriptor.fd, (uint32_t)table->descriptors.count);
+		wr_map_set(&table->places, (uint32_t)descriptor.fd,
+			   (uint32_t)table->descriptors.count);
 	}
 	if (descriptor.file)
 		wr_file_hold(descriptor.file)->descriptors++;
-	vacate(tables, place);
+	vacate(tables, table, place);
 	*place = descriptor;
 }
 
@@ -210,7 +218,8 @@ struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *t
 
 	if (!id || (uint32_t)fd >= table->cleared)
 		return NULL;
-	wr_table_set(tables, table, (struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
+	wr_table_set(tables, table,
+		     (struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
 	return seen(table, fd);
 }
 
@@ -233,7 +242,8 @@ struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *ta
 	return seen(table, fd);
 }
 
-void wr_table_allot(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor)
+void wr_table_allot(struct wr_tables *tables, struct wr_table *table,
+		    struct wr_descriptor descriptor)
 {
 	const struct wr_descriptor *old = seen(table, descriptor.fd);
 
@@ -248,7 +258,8 @@ void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd
 {
 	// Some programs close every number there could be, and those need no place each.
 	if (fd < table->floor || seen(table, fd))
-		wr_table_set(tables, table, (struct wr_descriptor){ fd });
+		wr_table_set(tables, table,
+			     (struct wr_descriptor){ fd, .chances = table->chances });
 }
 
 void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
@@ -259,7 +270,7 @@ void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint
 			continue;
 		descriptor->cloexec = true;
 		if (!at_exec)
-			vacate(tables, descriptor);
+			vacate(tables, table, descriptor);
 	}
 	if (at_exec)
 		return;
@@ -267,7 +278,8 @@ void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint
 		table->cleared = (uint32_t)wr_min(table->cleared, first);
 		table->floor = (int32_t)wr_min((uint32_t)table->floor, first);
 	}
-	for (uint32_t fd = first; fd <= last && fd < wr_min((uint32_t)table->floor, MOST_SEARCHED); fd++)
+	for (uint32_t fd = first; fd <= last && fd < wr_min((uint32_t)table->floor, MOST_SEARCHED);
+	     fd++)
 		wr_table_close(tables, table, (int32_t)fd);
 }
 
@@ -280,4 +292,16 @@ int32_t wr_table_guess_free(const struct wr_table *table, int32_t from)
 			return fd;
 	}
 	return -1;
+}
+
+bool wr_table_is_free(const struct wr_table *table, int32_t fd)
+{
+	const struct wr_descriptor *descriptor = seen(table, fd);
+
+	return descriptor && !descriptor->file && descriptor->chances == table->chances;
+}
+
+void wr_table_blur(struct wr_table *table)
+{
+	table->chances++;
 }

@@ -17,6 +17,9 @@ struct wr_descriptor {
 	struct wr_file *file;
 	/** When it was last set. */
 	uint64_t since;
+	/** For the table: how many hidden descriptors it may have got before this one was closed.
+	 */
+	uint32_t chances;
 };
 
 struct wr_table;
@@ -55,12 +58,18 @@ struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *t
 /** A number that is being used, and so is taken to be open. */
 struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *table, int32_t fd);
 /** The table takes a reference of its own to the file. */
-void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor);
+void wr_table_set(struct wr_tables *tables, struct wr_table *table,
+		  struct wr_descriptor descriptor);
 /** The same for a number that the kernel chose, which says that all below it are open. */
-void wr_table_allot(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor);
+void wr_table_allot(struct wr_tables *tables, struct wr_table *table,
+		    struct wr_descriptor descriptor);
 void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd);
 /** Close from `first` to `last`; or with `at_exec`, mark them for that. */
 void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
 			  uint32_t last, bool at_exec);
 /** The lowest number from `from` up that seems to be free; -1 if the table is too large to tell. */
 int32_t wr_table_guess_free(const struct wr_table *table, int32_t from);
+/** Whether it was seen to be closed, and no call since can have opened it without saying so. */
+bool wr_table_is_free(const struct wr_table *table, int32_t fd);
+/** A call may have added descriptors whose numbers are not recorded. */
+void wr_table_blur(struct wr_table *table);

@@ -87,7 +87,7 @@ char *safe_copy(const char *text, const char *kept)
 	char *copy = wr_alloc(strlen(text) + 2, 4), *end = copy;
 
 	while (*text) {
-		if (strchr(kept, *text))
+		if ((*text >= ' ' && *text < 0x7f) || strchr(kept, *text))
 			*end++ = *text++;
 		else
 			end += safe_form(next_character(&text), end);

@@ -142,6 +142,8 @@ void table_signed(struct table *table, int64_t value)
 	begin_cell(table);
 	if (table->json)
 		json_signed(table->json, value);
+	else if (value >= 0)
+		put_number(table->file, (uint64_t)value);
 	else
 		fprintf(table->file, "%" PRId64, value);
 	end_cell(table);

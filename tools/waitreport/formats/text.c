@@ -16,17 +16,39 @@ struct word word_of(const char *format, ...)
 	return word;
 }
 
+/** Listings have millions of these, and printf would take most of their time. */
+static struct word decimal_text(uint64_t value, int decimals, const char *unit)
+{
+	struct word word;
+	char digits[24], *at = word.text;
+	int count = 0;
+
+	for (; value || count <= decimals; value /= 10)
+		digits[count++] = (char)('0' + value % 10);
+	while (count--) {
+		*at++ = digits[count];
+		if (count && count == decimals)
+			*at++ = '.';
+	}
+	memcpy(at, unit, strlen(unit) + 1);
+	return word;
+}
+
 struct word duration_text(const struct text *text, uint64_t ns)
 {
-	static const char *const units[] = { "us", "ms", "s" };
-	double value = (double)ns / 1000;
-	size_t unit = 0;
+	static const char *const units[] = { " us", " ms", " s" };
+	// The last digit is worth 10 ns at the first step, and a second at the last.
+	const int last_step = 3 * WR_COUNT(units) - 1;
+	uint64_t digit = 10;
 
 	if (text->exact_times || ns < 1000)
-		return word_of("%" PRIu64 " ns", ns);
-	for (; unit + 1 < WR_COUNT(units) && value >= 999.5; unit++)
-		value /= 1000;
-	return word_of("%.*f %s", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, units[unit]);
+		return decimal_text(ns, 0, " ns");
+	for (int step = 0;; step++, digit *= 10) {
+		const uint64_t value = ns / digit + (ns % digit >= digit / 2);
+
+		if (value < 1000 || step == last_step)
+			return decimal_text(value, 2 - step % 3, units[step / 3]);
+	}
 }
 
 struct word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds)
@@ -34,17 +56,18 @@ struct word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds)
 	const bool upper = bounds & wr_bounds_of(WR_BOUND_AT_MOST);
 	const bool lower = bounds & wr_bounds_of(WR_BOUND_AT_LEAST);
 
+	if (!upper && !lower)
+		return duration_text(text, ns);
 	return word_of("%s%s",
 		       upper && lower ? "~ "
 		       : upper        ? "<= "
-		       : lower        ? ">= "
-				      : "",
+				      : ">= ",
 		       duration_text(text, ns).text);
 }
 
 struct word timestamp_text(uint64_t ns)
 {
-	return word_of("%" PRIu64 ".%09" PRIu64, ns / WR_SECOND, ns % WR_SECOND);
+	return decimal_text(ns, 9, "");
 }
 
 struct word count_text(uint64_t count, const char *noun)
@@ -87,9 +110,18 @@ static void put_formatted(const struct text *text, enum style style, const char 
 			  va_list args)
 {
 	static const char *const codes[] = { NULL, "1", "2", "31", "33" };
-	WR_AUTO_FREE char *words = wr_vformat(format, args);
+	char brief[256];
+	va_list again;
 
-	put_coloured(text, codes[style], words);
+	va_copy(again, args);
+
+	const bool fits = (size_t)vsnprintf(brief, sizeof(brief), format, again) < sizeof(brief);
+
+	va_end(again);
+
+	WR_AUTO_FREE char *words = fits ? NULL : wr_vformat(format, args);
+
+	put_coloured(text, codes[style], fits ? brief : words);
 }
 
 void text_printf(const struct text *text, const char *format, ...)

@@ -26,14 +26,17 @@ void files_collect(struct app *app, struct wr_files *files)
 	WR_AUTO_FREE char *line = advice_line(app, files_view.needs);
 
 	if (paths || addresses)
-		wr_note(&app->diag, "%s%s%s were not recorded%s; record with: %s", paths ? "paths" : "",
-			paths && addresses ? " and " : "", addresses ? "TCP addresses" : "",
-			paths ? " (on older kernels, paths need a probe: see docs/files.md)" : "", line);
+		wr_note(&app->diag, "%s%s%s were not recorded%s; record with: %s",
+			paths ? "paths" : "", paths && addresses ? " and " : "",
+			addresses ? "TCP addresses" : "",
+			paths ? " (on older kernels, paths need a probe: see docs/files.md)" : "",
+			line);
 }
 
 const char *const files_columns[] = {
-	WHO_COLUMNS, "fd", "target", "kind", "guessed", "syscall", "calls", "errors", "bytes", "total_ns",
-	CALL_WAIT_COLUMNS, "max_ns", "percent", "waker", "waker_tid", "waker_ns", "callchain", NULL,
+	WHO_COLUMNS, "fd",     "target",    "kind",     "guessed",         "syscall",
+	"calls",     "errors", "bytes",     "total_ns", CALL_WAIT_COLUMNS, "max_ns",
+	"percent",   "waker",  "waker_tid", "waker_ns", "callchain",       NULL,
 };
 
 void files_write_rows(struct table *table, const struct wr_files *files)
@@ -74,7 +77,8 @@ static struct word bytes_text(bool known, uint64_t bytes)
 	for (; unit + 1 < WR_COUNT(units) && value >= 999.5; unit++)
 		value /= 1000;
 	if (known)
-		snprintf(word.text, sizeof(word.text), "%.*f %s", unit && value < 99.95, value, units[unit]);
+		snprintf(word.text, sizeof(word.text), "%.*f %s", unit && value < 99.95, value,
+			 units[unit]);
 	return word;
 }
 
@@ -92,16 +96,21 @@ static void print_figures(const struct text *text, const struct wr_call_sums *su
 	text_padded(text, who, -WHO_WIDTH);
 }
 
-static void print_row(const struct text *text, const struct wr_files *files, const struct wr_file_row *row)
+static void print_row(const struct text *text, const struct wr_files *files,
+		      const struct wr_file_row *row)
 {
 	const struct wr_call_group *group = &files->waits.groups.data[row->key.group];
 	const int indent = 2 * time_width(text) + WHO_WIDTH + 32;
 	// What is a small part of the time does not explain it.
-	const bool has_waker = row->waker.kind == WR_WAKER_THREAD && row->waker_time >= row->sums.stats.total / 20;
-	const bool has_caller = wr_catalog_caller(text->catalog, row->stack);
+	const bool has_waker =
+		row->waker.kind == WR_WAKER_THREAD && row->waker_time >= row->sums.stats.total / 20;
+	const struct wr_site *caller = wr_catalog_caller(text->catalog, row->stack);
+	// The C library's wrapper would only repeat the syscall's name.
+	const bool has_caller = caller && !wr_catalog_is_runtime(text->catalog, caller);
 
 	text_printf(text, "%6.2f%%", percent_of(row->sums.stats.total, group->time));
-	print_figures(text, &row->sums, bytes_text(row->has_bytes, row->bytes), who_text(text->catalog, group->who));
+	print_figures(text, &row->sums, bytes_text(row->has_bytes, row->bytes),
+		      who_text(text->catalog, group->who));
 	text_printf(text, " %s on ", wr_catalog_text(text->catalog, row->key.syscall));
 	if (row->key.fd >= 0)
 		text_printf(text, "fd %" PRId32 ", ", row->key.fd);
@@ -113,15 +122,18 @@ static void print_row(const struct text *text, const struct wr_files *files, con
 	if (has_caller)
 		text_callers(text, row->stack, MOST_CALLERS);
 	if (has_waker)
-		text_printf(text, "%swoken by %s", has_caller ? "; " : "",
-			    wr_catalog_text(text->catalog, wr_cause_text(text->catalog, &row->waker)));
+		text_printf(
+			text, "%swoken by %s", has_caller ? "; " : "",
+			wr_catalog_text(text->catalog, wr_cause_text(text->catalog, &row->waker)));
 	if (has_waker && percent_of(row->waker_time, row->sums.waited) < 95)
-		text_printf(text, " for %.0f%% of the waiting", percent_of(row->waker_time, row->sums.waited));
+		text_printf(text, " for %.0f%% of the waiting",
+			    percent_of(row->waker_time, row->sums.waited));
 	text_newline(text);
 }
 
 /** A server's time is often in thousands of small rows, which are much together. */
-static void print_small_rows(const struct app *app, const struct wr_files *files, size_t first, uint64_t total)
+static void print_small_rows(const struct app *app, const struct wr_files *files, size_t first,
+			     uint64_t total)
 {
 	const struct text *text = &app->text;
 	wr_file_families families = { 0 };
@@ -138,11 +150,13 @@ static void print_small_rows(const struct app *app, const struct wr_files *files
 		print_figures(text, &family->sums, bytes_text(family->has_bytes, family->bytes),
 			      who_text(text->catalog, (struct wr_who){ family->comm, -1, -1 }));
 		text_line(text, " %s in %s: %s", wr_catalog_text(text->catalog, family->syscall),
-			  count_text(family->rows, "small row").text, wr_catalog_text(text->catalog, family->family));
+			  count_text(family->rows, "small row").text,
+			  wr_catalog_text(text->catalog, family->family));
 	}
 	if (rest)
 		text_line(text, "%7s %*s  [%s below %g%%; --csv lists all]", "", time_width(text),
-			  duration_text(text, rest_time).text, count_text(rest, "row").text, app->options.percent_limit);
+			  duration_text(text, rest_time).text, count_text(rest, "row").text,
+			  app->options.percent_limit);
 	wr_vec_free(&families);
 }
 
@@ -159,11 +173,12 @@ static void write_text(const struct app *app, const struct wr_files *files)
 	}
 	wr_vec_each(row, &files->rows)
 		total += row->sums.stats.total;
-	text_styled(text, STYLE_STRONG, "%7s %*s %*s %8s %8s  %-*s %s", "SHARE", time_width(text), "TOTAL",
-		    time_width(text), "WAITING", "CALLS", "BYTES", WHO_WIDTH, "WHO", "WHAT");
+	text_styled(text, STYLE_STRONG, "%7s %*s %*s %8s %8s  %-*s %s", "SHARE", time_width(text),
+		    "TOTAL", time_width(text), "WAITING", "CALLS", "BYTES", WHO_WIDTH, "WHO",
+		    "WHAT");
 	text_newline(text);
-	while (shown < files->rows.count &&
-	       percent_of(files->rows.data[shown].sums.stats.total, total) >= app->options.percent_limit)
+	while (shown < files->rows.count && percent_of(files->rows.data[shown].sums.stats.total,
+						       total) >= app->options.percent_limit)
 		print_row(text, files, &files->rows.data[shown++]);
 	print_small_rows(app, files, shown, total);
 }
@@ -196,7 +211,8 @@ static struct wr_error *run(struct app *app)
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &files);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog, files_columns);
+		table_begin(&table, app->output.file, options->format, &app->catalog,
+			    files_columns);
 		files_write_rows(&table, &files);
 		table_end(&table);
 	}

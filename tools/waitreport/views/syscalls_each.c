@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/calls.h"
+#include "formats/safe.h"
 #include "views/syscalls.h"
 #include "views/views.h"
 
@@ -20,6 +21,8 @@ struct listing {
 	wr_line line;
 	/** By stack. */
 	WR_VEC(struct place) places;
+	struct wr_pool threads;
+	WR_VEC(const char *) names;
 };
 
 static struct place place_of(struct listing *listing, uint32_t stack)
@@ -91,12 +94,23 @@ static void print_result(const struct text *text, const struct wr_listed_call *c
 		text_styled(text, STYLE_HOT, "-1 %s", error);
 	else if (call->outcome != WR_SUCCEEDED)
 		text_printf(text, "?%s%s", *error ? " " : "", error);
-	else if (wr_returns_address(wr_catalog_text(text->catalog, call->syscall)))
+	else if ((uint64_t)call->result > UINT16_MAX &&
+		 wr_returns_address(wr_catalog_text(text->catalog, call->syscall)))
 		text_printf(text, "%#" PRIx64,
 			    call->arguments.narrow ? (uint32_t)call->result
 						   : (uint64_t)call->result);
 	else
 		text_printf(text, "%" PRId64, call->result);
+}
+
+static const char *name_of(struct listing *listing, struct wr_who who)
+{
+	const char **name =
+		wr_vec_at(&listing->names, wr_intern(&listing->threads, &who, sizeof(who)));
+
+	if (!*name)
+		*name = who_text(&listing->app->catalog, who);
+	return *name;
 }
 
 static void write_line(void *arg, const struct wr_listed_call *call)
@@ -113,13 +127,17 @@ static void write_line(void *arg, const struct wr_listed_call *call)
 		text_newline(text);
 		listing->has_header = true;
 	}
-	text_printf(text, "%17s %*s %*s  ", timestamp_text(call->time.start).text, width,
-		    bounded_text(text, sums.stats.total, sums.bounds).text, width,
-		    call_wait_text(text, &sums).text);
-	text_padded(text, who_text(text->catalog, call->who), -24);
-	text_printf(text, " %s(%s)%s = ", wr_catalog_text(text->catalog, call->syscall),
-		    call->has_args ? wr_arguments_text(&call->arguments, &listing->line) : "...",
-		    call->resumed ? " resumed" : "");
+	text_padded(text, timestamp_text(call->time.start).text, 17);
+	text_padded(text, bounded_text(text, sums.stats.total, sums.bounds).text, 1 + width);
+	text_padded(text, call_wait_text(text, &sums).text, 1 + width);
+	put_safe(text->file, "  ");
+	text_padded(text, name_of(listing, call->who), -24);
+	put_safe(text->file, " ");
+	put_safe(text->file, wr_catalog_text(text->catalog, call->syscall));
+	put_safe(text->file, "(");
+	put_safe(text->file,
+		 call->has_args ? wr_arguments_text(&call->arguments, &listing->line) : "...");
+	put_safe(text->file, call->resumed ? ") resumed = " : ") = ");
 	print_result(text, call);
 	if (place.function)
 		text_styled(text, STYLE_FAINT, "  in %s",
@@ -178,5 +196,7 @@ struct wr_error *run_each_call(struct app *app)
 	wr_calls_free(&listing.calls);
 	wr_vec_free(&listing.line);
 	wr_vec_free(&listing.places);
+	wr_vec_free(&listing.names);
+	wr_pool_free(&listing.threads);
 	return error;
 }
