@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The formats for other tools: how they are chosen, folded lines, and the shape of a trace. */
+/* The formats for other tools: how they are chosen, and what can be told without those tools. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -37,9 +37,16 @@ static void save_read(void)
 static const struct {
 	const char *name, *start;
 } extensions[] = {
-	{ "a.folded", "app;" },       { "a.pprof", "\x1f\x8b" }, { "a.pb.gz", "\x1f\x8b" },
-	{ "a.PPROF.GZ", "\x1f\x8b" }, { "a.trace", "{" },        { "a.trace.json", "{" },
-	{ "trace.json", "[" },        { "gz", "Recorded" },
+	{ "a.html", "<!DOCTYPE html>" },
+	{ "a.htm", "<!DOCTYPE html>" },
+	{ "a.folded", "app;" },
+	{ "a.pprof", "\x1f\x8b" },
+	{ "a.pb.gz", "\x1f\x8b" },
+	{ "a.PPROF.GZ", "\x1f\x8b" },
+	{ "a.trace", "{" },
+	{ "a.trace.json", "{" },
+	{ "trace.json", "[" },
+	{ "gz", "Recorded" },
 };
 
 TEST_EACH(the_extension_picks_the_format, extensions)
@@ -89,6 +96,33 @@ TEST(a_folded_line_says_that_it_is_a_bound)
 {
 	assert_contains(waitreport("%s --format folded", fixture("6.1/sleeps-no-ends.data")).out,
 			";[sleep, at-most] ");
+}
+
+TEST(a_page_draws_only_so_many_threads_and_keeps_the_busiest)
+{
+	struct builder *b = system_wide();
+
+	for (int32_t i = 0; i < 2100; i++) {
+		fork_thread(b, AT(1 + i / 64.0, 0, APP), APP, 1000 + i);
+		run_on(b, 1 + (i + 0.25) / 64.0, 1, 1000 + i);
+		sched_switch(b, AT(1 + (i + 0.5) / 64.0, 1, 1000 + i), 'S', IDLE, NAP);
+	}
+	run_on(b, 50, 1, 3099);
+	end_and_save(b);
+
+	const char *page = waitreport(BUILT " --format html").out;
+
+	// 2,101 threads and the critical path.
+	ck_assert_uint_eq(json_number(page, "lanes_left_out"), 102);
+	assert_contains(page, "\"tid\":3099,\"is_path\":false");
+	assert_contains(page, "\"tid\":100,\"is_path\":true");
+}
+
+TEST(a_page_names_its_filters_and_no_other_option)
+{
+	save_read();
+	assert_contains(waitreport(BUILT " --format html -a --min-wait=1ms").out,
+			"\"filters\":\" --all --min-wait 1ms\"");
 }
 
 struct slice {
@@ -288,7 +322,22 @@ TEST_EACH(a_real_trace_nests_and_has_the_csvs_total, recordings)
 	assert_sound(text("--all --time +5ms,+300ms %s", fixture(*row)));
 }
 
-TEST_TIMES(so_does_a_simulated_one, 16)
+TEST(the_critical_path_has_the_csvs_total)
+{
+	const char *arguments = text("why %s", fixture("7.2/locks-zstd.data"));
+	const slices list = slices_of(arguments);
+	uint64_t sum = 0;
+
+	wr_vec_each(slice, &list) {
+		ck_assert(slice == list.data || slice->start == slice[-1].end);
+		sum += slice->end - slice->start;
+	}
+	ck_assert_uint_eq(sum, total(csv("%s", arguments), "total_ns"));
+	assert_contains(waitreport("%s --format trace", arguments).out,
+			"{\"ph\":\"f\",\"cat\":\"path\"");
+}
+
+TEST_TIMES(a_simulated_trace_nests_too, 16)
 {
 	const struct recording_style style = {
 		.system_wide = turn & 1,

@@ -44,6 +44,8 @@ static const struct {
 	{ "report --wakers", "7.2/locks-zstd.data" },
 	{ "report", "6.1/sleeps-no-ends.data" },
 	{ "report", "6.1/sleeps-cs.data" },
+	{ "report --wall", "6.1/lives.data" },
+	{ "why", "7.2/locks-zstd.data" },
 };
 
 TEST_EACH(the_graph_is_as_wide_as_the_csv, cases)

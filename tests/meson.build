@@ -18,6 +18,7 @@ suites = [
   'files',
   'formats',
   'locks',
+  'page',
   'pprof',
   'reader-files',
   'reader-records',

@@ -31,6 +31,8 @@ static const struct {
 	{ "report --by name --lines --inline", "6.1/sleeps-fp.data" },
 	{ "report --wakers", "7.2/locks-zstd.data" },
 	{ "report", "6.1/sleeps-cs.data" },
+	{ "report --wall", "6.1/lives.data" },
+	{ "why", "7.2/locks-zstd.data" },
 };
 
 TEST_EACH(the_totals_are_the_csvs, cases)

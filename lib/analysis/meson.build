@@ -9,6 +9,7 @@ lib_sources += files(
   'futex.c',
   'graph.c',
   'history.c',
+  'lanes.c',
   'lock_finder.c',
   'locks.c',
   'path.c',

@@ -320,9 +320,11 @@ void wr_why_report(const struct wr_why *why, struct wr_report *report)
 {
 	wr_vec_each(part, &why->parts) {
 		const struct wr_part_key *from = &part->key;
-		const struct wr_report_key key = { from->who, (uint8_t)from->state,
-						   (uint8_t)from->bound, .syscall = from->syscall,
-						   .stack = from->stack };
+		const struct wr_who who = report->grouping == WR_BY_NAME
+						  ? (struct wr_who){ from->who.comm, -1, -1 }
+						  : from->who;
+		const struct wr_report_key key = { who, (uint8_t)from->state, (uint8_t)from->bound,
+						   .syscall = from->syscall, .stack = from->stack };
 
 		wr_stats_merge(wr_report_stats(report, &key), &part->stats);
 	}
@@ -335,4 +337,19 @@ void wr_why_free(struct wr_why *why)
 	wr_vec_free(&why->parts);
 	wr_routes_free(&why->routes);
 	wr_pool_free(&why->keys);
+}
+
+struct wr_wait wr_part_span(const struct wr_part_key *key, struct wr_interval when)
+{
+	return (struct wr_wait){
+		.start = when.start,
+		.end = when.end,
+		.who = key->who,
+		.cpu = -1,
+		.state = key->state,
+		.bound = key->bound,
+		.syscall = key->syscall,
+		.stack = key->stack,
+		.waker = key->waker,
+	};
 }

@@ -5,6 +5,7 @@
 #include "analysis/history.h"
 #include "analysis/report.h"
 #include "analysis/route.h"
+#include "analysis/waits.h"
 
 /** It has no padding. */
 struct wr_part_key {
@@ -58,6 +59,9 @@ void wr_why_attach(struct wr_why *why, struct wr_study *study);
 bool wr_why_collect(struct wr_why *why);
 /** After the last recording. */
 void wr_why_sort(struct wr_why *why);
-/** Add the parts, without their routes and wakers, to a report, and sort that. */
+/** Add the parts, without routes and wakers, to a report by thread or by name, and sort that. */
 void wr_why_report(const struct wr_why *why, struct wr_report *report);
 void wr_why_free(struct wr_why *why);
+
+/** A stretch of the path as a span of its thread. */
+struct wr_wait wr_part_span(const struct wr_part_key *key, struct wr_interval when);

@@ -55,6 +55,8 @@ tool_sources = files(
   'views/why_text.c',
 )
 
+subdir('page')
+
 tool_deps = [internal_dep, dependency('zlib')]
 
 waitreport_exe = executable('waitreport', tool_sources,

@@ -3,8 +3,8 @@
 #include "options.h"
 #include "values.h"
 
-static const char *const format_names[FORMAT_COUNT] = { "text",   "csv",   "json",
-							"folded", "pprof", "trace" };
+static const char *const format_names[FORMAT_COUNT] = { "text",  "csv",   "json", "folded",
+							"pprof", "trace", "html" };
 
 const char *format_name(enum format format)
 {
@@ -72,7 +72,8 @@ static const char *set_format(struct options *options, const char *value)
 {
 	options->format = (enum format)choose(value, format_names, FORMAT_COUNT);
 	options->format_given = true;
-	return options->format < FORMAT_COUNT ? NULL : "text, csv, json, folded, pprof or trace";
+	return options->format < FORMAT_COUNT ? NULL
+					      : "text, csv, json, folded, pprof, trace or html";
 }
 
 static const char *set_csv(struct options *options, const char *value)

@@ -30,6 +30,13 @@ static const struct option_spec *find_spec(const char *name, size_t length, char
 	return NULL;
 }
 
+static bool is_filter(const struct option_spec *spec)
+{
+	while (spec > option_specs && !spec->section)
+		spec--;
+	return spec->section && wr_equal(spec->section, "Filters");
+}
+
 /** `value` is what was attached to the option, if anything. */
 static struct wr_error *apply(struct parser *parser, const struct option_spec *spec,
 			      const char *value)
@@ -42,6 +49,9 @@ static struct wr_error *apply(struct parser *parser, const struct option_spec *s
 		value = *parser->next++;
 	}
 	wr_vec_push(&parser->used, spec);
+	if (is_filter(spec))
+		wr_append(&parser->options->filters_given, " --%s%s%s", spec->name,
+			  value ? " " : "", value ? value : "");
 	if (!spec->parse) {
 		*(bool *)((char *)parser->options + spec->flag) = true;
 		return NULL;
@@ -113,6 +123,7 @@ static enum format format_of_file(const char *path)
 		const char *ending;
 		enum format format;
 	} usual[] = {
+		{ ".htm", FORMAT_HTML },
 		{ ".pb.gz", FORMAT_PPROF },
 		{ ".pprof.gz", FORMAT_PPROF },
 		{ ".trace.json", FORMAT_TRACE },
@@ -195,4 +206,5 @@ void options_free(struct options *options)
 	wr_vec_free(&filter->focus);
 	wr_vec_free(&filter->ignore);
 	wr_pool_free(&options->texts);
+	free(options->filters_given);
 }

@@ -11,6 +11,7 @@ enum format {
 	FORMAT_FOLDED,
 	FORMAT_PPROF,
 	FORMAT_TRACE,
+	FORMAT_HTML,
 	FORMAT_COUNT,
 };
 
@@ -18,7 +19,8 @@ enum format {
 #define TABLE_FORMATS (FORMAT_BIT(FORMAT_TEXT) | FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_JSON))
 /** Those that the views of call chains have as well. */
 #define PROFILE_FORMATS                                                                            \
-	(FORMAT_BIT(FORMAT_FOLDED) | FORMAT_BIT(FORMAT_PPROF) | FORMAT_BIT(FORMAT_TRACE))
+	(FORMAT_BIT(FORMAT_FOLDED) | FORMAT_BIT(FORMAT_PPROF) | FORMAT_BIT(FORMAT_TRACE) |         \
+	 FORMAT_BIT(FORMAT_HTML))
 
 enum colour_choice {
 	COLOUR_AUTO,
@@ -37,6 +39,8 @@ struct options {
 	bool help, version, strict, quiet;
 	bool exact_times;
 	struct wr_filter filter;
+	/** Its options as they were given, each after a space; or NULL. */
+	char *filters_given;
 	struct wr_stacks_options symbols;
 
 	enum wr_grouping grouping;

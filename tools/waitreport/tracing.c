@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracing.h"
 
+#include "analysis/why.h"
 #include "formats/trace.h"
 
 struct tracing {
@@ -61,5 +62,58 @@ struct wr_error *run_trace(struct app *app)
 			duration_text(&app->text, tracing.slices.timeless).text);
 	trace_free(&tracing.trace);
 	wr_slices_free(&tracing.slices);
+	return error;
+}
+
+struct path_tracing {
+	struct pass view;
+	struct trace trace;
+	/** All zeroes before a recording's first part. */
+	struct wr_wait last;
+};
+
+static void take_part(void *arg, const struct wr_part_key *key, struct wr_interval when)
+{
+	struct path_tracing *tracing = arg;
+	const struct wr_wait part = wr_part_span(key, when);
+	const struct wr_wait *last = &tracing->last;
+
+	trace_span(&tracing->trace, &part);
+	if (last->end && last->end == part.start && last->who.tid != part.who.tid)
+		trace_handover(&tracing->trace, part.start, last->who, part.who);
+	tracing->last = part;
+}
+
+static struct wr_error *begin_path(struct app *app, void *arg)
+{
+	struct path_tracing *tracing = arg;
+
+	tracing->last = (struct wr_wait){ 0 };
+	return tracing->view.begin(app, tracing->view.arg);
+}
+
+static struct wr_error *end_path(struct app *app, void *arg)
+{
+	struct path_tracing *tracing = arg;
+	struct wr_error *error = tracing->view.end(app, tracing->view.arg);
+
+	trace_end_recording(&tracing->trace);
+	return error;
+}
+
+struct wr_error *run_path_trace(struct app *app, struct pass view)
+{
+	struct path_tracing tracing = { view };
+	struct wr_why *why = view.arg;
+
+	trace_begin(&tracing.trace, app->output.file, &app->catalog);
+	why->take = take_part;
+	why->arg = &tracing;
+
+	struct wr_error *error = app_read(app, (struct pass){ &tracing, begin_path, end_path });
+
+	if (!error)
+		trace_end(&tracing.trace);
+	trace_free(&tracing.trace);
 	return error;
 }

@@ -15,8 +15,11 @@ void put_number(FILE *out, uint64_t value)
 
 static void break_line(const struct json *json, unsigned int indent)
 {
-	if (json->depth && json->depth <= json->lines_to_depth)
-		fprintf(json->file, "\n%*s", (int)(2 * indent), "");
+	if (!json->depth || json->depth > json->lines_to_depth)
+		return;
+	putc_unlocked('\n', json->file);
+	while (indent--)
+		fputs_unlocked("  ", json->file);
 }
 
 static void begin_value(struct json *json)
@@ -58,6 +61,12 @@ struct json *json_key(struct json *json, const char *key)
 	return json;
 }
 
+static bool is_plain(char byte)
+{
+	return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<' &&
+	       byte != '>' && byte != '&';
+}
+
 void json_string(struct json *json, const char *value)
 {
 	FILE *out = json->file;
@@ -69,16 +78,22 @@ void json_string(struct json *json, const char *value)
 	}
 	putc_unlocked('"', out);
 	while (*value) {
-		const uint32_t character =
-			(uint8_t)*value < 0x80 ? (uint8_t)*value++ : next_character(&value);
+		size_t plain = 0;
+
+		while (is_plain(value[plain]))
+			plain++;
+		fwrite_unlocked(value, 1, plain, out);
+		value += plain;
+		if (!*value)
+			break;
+
+		const uint32_t character = next_character(&value);
 
 		if (character == '"' || character == '\\')
 			fprintf(out, "\\%c", (char)character);
 		else if (character == '<' || character == '>' || character == '&' ||
 			 is_control(character))
 			fprintf(out, "\\u%04x", character);
-		else if (character < 0x80)
-			putc_unlocked((int)character, out);
 		else
 			put_character(out, character);
 	}

@@ -208,6 +208,10 @@ void table_stack(struct table *table, uint32_t stack)
 {
 	const struct wr_stack list = wr_catalog_stack(table->catalog, stack);
 
+	if (table->number_stack) {
+		table_number(table, table->number_stack(table->number_stack_arg, stack));
+		return;
+	}
 	begin_cell(table);
 	if (table->json) {
 		json_open(table->json, '[');

@@ -21,6 +21,9 @@ struct table {
 	FILE *file;
 	/** The CSV cells of stacks, which come again and again. */
 	WR_VEC(char *) stack_cells;
+	/** If set, a stack is written as the number that this gives. */
+	uint32_t (*number_stack)(void *arg, uint32_t stack);
+	void *number_stack_arg;
 };
 
 /** `format` is FORMAT_CSV or FORMAT_JSON. */

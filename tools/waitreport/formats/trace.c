@@ -90,6 +90,18 @@ static void put_text(struct trace *trace, const char *key, uint32_t text)
 		json_string(json_key(&trace->json, key), wr_catalog_text(trace->catalog, text));
 }
 
+static void put_cause(struct trace *trace, const char *key, struct wr_cause cause)
+{
+	cause.stack = 0;
+
+	uint32_t *text =
+		wr_vec_at(&trace->cause_texts, wr_intern(&trace->causes, &cause, sizeof(cause)));
+
+	if (!*text)
+		*text = wr_cause_text(trace->catalog, &cause);
+	put_text(trace, key, *text);
+}
+
 static void put_bound(struct trace *trace, enum wr_bound bound)
 {
 	if (bound != WR_BOUND_EXACT)
@@ -121,7 +133,7 @@ void trace_span(struct trace *trace, const struct wr_wait *span)
 	// A run-queue span would repeat all this from the wait before it.
 	if (span->state != WR_STATE_RUNQUEUE) {
 		put_text(trace, "syscall", span->syscall);
-		put_text(trace, "waker", wr_cause_text(trace->catalog, &span->waker));
+		put_cause(trace, "waker", span->waker);
 		put_chain(trace, span->stack);
 	}
 	end_with_arguments(json);
@@ -141,13 +153,17 @@ void trace_call(struct trace *trace, const struct wr_call_slice *call)
 	end_with_arguments(json);
 }
 
-static void put_arrow_end(struct trace *trace, const char *phase, struct wr_who who, uint64_t time)
+static void put_arrow(struct trace *trace, const char *name, struct wr_who from, uint64_t start,
+		      struct wr_who to, uint64_t end)
 {
-	struct json *json = begin_event(trace, phase, "wakeup", "wakeup", who, time);
+	struct json *json = begin_event(trace, "s", name, name, from, start);
 
+	json_number(json_key(json, "id"), ++trace->arrows);
+	json_close(json, '}');
+	// A nanosecond later, it lies within the next slice, and not on the edge of two.
+	begin_event(trace, "f", name, name, to, end + 1);
 	json_number(json_key(json, "id"), trace->arrows);
-	if (*phase == 'f')
-		json_string(json_key(json, "bp"), "e");
+	json_string(json_key(json, "bp"), "e");
 	json_close(json, '}');
 }
 
@@ -159,15 +175,17 @@ void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *wak
 					(struct wr_interval){ time, time });
 
 	note_track(trace, waker->who, false);
-	json_string(json_key(json, "woken"), who_text(trace->catalog, woken));
+	put_cause(trace, "woken", (struct wr_cause){ WR_WAKER_THREAD, .who = woken });
 	if (waker->inferred)
 		json_bool(json_key(json, "inferred"), true);
 	put_chain(trace, waker->stack);
 	end_with_arguments(json);
-	trace->arrows++;
-	put_arrow_end(trace, "s", waker->who, time);
-	// A nanosecond later, it lies in the slice after the wait, and not on the edge of two.
-	put_arrow_end(trace, "f", woken, time + 1);
+	put_arrow(trace, "wakeup", waker->who, time, woken, time);
+}
+
+void trace_handover(struct trace *trace, uint64_t time, struct wr_who from, struct wr_who to)
+{
+	put_arrow(trace, "path", from, wr_minus(time, 1), to, time);
 }
 
 static void put_name(struct trace *trace, const char *kind, struct wr_who who)
@@ -212,6 +230,8 @@ void trace_free(struct trace *trace)
 	wr_vec_each(chain, &trace->chains)
 		free(*chain);
 	wr_vec_free(&trace->chains);
+	wr_pool_free(&trace->causes);
+	wr_vec_free(&trace->cause_texts);
 	wr_map_free(&trace->places);
 	wr_vec_free(&trace->tracks);
 }

@@ -19,6 +19,9 @@ struct trace {
 	WR_VEC(struct wr_who) tracks;
 	/** The joined frames of stacks, which come again and again. */
 	WR_VEC(char *) chains;
+	/** Likewise the texts of wakers. */
+	struct wr_pool causes;
+	WR_VEC(uint32_t) cause_texts;
 };
 
 void trace_begin(struct trace *trace, FILE *file, struct wr_catalog *catalog);
@@ -28,6 +31,8 @@ void trace_call(struct trace *trace, const struct wr_call_slice *call);
 /** An arrow at `time` from a mark, which has the waker's chain, to what `woken` does next. */
 void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *waker,
 		  struct wr_who woken);
+/** An arrow from the slice that ends at `time` to the one that starts then. */
+void trace_handover(struct trace *trace, uint64_t time, struct wr_who from, struct wr_who to);
 /** Name the tracks of the recording that has been read. */
 void trace_end_recording(struct trace *trace);
 /** Finish the document. */

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/locks.h"
+#include "views/locks.h"
 
 #include "advice.h"
-#include "formats/table.h"
 #include "heading.h"
 #include "views/views.h"
 
@@ -47,7 +46,7 @@ static struct wr_error *end(struct app *app, void *arg)
 	return app_check_waits(app);
 }
 
-static void write_table(struct table *table, const struct wr_locks *locks)
+void locks_write_rows(struct table *table, const struct wr_locks *locks)
 {
 	wr_vec_each(row, &locks->rows) {
 		const struct wr_lock *lock = wr_locks_lock(locks, row->key.lock);
@@ -70,10 +69,9 @@ static void write_table(struct table *table, const struct wr_locks *locks)
 		table_text(table, row->holdup.syscall);
 		table_stack(table, row->holdup.stack);
 	}
-	table_end(table);
 }
 
-static const char *const columns[] = {
+const char *const locks_columns[] = {
 	"lock",
 	"kind",
 	"pid",
@@ -231,8 +229,10 @@ static struct wr_error *run(struct app *app)
 	if (!error && app->options.format == FORMAT_TEXT) {
 		write_text(app, &locks);
 	} else if (!error) {
-		table_begin(&table, app->output.file, app->options.format, &app->catalog, columns);
-		write_table(&table, &locks);
+		table_begin(&table, app->output.file, app->options.format, &app->catalog,
+			    locks_columns);
+		locks_write_rows(&table, &locks);
+		table_end(&table);
 	}
 	wr_locks_free(&locks);
 	return error;

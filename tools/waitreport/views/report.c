@@ -4,7 +4,6 @@
 #include "formats/table.h"
 #include "heading.h"
 #include "profiles.h"
-#include "tracing.h"
 #include "views/views.h"
 
 static struct wr_error *begin(struct app *app, void *report)
@@ -72,11 +71,23 @@ static void write_text(struct app *app, const struct wr_report *report)
 	wr_graph_free(&graph);
 }
 
-static struct wr_error *run_sums(struct app *app)
+static struct wr_error *run_table(struct app *app, struct pass pass)
+{
+	struct wr_report *report = pass.arg;
+	struct wr_error *error = app_read(app, pass);
+
+	wr_report_sort(report);
+	app_note_idle(app, report->idle_left_out);
+	if (!error)
+		(app->options.format == FORMAT_TEXT ? write_text : write_table)(app, report);
+	return error;
+}
+
+static struct wr_error *run(struct app *app)
 {
 	const struct options *options = &app->options;
-	const bool is_text = options->format == FORMAT_TEXT;
-	const bool is_picture = is_text || options->format == FORMAT_FOLDED;
+	const bool is_picture = options->format == FORMAT_TEXT ||
+				options->format == FORMAT_FOLDED || options->format == FORMAT_HTML;
 	struct wr_report report = {
 		.grouping = options->grouping_given ? options->grouping
 			    : is_picture            ? WR_BY_NAME
@@ -84,19 +95,11 @@ static struct wr_error *run_sums(struct app *app)
 		.by_waker = options->wakers,
 		.wall = options->wall,
 	};
-	struct wr_error *error = app_read(app, (struct pass){ &report, begin, end });
+	struct wr_error *error = (wants_profile(app) ? run_report_profile : run_table)(
+		app, (struct pass){ &report, begin, end });
 
-	wr_report_sort(&report);
-	app_note_idle(app, report.idle_left_out);
-	if (!error && !write_profile(app, &report))
-		(is_text ? write_text : write_table)(app, &report);
 	wr_report_free(&report);
 	return error;
-}
-
-static struct wr_error *run(struct app *app)
-{
-	return app->options.format == FORMAT_TRACE ? run_trace(app) : run_sums(app);
 }
 
 const struct view report_view = {
@@ -105,6 +108,7 @@ const struct view report_view = {
 	.examples =
 		"  perf record -e sched:sched_switch --switch-events --call-graph dwarf ./program\n"
 		"  waitreport                          the call graph of perf.data\n"
+		"  waitreport -o report.html           a flame graph, a timeline and tables\n"
 		"  waitreport --callers --by thread    from main() down, thread by thread\n"
 		"  waitreport --state iowait,blocked --min-wait 1ms\n"
 		"  waitreport --focus 'pthread_mutex*' -o locks.csv\n"

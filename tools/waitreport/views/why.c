@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "advice.h"
+#include "profiles.h"
 #include "views/views.h"
 
 static struct wr_error *begin(struct app *app, void *why)
@@ -68,20 +69,29 @@ void write_why_rows(struct table *table, const struct wr_why *why)
 	table_end(table);
 }
 
-static struct wr_error *run(struct app *app)
+static struct wr_error *run_table(struct app *app, struct pass pass)
 {
-	struct wr_why why = { 0 };
-	struct wr_error *error = app_read(app, (struct pass){ &why, begin, end });
+	struct wr_why *why = pass.arg;
+	struct wr_error *error = app_read(app, pass);
 	struct table table;
 
-	wr_why_sort(&why);
+	wr_why_sort(why);
 	if (!error && app->options.format == FORMAT_TEXT) {
-		print_why(app, &why);
+		print_why(app, why);
 	} else if (!error) {
 		table_begin(&table, app->output.file, app->options.format, &app->catalog,
 			    why_columns);
-		write_why_rows(&table, &why);
+		write_why_rows(&table, why);
 	}
+	return error;
+}
+
+static struct wr_error *run(struct app *app)
+{
+	struct wr_why why = { 0 };
+	struct wr_error *error = (wants_profile(app) ? run_why_profile : run_table)(
+		app, (struct pass){ &why, begin, end });
+
 	wr_why_free(&why);
 	return error;
 }
@@ -92,7 +102,7 @@ const struct view why_view = {
 	.examples = "  waitreport why                        the recorded command's main thread\n"
 		    "  waitreport why --tid 1234 --time +2,+2.5\n"
 		    "  waitreport why --focus handle_request\n",
-	.formats = TABLE_FORMATS,
+	.formats = TABLE_FORMATS | PROFILE_FORMATS,
 	.run = run,
 	.can_answer = has_waits,
 	.needs = NEED_WAITS | NEED_WAKERS | NEED_SYSCALLS | NEED_WALL,

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "page/page.h"
+
+#include "page/embedded.h"
+#include "views/views.h"
+
+static void take_part(void *arg, const struct wr_part_key *key, struct wr_interval when)
+{
+	struct page *page = arg;
+	const struct wr_why *path = page->path;
+	const struct wr_wait part = wr_part_span(key, when);
+	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
+
+	if (!*via)
+		*via = wr_route_text(&path->routes, &page->app->catalog, key->route, 0);
+	wr_lanes_add_path(&page->lanes, path->who, &part, *via);
+}
+
+static struct wr_error *begin(struct app *app, void *arg)
+{
+	struct page *page = arg;
+
+	wr_lanes_attach(&page->lanes, &app->study);
+	page_tables_attach(&page->tables, app);
+	if (page->path == &page->own_path)
+		wr_why_attach(page->path, &app->study);
+	return page->view.begin(app, page->view.arg);
+}
+
+/** In `perf record -a sleep 10`, the command only keeps the time. */
+static void collect_path(struct wr_why *path, const struct wr_study *study)
+{
+	const struct wr_thread *command = study->facts->main_thread;
+
+	if (command && study->facts->system_wide && !wr_filter_picks_threads(study->filter) &&
+	    wr_equal(wr_timeline_text(study->timeline, command->comm), "sleep"))
+		wr_history_free(&path->history);
+	else
+		wr_why_collect(path);
+}
+
+static struct wr_error *end(struct app *app, void *arg)
+{
+	struct page *page = arg;
+	struct wr_error *error = page->view.end(app, page->view.arg);
+
+	if (error)
+		return error;
+	if (page->path == &page->own_path)
+		collect_path(page->path, &app->study);
+	wr_lanes_collect(&page->lanes);
+	page_tables_collect(&page->tables, app);
+	return NULL;
+}
+
+struct wr_error *page_read(struct page *page, struct app *app, struct pass view)
+{
+	page->app = app;
+	page->view = view;
+	if (!page->path)
+		page->path = &page->own_path;
+	page->path->take = take_part;
+	page->path->arg = page;
+	return app_read(app, (struct pass){ page, begin, end });
+}
+
+static void put_messages(struct json *json, const char *key, const struct wr_pool *messages)
+{
+	json_open(json_key(json, key), '[');
+	for (uint32_t i = 1; i <= wr_pool_count(messages); i++)
+		json_string(json, wr_pool_text(messages, i));
+	json_close(json, ']');
+}
+
+static void put_summary(struct json *json, const struct app *app)
+{
+	const struct wr_summary *summary = &app->summary;
+
+	json_open(json_key(json, "summary"), '{');
+	json_number(json_key(json, "threads"), summary->threads);
+	json_number(json_key(json, "waits"), wr_summary_waits(summary));
+	json_number(json_key(json, "at_most"), summary->waits_by_bound[WR_BOUND_AT_MOST]);
+	json_number(json_key(json, "at_least"), summary->waits_by_bound[WR_BOUND_AT_LEAST]);
+	json_number(json_key(json, "repeats_removed"), app->overview.repeats_removed);
+	json_number(json_key(json, "lost"), app->overview.lost);
+	json_open(json_key(json, "states"), '[');
+	for (int state = 0; state < WR_STATE_COUNT; state++) {
+		json_open(json, '[');
+		json_number(json, summary->states[state].total);
+		json_number(json, summary->states[state].bounds);
+		json_close(json, ']');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void put_heading(struct json *json, const struct app *app)
+{
+	const struct overview *overview = &app->overview;
+
+	json_string(json_key(json, "version"), WR_VERSION);
+	json_string(json_key(json, "view"), app->options.view->name);
+	json_string(json_key(json, "filters"), app->options.filters_given);
+	json_string(json_key(json, "name"), wr_basename(overview->name));
+	json_string(json_key(json, "subject"), overview->subject);
+	json_string(json_key(json, "machine"), overview->machine);
+	json_number(json_key(json, "recordings"), overview->recordings);
+	json_number(json_key(json, "length"), overview->length);
+	put_summary(json, app);
+	put_messages(json, "warnings", &app->diag.warnings);
+	put_messages(json, "notes", &app->diag.notes);
+}
+
+static void put_words(struct json *json)
+{
+	json_open(json_key(json, "states"), '[');
+	for (enum wr_state state = 0; wr_state_name(state); state++)
+		json_string(json, wr_state_name(state));
+	json_close(json, ']');
+	json_open(json_key(json, "endings"), '[');
+	for (enum wr_ending ending = 0; wr_ending_name(ending); ending++)
+		json_string(json, wr_ending_name(ending));
+	json_close(json, ']');
+}
+
+void page_write(struct page *page, const struct wr_report *report, const char *about)
+{
+	struct app *app = page->app;
+	struct json json = { app->output.file };
+	struct page_data data = { &json, &app->catalog };
+
+	wr_lanes_finish(&page->lanes);
+	wr_why_sort(&page->own_path);
+	fputs((const char *)page_before_data, json.file);
+	// json_string() escapes "<", so no name can end the element that this is in.
+	json_open(&json, '{');
+	put_heading(&json, app);
+	put_words(&json);
+	page_data_flame(&data, report, about);
+	page_data_timeline(&data, &page->lanes);
+	page_tables_write(&page->tables, &data, page->path);
+	page_data_end(&data);
+	json_close(&json, '}');
+	fputs((const char *)page_after_data, json.file);
+}
+
+void page_free(struct page *page)
+{
+	wr_why_free(&page->own_path);
+	wr_vec_free(&page->route_texts);
+	wr_lanes_free(&page->lanes);
+	page_tables_free(&page->tables);
+}
