@@ -62,7 +62,8 @@ void wr_report_attach(struct wr_report *report, struct wr_study *study)
 	report->hides_idle = !wr_filter_lifts_defaults(study->filter);
 	wr_timeline_add_sink(study->timeline,
 			     (struct wr_sink){ report, wants, .span = add_span,
-					       .tick = report->wall ? add_tick : NULL });
+					       .tick = report->wall ? add_tick : NULL,
+					       .takes_any_order = true });
 }
 
 static struct wr_report_key name_key(const struct wr_report *report, const struct context *raw,

@@ -35,7 +35,8 @@ void wr_summary_attach(struct wr_summary *summary, struct wr_study *study)
 	summary->thread_seen.count = 0;
 	summary->waits_in_recording = 0;
 	wr_timeline_add_sink(study->timeline,
-			     (struct wr_sink){ summary, wr_study_wants(study), .span = add_span });
+			     (struct wr_sink){ summary, wr_study_wants(study), .span = add_span,
+					       .takes_any_order = true });
 }
 
 void wr_summary_free(struct wr_summary *summary)

@@ -102,6 +102,7 @@ struct wr_error *wr_recording_run(struct wr_recording *recording)
 	}
 	if (error || recording->stop)
 		return error;
+	wr_stacks_prepare_names(recording->stacks);
 	wr_timeline_finish(recording->timeline);
 	wr_events_explain(recording->events);
 	return NULL;

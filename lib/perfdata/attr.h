@@ -21,8 +21,6 @@ struct wr_attr {
 	uint64_t sample_type, read_format, branch_sample_type, regs_mask;
 	uint32_t stack_size;
 	bool by_frequency, inherit, enable_on_exec, sample_id_all, context_switch, write_backward;
-	/** How many of its samples have been read. */
-	uint64_t samples;
 
 	/** Offsets in a sample from its start, and in any other record from its end; 0 for none. */
 	struct wr_positions {
@@ -31,6 +29,10 @@ struct wr_attr {
 	} at;
 	/** Of the fields that open a sample, and of those that close any other record. */
 	uint32_t fixed_size, trailer_size;
+
+	/** How many of its samples have been read; a cache line away from what the merger reads. */
+	uint8_t spacing[64];
+	uint64_t samples;
 };
 
 /** One opened counter. Those of a CPU share a ring buffer, and so lose records together. */

@@ -32,6 +32,13 @@ static inline void wr_window_skip(struct wr_window *window, size_t size)
 	window->left -= size;
 }
 
+/** Ask for the start of a record. Large ones are mostly stack that nobody reads. */
+static inline void wr_prefetch(const void *record, size_t size)
+{
+	for (size_t offset = 0; offset < wr_min(size + 32, 768); offset += 64)
+		__builtin_prefetch((const uint8_t *)record + offset);
+}
+
 /**
  * A walk from record to record waits for memory at each step. So on going from `from` to `to`, ask
  * for as many bytes `distance` further on. Large records are mostly stack that nobody reads.

@@ -5,22 +5,30 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/conveyor.h"
 #include "base/file.h"
 #include "perfdata/decode.h"
 #include "perfdata/limits.h"
-#include "perfdata/scanner.h"
+#include "perfdata/merger.h"
+
+enum {
+	/** Enough to last while the merger scans a round. */
+	BATCHES = 32,
+	/** How many records ahead to ask for the cache lines of. */
+	LOOK_AHEAD = 6,
+};
 
 struct wr_reader {
 	struct wr_meta meta;
-	/** Side by side in time: one, or one for each file of a folder. */
-	WR_VEC(struct wr_scanner) scanners;
-	struct wr_scan scan;
-	struct wr_sorter sorter;
-	struct wr_holes holes;
-	/** Records up to here are in order; the next hole starts at `hole_time`. */
-	uint64_t safe_time, hole_time;
+	/** While the conveyor has its thread, the merger belongs to that. */
+	struct wr_merger merger;
+	struct wr_conveyor conveyor;
+	struct wr_batch batches[BATCHES];
+	/** The batch that is being read, and its records that are left. */
+	struct wr_batch *batch;
+	const struct wr_timed *next, *end;
 	uint64_t latest;
-	bool scanned, finished;
+	bool finished;
 	struct wr_reader_totals totals;
 	struct wr_record record;
 	struct wr_decoder decoder;
@@ -45,7 +53,7 @@ static uint64_t default_round_limit(void)
 
 static struct wr_source *add_source(struct wr_reader *reader, size_t scanner_index)
 {
-	struct wr_scanner *scanner = wr_vec_at(&reader->scanners, scanner_index);
+	struct wr_scanner *scanner = wr_vec_at(&reader->merger.scanners, scanner_index);
 
 	scanner->round_limit = default_round_limit();
 	return wr_vec_add(&scanner->sources);
@@ -148,63 +156,34 @@ static void limit_folder_rounds(struct wr_reader *reader)
 {
 	const struct wr_meta *meta = &reader->meta;
 	const uint32_t rings = meta->rings ? meta->rings : meta->machine.cpus;
-	const uint64_t share = wr_max(WR_MOST_ROUND_SIZE / reader->scanners.count, WR_MIB);
+	const uint64_t share = wr_max(WR_MOST_ROUND_SIZE / reader->merger.scanners.count, WR_MIB);
 
-	for (size_t i = 1; i < reader->scanners.count; i++)
-		reader->scanners.data[i].round_limit =
+	for (size_t i = 1; i < reader->merger.scanners.count; i++)
+		reader->merger.scanners.data[i].round_limit =
 			rings && meta->parts >= rings ? WR_MIB : share;
 }
 
-/** Read a round of the stream that is furthest behind. */
-static struct wr_error *scan_more(struct wr_reader *reader)
+static bool fill_batch(void *arg, size_t slot)
 {
-	struct wr_scanner *behind = reader->scanners.data;
+	struct wr_reader *reader = arg;
 
-	wr_vec_each(scanner, &reader->scanners)
-		if (scanner->safe_time < behind->safe_time)
-			behind = scanner;
-
-	struct wr_error *error = wr_scanner_step(behind, &reader->scan);
-
-	reader->safe_time = UINT64_MAX;
-	wr_vec_each(scanner, &reader->scanners)
-		reader->safe_time = wr_min(reader->safe_time, scanner->safe_time);
-	reader->scanned = reader->safe_time == UINT64_MAX;
-	if (reader->scanned && reader->scan.holes)
-		wr_holes_note_end(&reader->holes);
-	reader->hole_time = wr_holes_next_time(&reader->holes);
-	return error;
+	wr_merger_fill(&reader->merger, &reader->batches[slot]);
+	return !reader->batches[slot].is_last;
 }
 
-/**
- * Losses are reported late, sometimes by many rounds. A file that may have any is therefore read
- * twice. A pipe has only the two rounds that the sorter holds to find them in.
- */
-static struct wr_error *find_holes_first(struct wr_reader *reader)
+static void wait_until_idle(void *conveyor)
 {
-	struct wr_scanner *first = reader->scanners.data;
-	struct wr_source *last = wr_vec_last(&first->sources);
-	struct wr_error *error = NULL;
+	wr_conveyor_drain(conveyor);
+}
 
-	reader->scan = (struct wr_scan){ &reader->meta, true, &reader->sorter, &reader->holes };
-	wr_vec_each(source, &first->sources)
-		if (!source->input.seekable)
-			return NULL;
-	if (!last->header.cut && !last->header.unfinished && !last->header.pipe &&
-	    first->sources.count == 1 && !reader->meta.folder &&
-	    wr_holes_ruled_out(&reader->meta, &last->input, last->header.data_end))
-		return NULL;
+static uint64_t size_of(const struct wr_merger *merger)
+{
+	uint64_t size = 0;
 
-	const struct wr_scan look = { &reader->meta, true, NULL, &reader->holes };
-
-	wr_vec_each(scanner, &reader->scanners) {
-		while (!error && !wr_scanner_done(scanner))
-			error = wr_scanner_step(scanner, &look);
-		wr_scanner_rewind(scanner);
-	}
-	wr_holes_note_end(&reader->holes);
-	reader->scan = (struct wr_scan){ &reader->meta, false, &reader->sorter, NULL };
-	return error;
+	wr_vec_each(scanner, &merger->scanners)
+		wr_vec_each(source, &scanner->sources)
+			size += source->input.seekable ? source->header.data_end : 0;
+	return size;
 }
 
 struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct wr_diag *diag,
@@ -222,16 +201,16 @@ struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct w
 			return error;
 	wr_meta_read_command_line(&reader->meta);
 	limit_folder_rounds(reader);
-	// A pipe describes itself in its first records, and a file adds to its header there.
-	if ((error = find_holes_first(reader)) || (error = scan_more(reader)))
-		return error;
-	while (!error && !reader->meta.attrs.list.count && !reader->scanned)
-		error = scan_more(reader);
+	reader->conveyor = (struct wr_conveyor){ BATCHES, fill_batch, reader };
+	reader->totals.size = size_of(&reader->merger);
+	error = wr_merger_begin(&reader->merger, &reader->meta);
+	reader->merger.scan.before_change = wait_until_idle;
+	reader->merger.scan.arg = &reader->conveyor;
 	wr_meta_read_command_line(&reader->meta);
 	if (!error && !reader->meta.attrs.list.count)
 		error = wr_error_create("%s: it ends before it describes any event; see whether "
 					"perf record printed an error, and record again",
-					reader->scanners.data->sources.data->input.path);
+					reader->merger.scanners.data->sources.data->input.path);
 	return error;
 }
 
@@ -239,11 +218,12 @@ void wr_reader_close(struct wr_reader *reader)
 {
 	if (!reader)
 		return;
-	wr_sorter_free(&reader->sorter);
-	wr_vec_each(scanner, &reader->scanners)
-		wr_scanner_free(scanner);
-	wr_vec_free(&reader->scanners);
-	wr_holes_free(&reader->holes);
+	wr_conveyor_stop(&reader->conveyor);
+	for (size_t i = 0; i < BATCHES; i++) {
+		wr_taken_free(&reader->batches[i].taken);
+		wr_error_free(reader->batches[i].error);
+	}
+	wr_merger_free(&reader->merger);
 	wr_meta_free(&reader->meta);
 	free(reader);
 }
@@ -267,16 +247,7 @@ void wr_reader_add_command(struct wr_reader *reader, const char *const *words, s
 
 struct wr_reader_totals wr_reader_totals(const struct wr_reader *reader)
 {
-	struct wr_reader_totals totals = reader->totals;
-
-	totals.lost = wr_max(reader->holes.lost, reader->holes.lost_in_all);
-	wr_vec_each(scanner, &reader->scanners) {
-		wr_vec_each(source, &scanner->sources) {
-			totals.bytes_read += wr_input_offset(&source->input);
-			totals.size += source->input.seekable ? source->header.data_end : 0;
-		}
-	}
-	return totals;
+	return reader->totals;
 }
 
 static void finish(struct wr_reader *reader)
@@ -284,7 +255,6 @@ static void finish(struct wr_reader *reader)
 	const struct wr_reader_totals totals = wr_reader_totals(reader);
 	const struct wr_meta *meta = &reader->meta;
 
-	reader->finished = true;
 	if (totals.lost)
 		wr_warn(meta->diag,
 			"the kernel lost %" PRIu64 " event%s (%.1f%%), so waits that overlap the "
@@ -311,9 +281,9 @@ static void finish(struct wr_reader *reader)
 
 static const struct wr_record *take_hole(struct wr_reader *reader)
 {
-	const struct wr_hole hole = wr_holes_take(&reader->holes);
+	const struct wr_hole hole = reader->batch->hole;
 
-	reader->hole_time = wr_holes_next_time(&reader->holes);
+	reader->batch->has_hole = false;
 	reader->record = (struct wr_record){
 		.type = WR_RECORD_HOLE,
 		.time = hole.start,
@@ -325,14 +295,15 @@ static const struct wr_record *take_hole(struct wr_reader *reader)
 	return &reader->record;
 }
 
-static bool take_record(struct wr_reader *reader, uint64_t time)
+static inline bool take_record(struct wr_reader *reader)
 {
-	const uint8_t *bytes = wr_sorter_take(&reader->sorter, &reader->meta.attrs);
+	const struct wr_timed *next = reader->next++;
+	const uint64_t time = next->time;
 
-	reader->totals.records++;
-	reader->totals.samples += wr_load32(bytes, reader->meta.attrs.swap) == WR_PERF_SAMPLE;
+	if (wr_likely(reader->end - next > LOOK_AHEAD))
+		wr_prefetch(next[LOOK_AHEAD].bytes, next[LOOK_AHEAD].size);
 	reader->record.time = time;
-	if (wr_unlikely(!wr_decode(&reader->decoder, bytes, &reader->record))) {
+	if (wr_unlikely(!wr_decode(&reader->decoder, next->bytes, &reader->record))) {
 		reader->totals.malformed++;
 		return false;
 	}
@@ -345,22 +316,49 @@ static bool take_record(struct wr_reader *reader, uint64_t time)
 	return true;
 }
 
+static void take_batch(struct wr_reader *reader)
+{
+	const bool is_first = !reader->batch;
+	struct wr_batch *batch = reader->batch =
+		&reader->batches[wr_conveyor_next(&reader->conveyor)];
+
+	// A thread that waits for a pipe could not be stopped.
+	if (is_first && !batch->is_last && reader->totals.size > WR_MIB &&
+	    wr_merger_is_seekable(&reader->merger))
+		wr_conveyor_start(&reader->conveyor);
+	reader->next = reader->end = batch->taken.records.data;
+	if (batch->taken.records.count)
+		reader->end += batch->taken.records.count;
+	reader->totals.records += batch->taken.records.count;
+	reader->totals.samples += batch->taken.samples;
+	reader->totals.lost = batch->lost;
+	reader->totals.bytes_read = batch->bytes_read;
+}
+
+static const struct wr_record *end_reading(struct wr_reader *reader, struct wr_error **error)
+{
+	wr_conveyor_stop(&reader->conveyor);
+	if (reader->batch->error)
+		*error = reader->batch->error;
+	else if (!reader->finished)
+		finish(reader);
+	reader->batch->error = NULL;
+	reader->finished = true;
+	return NULL;
+}
+
 const struct wr_record *wr_reader_next(struct wr_reader *reader, struct wr_error **error)
 {
 	for (;;) {
-		const uint64_t time = wr_sorter_time(&reader->sorter);
-
-		if (wr_unlikely(time > reader->safe_time)) {
-			if ((*error = scan_more(reader)))
-				return NULL;
-		} else if (wr_unlikely(time > reader->hole_time)) {
+		if (wr_likely(reader->next != reader->end)) {
+			if (wr_likely(take_record(reader)))
+				return &reader->record;
+		} else if (reader->batch && reader->batch->has_hole) {
 			return take_hole(reader);
-		} else if (wr_unlikely(!reader->sorter.heap.count)) {
-			if (!reader->finished)
-				finish(reader);
-			return NULL;
-		} else if (take_record(reader, time)) {
-			return &reader->record;
+		} else if (reader->batch && reader->batch->is_last) {
+			return end_reading(reader, error);
+		} else {
+			take_batch(reader);
 		}
 	}
 }

@@ -27,6 +27,14 @@ struct step {
 	struct wr_error *error;
 };
 
+/** The description, for changing; NULL if this pass leaves it alone. */
+static struct wr_meta *meta_to_change(const struct step *step)
+{
+	if (step->scan->describe && step->scan->before_change)
+		step->scan->before_change(step->scan->arg);
+	return step->scan->describe ? step->scan->meta : NULL;
+}
+
 static void close_run(const struct step *step, const uint8_t *end)
 {
 	struct wr_scanner *scanner = step->scanner;
@@ -48,7 +56,8 @@ static void scan_kernel_records(const struct step *step, struct wr_window *windo
 	struct wr_scanner *scanner = step->scanner;
 	const struct wr_attrs *attrs = &step->scan->meta->attrs;
 	const uint8_t *at = window->at, *const end = at + window->left;
-	const bool swap = step->swap;
+	struct wr_holes *holes = step->scan->holes;
+	const bool swap = step->swap, notes_all = holes && !step->scan->expects_no_holes;
 
 	while (attrs->list.count && end - at >= WR_RECORD_HEADER_SIZE) {
 		const uint32_t type = wr_load32(at, swap);
@@ -67,9 +76,9 @@ static void scan_kernel_records(const struct step *step, struct wr_window *windo
 			close_run(step, at);
 			scanner->run = (struct wr_run){ time, .at = at, .block = window->block };
 		}
-		if (step->scan->holes)
-			wr_holes_note(step->scan->holes, step->scan->meta, at, time,
-				      scanner->safe_time);
+		if (notes_all ||
+		    wr_unlikely(holes && (type == WR_PERF_LOST || type == WR_PERF_LOST_SAMPLES)))
+			wr_holes_note(holes, step->scan->meta, at, time, scanner->safe_time);
 		scanner->last_time = time;
 		scanner->latest = wr_max(scanner->latest, time < WR_FAKE_TIME ? time : 0);
 		scanner->in_round |= time != 0;
@@ -96,7 +105,7 @@ static enum outcome scan_unpacked(const struct step *step)
 			return DAMAGED;
 		if (size > window->left)
 			return GO_ON;
-		if (step->scan->describe && (type < WR_PERF_ATTR || type > WR_PERF_LAST_TOOL_TYPE))
+		if ((type < WR_PERF_ATTR || type > WR_PERF_LAST_TOOL_TYPE) && meta_to_change(step))
 			step->scan->meta->unknown_records++;
 		wr_window_skip(window, size);
 	}
@@ -145,7 +154,8 @@ static enum outcome start_unpacking(const struct step *step, uint32_t type, stru
 	scanner->packed = (ZSTD_inBuffer){ body.at, body.left, 0 };
 	scanner->packed_record_size = record_size;
 	scanner->unpacked_size = 0;
-	step->scan->meta->compressed = true;
+	if (!step->scan->meta->compressed && meta_to_change(step))
+		step->scan->meta->compressed = true;
 	return GO_ON;
 }
 
@@ -165,7 +175,7 @@ static enum outcome read_formats(const struct step *step, struct wr_cursor body)
 
 	if (!wr_input_take(step->input, bytes, size + padding))
 		return CUT_SHORT;
-	if (step->scan->describe)
+	if (meta_to_change(step))
 		wr_meta_read_feature(step->scan->meta, WR_FEATURE_TRACING_DATA,
 				     wr_cursor_over(bytes, size, step->swap));
 	return GO_ON;
@@ -202,7 +212,7 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 			return GO_ON;
 		return ROUND_ENDED;
 	}
-	if (!step->scan->describe)
+	if (!meta_to_change(step))
 		return GO_ON;
 
 	struct wr_error *error = wr_meta_read_record(step->scan->meta, type, record);
@@ -283,7 +293,7 @@ static void end_source(const struct step *step, enum outcome outcome)
 	const bool early = outcome != SOURCE_ENDED || header->cut || header->unfinished;
 	struct wr_holes *holes = step->scan->holes;
 
-	if (step->scan->describe)
+	if ((early || step->input->problem) && meta_to_change(step))
 		warn_of_end(step, outcome);
 	if (holes && early && (scanner->in_round || outcome == DAMAGED))
 		wr_holes_note_cut(holes, step->scan->meta, scanner->latest_at_marker);
@@ -311,10 +321,14 @@ struct wr_error *wr_scanner_step(struct wr_scanner *scanner, const struct wr_sca
 	struct step step = { scanner, scan, &source->input, source->header.swap };
 	enum outcome outcome;
 
-	scanner->round_bytes = scanner->round_heap_bytes = 0;
-	do
+	if (!scanner->paused)
+		scanner->round_bytes = scanner->round_heap_bytes = 0;
+	do {
 		outcome = scan_some(&step);
-	while (outcome == GO_ON && !round_is_full(scanner));
+		scanner->paused = outcome == GO_ON && !round_is_full(scanner);
+		if (scanner->paused && scan->pause_size && scanner->round_bytes >= scan->pause_size)
+			return NULL;
+	} while (scanner->paused);
 	if (outcome == FAILED)
 		return step.error;
 	if (outcome != GO_ON && outcome != ROUND_ENDED)

@@ -38,6 +38,8 @@ struct wr_scanner {
 	uint64_t round_bytes, round_heap_bytes;
 	/** Whether timed records have come since the last marker. */
 	bool in_round;
+	/** The last step did not finish its round. */
+	bool paused;
 
 	struct wr_run run;
 	uint64_t last_time;
@@ -58,6 +60,14 @@ struct wr_scan {
 	/** Each may be NULL. */
 	struct wr_sorter *sorter;
 	struct wr_holes *holes;
+	/** The file says that nothing was lost, so only records that say otherwise are noted. */
+	bool expects_no_holes;
+	/** If not 0, a step pauses within its round after this many bytes of records. */
+	uint64_t pause_size;
+	/** If set, called before `meta` or its diagnostics change, as others may be reading them.
+	 */
+	void (*before_change)(void *arg);
+	void *arg;
 };
 
 /** Read one round, and so raise `safe_time`. Damage ends a source with a warning. */

@@ -22,14 +22,31 @@ struct wr_run {
 struct wr_sorter {
 	WR_VEC(struct wr_run) heap;
 	uint64_t added;
-	/** The block of the last record taken, if that ended its run. */
-	struct wr_block *spent;
 };
+
+struct wr_timed {
+	uint64_t time;
+	const uint8_t *bytes;
+	size_t size;
+};
+
+/** Records that were taken out. Their bytes are valid until it is cleared. All zeroes is empty. */
+struct wr_taken {
+	WR_VEC(struct wr_timed) records;
+	size_t samples;
+	/** The references of the runs that these records ended. */
+	WR_VEC(struct wr_block *) spent;
+};
+
+/** Several must be cleared in the order in which they were filled. */
+void wr_taken_clear(struct wr_taken *taken);
+void wr_taken_free(struct wr_taken *taken);
 
 /** Hold a run, and a reference to its block. */
 void wr_sorter_add(struct wr_sorter *sorter, struct wr_run run);
-/** Take the earliest record. There must be one. Its bytes are valid until the next is taken. */
-const uint8_t *wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *attrs);
+/** Move the earliest records to an empty `into`: those up to a time, or else a batch of them. */
+void wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *attrs, uint64_t until,
+		    struct wr_taken *into);
 void wr_sorter_free(struct wr_sorter *sorter);
 
 /** The earliest record's time, or UINT64_MAX if there is none. */

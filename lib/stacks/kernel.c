@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "base/thread.h"
+
 static bool has_table(const struct wr_kernel_load *load)
 {
 	return load->table.core.all.count || load->table.modules.all.count;
@@ -78,9 +80,13 @@ static struct wr_error *load_symbols(void *arg)
 	return NULL;
 }
 
-static void *load_on_thread(void *load)
+static void *load_on_thread(void *arg)
 {
-	return wr_guard(load_symbols, load);
+	struct wr_kernel *kernel = arg;
+	struct wr_error *error = wr_guard(load_symbols, &kernel->load);
+
+	atomic_store(&kernel->loader_is_done, true);
+	return error;
 }
 
 static void free_load(struct wr_kernel_load *load)
@@ -117,7 +123,7 @@ void wr_kernel_prefetch(struct wr_kernel *kernel)
 	if (kernel->loading || kernel->ready)
 		return;
 	prepare_load(kernel);
-	kernel->loading = !pthread_create(&kernel->loader, NULL, load_on_thread, &kernel->load);
+	kernel->loading = wr_thread_start(&kernel->loader, load_on_thread, kernel);
 }
 
 /* Wait for the loader. False if there was none, or if it ran out of memory. */

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "stacks/binaries.h"
 #include "stacks/kallsyms.h"
@@ -36,6 +37,7 @@ struct wr_kernel {
 	struct wr_kernel_load load;
 	pthread_t loader;
 	bool loading, ready;
+	atomic_bool loader_is_done;
 
 	/** From the kernel's MMAP record: the address of _text, or else of _stext; or 0. */
 	uint64_t reference;
@@ -56,6 +58,12 @@ bool wr_kernel_set_mapping(struct wr_kernel *kernel, const struct wr_mapping *ma
 char *wr_module_label(const char *path);
 
 void wr_kernel_prefetch(struct wr_kernel *kernel);
+
+/** Whether asking for a name now would mean waiting for the loader. */
+static inline bool wr_kernel_is_loading(struct wr_kernel *kernel)
+{
+	return kernel->loading && !atomic_load(&kernel->loader_is_done);
+}
 
 struct wr_kernel_name {
 	/** NULL if there is none. Both live as long as the kernel. */

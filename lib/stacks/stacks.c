@@ -41,6 +41,17 @@ void wr_stacks_prefetch(struct wr_stacks *stacks)
 	wr_kernel_prefetch(&stacks->kernel);
 }
 
+void wr_stacks_prepare_names(struct wr_stacks *stacks)
+{
+	wr_vec_each(each, &stacks->binaries.all) {
+		struct wr_binary *binary = *each;
+
+		if (binary->kind == WR_BINARY_FILE && binary->sites.count &&
+		    wr_kernel_is_loading(&stacks->kernel))
+			wr_binary_symbols(&stacks->binaries, binary, WR_FUNCTIONS);
+	}
+}
+
 static struct wr_region region_of(const struct wr_mapping *mapping, struct wr_binary *binary,
 				  uint64_t offset)
 {
@@ -93,8 +104,8 @@ static bool is_anonymous(const char *path)
 	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/memfd:",
 						"/SYSV",  "[heap]",         "[stack",    "[anon" };
 
-	for (size_t i = 0; i < WR_COUNT(prefixes); i++)
-		if (wr_starts_with(path, prefixes[i]))
+	for (size_t i = 0; i < WR_COUNT(prefixes) && *path; i++)
+		if (path[1] == prefixes[i][1] && wr_starts_with(path, prefixes[i]))
 			return true;
 	return false;
 }

@@ -73,6 +73,9 @@ void wr_stacks_destroy(struct wr_stacks *stacks);
 /** Say that kernel names will be wanted, so that they can be loaded on another core meanwhile. */
 void wr_stacks_prefetch(struct wr_stacks *stacks);
 
+/** After the last record: use any time until the kernel's names are there to load the programs'. */
+void wr_stacks_prepare_names(struct wr_stacks *stacks);
+
 /** Follow an MMAP, COMM, FORK, EXIT or KSYMBOL record. Other records are ignored. */
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_record *record);
 

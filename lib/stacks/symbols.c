@@ -60,13 +60,41 @@ static bool is_sorted(const struct wr_symbols *symbols)
 	return true;
 }
 
+/* A radix sort: a compiler has tens of thousands of symbols, and qsort() took most of their
+ * loading. */
+static void sort_by_address(struct wr_symbols *symbols)
+{
+	const size_t count = symbols->all.count;
+	WR_AUTO_FREE struct wr_symbol *spare = wr_realloc(NULL, count, sizeof(*spare));
+	uint64_t differing = 0;
+
+	wr_vec_each(symbol, &symbols->all)
+		differing |= symbol->address ^ symbols->all.data[0].address;
+	for (unsigned int shift = 0; shift < 64; shift += 8) {
+		struct wr_symbol *from = symbols->all.data;
+		size_t starts[257] = { 0 };
+
+		if (!(uint8_t)(differing >> shift))
+			continue;
+		for (size_t i = 0; i < count; i++)
+			starts[(uint8_t)(from[i].address >> shift) + 1]++;
+		for (size_t digit = 1; digit < 256; digit++)
+			starts[digit] += starts[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			spare[starts[(uint8_t)(from[i].address >> shift)]++] = from[i];
+		symbols->all.data = spare;
+		symbols->all.capacity = count;
+		spare = from;
+	}
+}
+
 void wr_symbols_finish(struct wr_symbols *symbols)
 {
 	struct wr_symbol *last = NULL;
 	uint64_t covered_up_to = 0;
 
 	if (!is_sorted(symbols))
-		wr_vec_sort(&symbols->all, by_address);
+		sort_by_address(symbols);
 	wr_vec_each(symbol, &symbols->all) {
 		const uint64_t distance = last ? symbol->address - last->address : 0;
 
@@ -89,16 +117,8 @@ void wr_symbols_finish(struct wr_symbols *symbols)
 
 const struct wr_symbol *wr_symbols_find(const struct wr_symbols *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->all.count;
+	const size_t low = wr_vec_first(symbol, &symbols->all, symbol->address > address);
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-
-		if (symbols->all.data[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (size_t back = 1; back <= wr_min(low, MOST_NESTED); back++) {
 		const struct wr_symbol *symbol = &symbols->all.data[low - back];
 
@@ -131,11 +151,18 @@ char *wr_cut_line(char **text, char *end)
 	return line;
 }
 
+/* Digits and letters come in no order that a branch could predict. */
 static int hex_digit(char c)
 {
-	const unsigned decimal = (unsigned)c - '0', letter = ((unsigned)c | 0x20) - 'a';
+	// clang-format off
+	static const uint8_t plus_one[256] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	// clang-format on
 
-	return decimal < 10 ? (int)decimal : letter < 6 ? (int)letter + 10 : -1;
+	return plus_one[(uint8_t)c] - 1;
 }
 
 bool wr_cut_hex(char **text, uint64_t *ret)

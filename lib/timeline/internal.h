@@ -200,6 +200,12 @@ struct wr_timeline {
 	unsigned int wants;
 	uint32_t wanted_events;
 	bool wants_ticks, wants_calls;
+	/** Some sink does not take spans in any order. */
+	bool keeps_order;
+	/** `blocked` spans that may yet turn out to be `iowait`; and whether that is still being
+	 * put off. */
+	WR_VEC(struct wr_span) put_off;
+	bool has_kernel_names;
 
 	struct wr_pool names;
 	WR_VEC(struct wr_traits) traits;
@@ -265,6 +271,13 @@ static inline struct wr_cpu *wr_cpu_at(struct wr_timeline *timeline, int32_t cpu
 			if (sink_->function)                                                       \
 				sink_->function(sink_->arg, __VA_ARGS__);                          \
 	} while (0)
+
+/** A `blocked` span's true state. */
+static inline enum wr_state wr_blocked_state(struct wr_timeline *timeline, uint32_t chain)
+{
+	return wr_timeline_traits(timeline, chain).waits_for_io ? WR_STATE_IOWAIT
+								: WR_STATE_BLOCKED;
+}
 
 /* tasks.c: which thread an id stands for */
 
@@ -393,6 +406,8 @@ void wr_post_call(struct wr_timeline *timeline, struct wr_life *life);
 void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,
 		  const struct wr_record *record, struct wr_chain_ref chain);
 void wr_post_deferred(struct wr_timeline *timeline, struct wr_life *life, struct wr_chain_ref user);
+/** Give out the spans that were put off for the kernel's symbols, and put off no more. */
+void wr_post_put_off(struct wr_timeline *timeline);
 /** Give out all that is held, complete or not. */
 void wr_post_flush(struct wr_timeline *timeline, struct wr_life *life);
 

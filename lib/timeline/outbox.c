@@ -11,7 +11,8 @@
 
 /** A thread that waits again and again within one syscall must not fill the memory. */
 enum {
-	MOST_HELD = 4096
+	MOST_HELD = 4096,
+	MOST_PUT_OFF = 16384,
 };
 
 static uint32_t complete(struct wr_timeline *timeline, const struct wr_life *life, uint32_t chain,
@@ -20,6 +21,28 @@ static uint32_t complete(struct wr_timeline *timeline, const struct wr_life *lif
 	if (wr_likely(!cookie) || cookie != life->deferred.cookie)
 		return chain;
 	return wr_stacks_join(timeline->stacks, chain, life->deferred.chain);
+}
+
+void wr_post_put_off(struct wr_timeline *timeline)
+{
+	wr_vec_each(span, &timeline->put_off) {
+		span->state = wr_blocked_state(timeline, span->chain);
+		span->call = NULL;
+		WR_TELL(timeline, span, span);
+	}
+	timeline->put_off.count = 0;
+	timeline->has_kernel_names = true;
+}
+
+static inline void tell_span(struct wr_timeline *timeline, const struct wr_span *span)
+{
+	if (wr_likely(span->state != WR_STATE_BLOCKED || timeline->keeps_order)) {
+		WR_TELL(timeline, span, span);
+		return;
+	}
+	wr_vec_push(&timeline->put_off, *span);
+	if (timeline->has_kernel_names || timeline->put_off.count == MOST_PUT_OFF)
+		wr_post_put_off(timeline);
 }
 
 static void deliver(struct wr_timeline *timeline, const struct wr_life *life, struct wr_held *held)
@@ -33,7 +56,7 @@ static void deliver(struct wr_timeline *timeline, const struct wr_life *life, st
 			span->waker.chain = complete(timeline, wr_life_of(span->waker.thread),
 						     span->waker.chain, held->waker_cookie);
 		span->call = held->has_call ? &held->call : NULL;
-		WR_TELL(timeline, span, span);
+		tell_span(timeline, span);
 		break;
 	case WR_HELD_CALL:
 		held->call.chain = complete(timeline, life, held->call.chain, held->cookie);
@@ -87,7 +110,7 @@ void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_
 	}
 	if (wr_likely(!life->held.count && !cookie && !waker_cookie &&
 		      !waits_for_return(timeline, life, span))) {
-		WR_TELL(timeline, span, span);
+		tell_span(timeline, span);
 		return;
 	}
 

@@ -47,8 +47,9 @@ static enum wr_state final_state(struct wr_timeline *timeline, const struct wr_e
 {
 	const uint32_t chain = episode->chain.chain;
 
-	if (episode->state == WR_STATE_BLOCKED && wr_timeline_traits(timeline, chain).waits_for_io)
-		return WR_STATE_IOWAIT;
+	// Else the outbox sees to it.
+	if (episode->state == WR_STATE_BLOCKED && timeline->keeps_order)
+		return wr_blocked_state(timeline, chain);
 	// Counters, and the switch records of kernels before 4.17, do not tell preemption apart.
 	if (episode->state == WR_STATE_WAITING && !episode->wakeup.time && !episode->delay_time &&
 	    wr_timeline_traits(timeline, chain).preempted)

@@ -54,6 +54,7 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	wr_vec_free(&timeline->lives);
 	wr_vec_free(&timeline->processes);
 	wr_vec_free(&timeline->sinks);
+	wr_vec_free(&timeline->put_off);
 	wr_vec_free(&timeline->traits);
 	wr_vec_free(&timeline->cpus);
 	wr_vec_free(&timeline->gaps);
@@ -71,6 +72,7 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 	wr_vec_push(&timeline->sinks, sink);
 	timeline->wants |= sink.wants | (sink.wants & WR_WANT_WAKER_CHAINS ? WR_WANT_WAKERS : 0);
 	timeline->wanted_events |= sink.events;
+	timeline->keeps_order |= !sink.takes_any_order || timeline->wants & WR_WANT_WAKERS;
 	timeline->wants_ticks |= sink.tick != NULL;
 	timeline->wants_calls |= sink.call != NULL;
 }
@@ -193,6 +195,7 @@ void wr_timeline_finish(struct wr_timeline *timeline)
 	}
 	for (size_t i = 0; i < timeline->lives.count; i++)
 		wr_life_end(timeline, timeline->lives.data[i], timeline->facts.end);
+	wr_post_put_off(timeline);
 	explain(timeline);
 }
 

@@ -48,6 +48,12 @@ struct wr_sink {
 	 */
 	void (*event)(void *arg, const struct wr_event *event, const struct wr_thread *thread);
 	uint32_t events;
+	/**
+	 * It only adds spans up, and looks at no `call`. If all sinks do, spans whose state depends
+	 * on the kernel's symbols are put off, so that reading need not stop until those are
+	 * loaded.
+	 */
+	bool takes_any_order;
 };
 
 /** What is known of the whole recording. Final once it has been read. */
