@@ -9,7 +9,7 @@
 /** perf's own choice. Even so a user may lock one for each CPU. */
 #define SMALLEST_BUFFER (WR_MIB / 2)
 /** Stack dumps come at up to a gigabyte a second, and this must last while perf gets a CPU. */
-#define LARGEST_BUFFER (128 * WR_MIB)
+#define LARGEST_BUFFER (256 * WR_MIB)
 #define LARGEST_LIGHT_BUFFER (16 * WR_MIB)
 #define ALL_BUFFERS (1024 * WR_MIB)
 
@@ -29,7 +29,7 @@ static void size_buffers(struct setup *setup)
 						      setup->wish.needs & NEED_WALL);
 	const uint64_t wanted =
 		power_of_two_within(wr_min(has_dumps ? LARGEST_BUFFER : LARGEST_LIGHT_BUFFER,
-					   wr_min(host->memory / 8, ALL_BUFFERS) / host->cpus));
+					   wr_min(host->memory / 16, ALL_BUFFERS) / host->cpus));
 	// Each buffer has a page of its own on top.
 	const uint64_t allowed = host->locks_memory
 					 ? wanted
@@ -93,11 +93,12 @@ static char *describe_obstacles(const struct setup *setup, const char *consequen
 			  commands ? " && " : "", (uintmax_t)getgid(), tracefs);
 	}
 	if (!causes)
-		return wr_format("the kernel refused perf, as it does in a container or in "
-				 "lockdown, so %s; record on the host, or start the container with: "
-				 "--cap-add PERFMON --cap-add IPC_LOCK -v /sys/kernel/tracing:"
-				 "/sys/kernel/tracing",
-				 consequence);
+		return wr_format(
+			"the kernel refused perf, as it does in a container or in "
+			"lockdown, so %s; record on the host, or start the container with: "
+			"--cap-add PERFMON --cap-add IPC_LOCK -v /sys/kernel/tracing:"
+			"/sys/kernel/tracing",
+			consequence);
 	return wr_format("%s, so %s; %srun: %s", causes, consequence,
 			 host->privileged || !host->tracefs ? "" : "use sudo, or ", commands);
 }
@@ -169,9 +170,10 @@ struct wr_error *setup_step_down(struct setup *setup, const char *message)
 		return NULL;
 	}
 	if (SAYS("too many open files", "too many events"))
-		return wr_error_create("perf needs a descriptor for each event, thread and CPU, and "
-				       "ran out; record with -a, or first run: sudo prlimit --pid $$ "
-				       "--nofile=1048576");
+		return wr_error_create(
+			"perf needs a descriptor for each event, thread and CPU, and "
+			"ran out; record with -a, or first run: sudo prlimit --pid $$ "
+			"--nofile=1048576");
 	if (SAYS("libtraceevent") && setup->offer.reach < REACH_SWITCH_COUNTER) {
 		setup->perf_lacks_tracepoints = true;
 		return settle_on(setup, REACH_SWITCH_COUNTER);
@@ -239,10 +241,11 @@ static void explain_filter(const struct setup *setup)
 	const bool is_off = offer->reach == REACH_TRACEPOINTS && offer->tracefs &&
 			    offers_event(offer, "sched:sched_stat_sleep");
 
-	say("warning", is_off ? "--min-wait saves nothing while the scheduler's statistics are off; "
-				"run: sudo sysctl kernel.sched_schedstats=1"
-			      : "--min-wait saves nothing here, as no event tells a wait's length; "
-				"give it to the views instead");
+	say("warning",
+	    is_off ? "--min-wait saves nothing while the scheduler's statistics are off; "
+		     "run: sudo sysctl kernel.sched_schedstats=1"
+		   : "--min-wait saves nothing here, as no event tells a wait's length; "
+		     "give it to the views instead");
 }
 
 void setup_explain(const struct setup *setup)

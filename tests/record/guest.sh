@@ -1,0 +1,127 @@
+#!/bin/sh
+# Runs as root in a throw-away guest, for scripts/test-in-guests. It changes sysctls and mounts.
+# It records in memory, as the guest's disk is slow, and leaves the results in /data/out.
+[ "$(hostname)" = lab ] || { echo "This is only for a guest." >&2 && exit 1; }
+out=/data/out
+tracing=/sys/kernel/tracing
+mkdir -p $out /tmp/work /etc
+chmod 777 /tmp /tmp/work
+cp -r /data/bin /tmp/bin
+chmod -R a+rX /tmp/bin
+PATH=/tmp/bin:$PATH
+cd /tmp/work || exit
+
+# record NAME ARGUMENT...
+record() {
+	name=$1
+	shift
+	echo "recording $name"
+	waitreport record -o "$name.data" "$@" >"$out/$name.truth" 2>"$out/$name.err"
+	echo $? >"$out/$name.status"
+}
+
+# view NAME VIEW [OPTION...]
+view() {
+	name=$1 view=$2
+	shift 2
+	waitreport "$view" --csv "$@" "$name.data" >"$out/$name.$view" 2>>"$out/$name.notes"
+}
+
+# start_waiters MODE: sets $waiters
+start_waiters() {
+	waiters "$1" >"$out/$1.ports" &
+	waiters=$!
+	until [ -s "$out/$1.ports" ]; do sleep 0.2; done
+}
+
+# interrupt NAME SIGNAL: send it to a recording of the server
+interrupt() {
+	echo "recording $1"
+	waitreport record -o "$1.data" -p $waiters 2>"$out/$1.err" &
+	until grep -q . "$out/$1.err"; do sleep 0.2; done
+	cp $tracing/kprobe_events "$out/$1.probes-during"
+	sleep 1
+	kill "-$2" $!
+	wait $!
+	echo $? >"$out/$1.status"
+	while pidof perf probe-keeper >/dev/null; do sleep 0.2; done
+	cp $tracing/kprobe_events "$out/$1.probes-after"
+}
+
+# as_user NAME ARGUMENT...
+as_user() {
+	name=$1
+	shift
+	echo "recording $name"
+	su user -c "PATH=$PATH; waitreport record -o $name.data $*" >"$out/$name.truth" 2>"$out/$name.err"
+	echo $? >"$out/$name.status"
+	[ ! -f "$name.data" ] || view "$name" report
+}
+
+# Run the commands that the first message of a recording gives.
+follow_advice() {
+	eval "$(sed -n '/run: /{s/.*run: //;s/sudo //g;p;q}' "$out/$1.err")" >/dev/null
+}
+
+uname -r >$out/kernel
+record sleeps -- scenes sleeps
+view sleeps report
+view sleeps threads
+view sleeps syscalls
+perf script -i sleeps.data >$out/sleeps.perf 2>&1
+record files -- scenes files
+view files files
+record locks -- scenes locks
+view locks locks
+record chain -- scenes chain
+view chain why
+record thief --cpu -- scenes thief
+view thief cpu --comm victim
+view thief threads
+record light --light -- scenes-fp sleeps
+view light report
+record wall --wall -- scenes chain
+view wall report --wall
+eval "$(waitreport record --dry-run -o by-hand.data -- scenes sleeps 2>/dev/null)" >$out/by-hand.truth 2>/dev/null
+view by-hand report
+
+record unfiltered --min-wait 5ms -- scenes storm 100
+follow_advice unfiltered
+record filtered --min-wait 5ms -- scenes storm 100
+wc -c <unfiltered.data >$out/unfiltered.size
+wc -c <filtered.data >$out/filtered.size
+record long -a --min-wait 5ms -- scenes locks
+view long locks
+
+start_waiters server
+record server -p $waiters --duration 2s
+view server files
+interrupt interrupted INT
+view interrupted threads --strict
+interrupt killed KILL
+kill $waiters
+
+start_waiters hung
+record hung -p $waiters --duration 1s
+for each in report threads files locks; do view hung $each; done
+record machine -a --duration 1s
+view machine report --pid $waiters
+kill $waiters
+cp $tracing/kprobe_events $out/probes-at-end
+
+echo 'user:x:1000:1000::/tmp/work:/bin/sh' >/etc/passwd
+for level in 3 2 1; do
+	sysctl -qw kernel.perf_event_paranoid=$level
+	as_user paranoid-$level -- scenes sleeps
+done
+follow_advice paranoid-1
+as_user allowed -- scenes sleeps
+sysctl -qw kernel.kptr_restrict=2
+record hidden -- scenes sleeps
+follow_advice hidden
+umount $tracing
+record unmounted -- scenes sleeps
+view unmounted report
+follow_advice unmounted
+record mounted -- scenes sleeps
+ls -l ./*.data ./*.waitreport >$out/listing
