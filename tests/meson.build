@@ -2,6 +2,7 @@ check_dep = dependency('check')
 
 subdir('support')
 subdir('project')
+subdir('record')
 subdir('stacks')
 
 # Each is a file of TEST() functions.

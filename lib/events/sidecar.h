@@ -29,6 +29,10 @@ struct wr_listed_thread {
 	size_t stack_size;
 };
 
+/** In place of a peer: the socket listens; or it was accepted from a Unix socket without a path. */
+#define WR_PEER_LISTENING "*"
+#define WR_PEER_NAMELESS "-"
+
 struct wr_listed_descriptor {
 	int32_t fd;
 	bool closes_on_exec;

@@ -66,9 +66,9 @@ struct wr_error *wr_input_open(struct wr_input *input, const char *path)
 			     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	input->is_open = input->fd >= 0;
 	if (!input->is_open || fstat(input->fd, &status) < 0) {
-		const char *remedy = errno == ENOENT   ? "name a recording, or make one with "
-							 "`perf record -e sched:sched_switch "
-							 "--switch-events -g COMMAND`"
+		const char *remedy = errno == ENOENT
+					     ? "name a recording, or make one with "
+					       "`waitreport record -- COMMAND` or with perf record"
 				     : errno == EACCES ? "perf makes files private, so chown it or "
 							 "run as its owner"
 						       : "check the path";

@@ -90,9 +90,6 @@ uint32_t wr_stacks_chain(struct wr_stacks *stacks, int32_t pid, const struct wr_
 uint32_t wr_stacks_chain_of_words(struct wr_stacks *stacks, int32_t pid, struct wr_words words);
 /** A chain of kernel functions that are known by name alone, outermost first. */
 uint32_t wr_stacks_chain_of_names(struct wr_stacks *stacks, const char *const *names, size_t count);
-/** The user chain of a thread of which only two registers and its stack, if that, are known. */
-uint32_t wr_stacks_chain_of_dump(struct wr_stacks *stacks, int32_t pid, uint64_t sp, uint64_t pc,
-				 const uint8_t *stack, size_t size);
 /** The kernel part of one chain under the user part of another. */
 uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_t user_chain);
 /** The chain without its user part. Naming it opens no binary. */
@@ -103,6 +100,18 @@ bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain);
 /** A chain's frames, without those of the tracing machinery. */
 struct wr_frames wr_stacks_frames(struct wr_stacks *stacks, uint32_t chain);
 enum wr_chain_end wr_stacks_chain_end(struct wr_stacks *stacks, uint32_t chain);
+
+/** A thread of which two registers are known, and perhaps its stack from `sp` up. */
+struct wr_dump {
+	uint64_t sp, pc;
+	const uint8_t *stack;
+	size_t size;
+	/** wr_stacks_dress() sets these. The sample points into the dump. */
+	struct wr_sample sample;
+	uint64_t registers[2];
+};
+
+void wr_stacks_dress(struct wr_stacks *stacks, int32_t pid, struct wr_dump *dump);
 
 /** What lies at a data address of a process. */
 struct wr_datum {

@@ -36,9 +36,13 @@ static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_listed_th
 
 	if (!listed->pc || !(timeline->wants & (WR_WANT_CHAINS | WR_WANT_CALL_CHAINS)))
 		return kernel;
+
+	struct wr_dump dump = { listed->sp, listed->pc, listed->stack, listed->stack_size };
+	uint64_t cookie;
+
+	wr_stacks_dress(stacks, listed->pid, &dump);
 	return wr_stacks_join(stacks, kernel,
-			      wr_stacks_chain_of_dump(stacks, listed->pid, listed->sp, listed->pc,
-						      listed->stack, listed->stack_size));
+			      wr_stacks_chain(stacks, listed->pid, &dump.sample, &cookie));
 }
 
 void wr_listed_begin(struct wr_timeline *timeline)

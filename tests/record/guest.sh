@@ -68,7 +68,7 @@ record sleeps -- scenes sleeps
 view sleeps report
 view sleeps threads
 view sleeps syscalls
-perf script -i sleeps.data >$out/sleeps.perf 2>&1
+perf script --no-inline -i sleeps.data >$out/sleeps.perf 2>&1
 record files -- scenes files
 view files files
 record locks -- scenes locks
@@ -85,9 +85,9 @@ view wall report --wall
 eval "$(waitreport record --dry-run -o by-hand.data -- scenes sleeps 2>/dev/null)" >$out/by-hand.truth 2>/dev/null
 view by-hand report
 
-record unfiltered --min-wait 5ms -- scenes storm 100
+record unfiltered --min-wait 1s -- scenes storm 100
 follow_advice unfiltered
-record filtered --min-wait 5ms -- scenes storm 100
+record filtered --min-wait 1s -- scenes storm 100
 wc -c <unfiltered.data >$out/unfiltered.size
 wc -c <filtered.data >$out/filtered.size
 record long -a --min-wait 5ms -- scenes locks

@@ -6,6 +6,7 @@
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,8 @@ enum {
 	EPOLL,
 	EVENT,
 	LOG,
+	POLLED,
+	QUIET,
 	/** Descriptor N is fed through N + FEED. */
 	FEED = 10,
 	LIFETIME_SECONDS = 300,
@@ -85,13 +88,23 @@ FRAME void *read_forever(void *name)
 	return NULL;
 }
 
-FRAME void *poll_forever(void *name)
+FRAME void *epoll_forever(void *name)
 {
 	struct epoll_event event;
 
 	for (prctl(PR_SET_NAME, name);;)
 		if (epoll_wait(EPOLL, &event, 1, -1) > 0)
 			take(EVENT);
+	return NULL;
+}
+
+FRAME void *poll_forever(void *name)
+{
+	struct pollfd watched[] = { { QUIET, POLLIN }, { POLLED, POLLIN } };
+
+	for (prctl(PR_SET_NAME, name);;)
+		if (poll(watched, 2, -1) > 0)
+			take(POLLED);
 	return NULL;
 }
 
@@ -123,7 +136,8 @@ static void start(void *(*run)(void *name), const char *name)
 
 FRAME void feed(void)
 {
-	static const int fds[] = { TCP + FEED, UDP + FEED, UNIX + FEED, PIPE + FEED, EVENT, LOG };
+	static const int fds[] = { TCP + FEED, UDP + FEED, UNIX + FEED, PIPE + FEED,
+				   EVENT,      LOG,        POLLED };
 
 	for (size_t i = 0; i < sizeof(fds) / sizeof(*fds); i++)
 		MUST(write(fds[i], "\1\0\0\0\0\0\0", 8));
@@ -148,6 +162,8 @@ int main(int argc, char **argv)
 	move(ends[1], PIPE + FEED);
 	move(MUST(epoll_create1(0)), EPOLL);
 	move(MUST(eventfd(0, 0)), EVENT);
+	move(MUST(eventfd(0, 0)), POLLED);
+	move(MUST(eventfd(0, 0)), QUIET);
 	MUST(epoll_ctl(EPOLL, EPOLL_CTL_ADD, EVENT, &(struct epoll_event){ EPOLLIN }));
 	move(MUST(open("waiters.log", O_WRONLY | O_CREAT | O_TRUNC, 0600)), LOG);
 
@@ -155,7 +171,8 @@ int main(int argc, char **argv)
 	start(read_forever, "udp");
 	start(read_forever, "unix");
 	start(read_forever, "pipe");
-	start(poll_forever, "epoll");
+	start(epoll_forever, "epoll");
+	start(poll_forever, "poll");
 	if (hung) {
 		pthread_barrier_init(&both_hold, NULL, 2);
 		start(deadlock, "forward");

@@ -5,6 +5,7 @@
 
 #include "advice.h"
 #include "heading.h"
+#include "views/views.h"
 
 void app_start_text(struct app *app)
 {
@@ -149,7 +150,7 @@ struct wr_error *app_need_waits(struct app *app)
 {
 	if (wr_has_waits(app->study.contents))
 		return NULL;
-	return advice_refuse(app, NEED_WAITS,
+	return advice_refuse(app, NEED_WAITS | app->options.view->needs,
 			     app->study.contents->syscalls
 				     ? "has syscalls, but no scheduler events to tell waiting by"
 				     : "has no events about waiting");

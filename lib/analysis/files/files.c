@@ -25,7 +25,8 @@ static void credit_waker(struct wr_files *files, uint32_t row, struct wr_cause w
 		uint32_t row;
 		struct wr_cause waker;
 	} key = { row, waker };
-	uint64_t *total = wr_vec_at(&files->waker_times, wr_intern(&files->waker_keys, &key, sizeof(key)));
+	uint64_t *total =
+		wr_vec_at(&files->waker_times, wr_intern(&files->waker_keys, &key, sizeof(key)));
 
 	*total += time;
 	if (*total > files->rows.data[row].waker_time) {
@@ -34,11 +35,12 @@ static void credit_waker(struct wr_files *files, uint32_t row, struct wr_cause w
 	}
 }
 
-static void add_use(struct wr_files *files, const struct wr_file *file, const struct wr_file_use *use,
-		    struct wr_target_name name)
+static void add_use(struct wr_files *files, const struct wr_file *file,
+		    const struct wr_file_use *use, struct wr_target_name name)
 {
 	const struct context *context = wr_pool_bytes(&files->contexts, use->context);
-	const struct wr_file_key key = { context->group, context->fd, context->syscall, name.target, file->kind };
+	const struct wr_file_key key = { context->group, context->fd, context->syscall, name.target,
+					 file->kind };
 	const uint32_t place = wr_intern(&files->keys, &key, sizeof(key)) - 1;
 	struct wr_file_row *row = wr_vec_at(&files->rows, place);
 
@@ -69,7 +71,8 @@ static void retire(void *arg, struct wr_file *file)
 		const bool doubtful = context->doubtful || (all_doubtful && context->fd >= 0);
 
 		if (!names[doubtful].target)
-			names[doubtful] = wr_name_target(files->waits.study->catalog, file, doubtful);
+			names[doubtful] =
+				wr_name_target(files->waits.study->catalog, file, doubtful);
 		add_use(files, file, use, names[doubtful]);
 		wr_map_set(&files->places, wr_pair(file->id, use->context), 0);
 		file->first_use = use->next;
@@ -115,7 +118,8 @@ static void add_call(void *arg, const struct wr_call *call)
 	if (time.waker.kind)
 		context.waker = wr_study_cause(study, &time.waker);
 
-	struct wr_file_use *use = use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
+	struct wr_file_use *use =
+		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
 	const enum wr_outcome outcome = wr_call_outcome(study->timeline, call);
 
 	wr_call_sums_add(&use->sums, call, outcome, &time, false);
@@ -155,9 +159,12 @@ void wr_files_attach(struct wr_files *files, struct wr_study *study)
 	files->replay.files.retire = retire;
 	files->replay.files.arg = files;
 	wr_replay_init(&files->replay, study);
+	if (study->facts->sidecar)
+		wr_files_seed_listed(files, study->facts->sidecar);
 	wr_timeline_add_sink(study->timeline,
-			     (struct wr_sink){ files, wants, .span = add_span, .call = add_call, .life = end_life,
-					       .event = add_event, .events = WR_REPLAY_EVENTS });
+			     (struct wr_sink){ files, wants, .span = add_span, .call = add_call,
+					       .life = end_life, .event = add_event,
+					       .events = WR_REPLAY_EVENTS });
 }
 
 void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed)
@@ -173,11 +180,14 @@ void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed
 	descriptor->cloexec = seed->cloexec;
 	file->kind = seed->kind;
 	file->inherited = !seed->kind;
-	file->name = seed->target ? wr_catalog_add_text(files->waits.study->catalog, seed->target) : 0;
+	file->name =
+		seed->target ? wr_catalog_add_text(files->waits.study->catalog, seed->target) : 0;
 	for (size_t i = 0; i < seed->member_count; i++)
 		if (seed->members[i] >= 0)
 			wr_epoll_add(tables->files, file,
-				     (struct wr_member){ seed->members[i], wr_table_use(tables, table, seed->members[i])->file });
+				     (struct wr_member){
+					     seed->members[i],
+					     wr_table_use(tables, table, seed->members[i])->file });
 }
 
 static void forget_recording(struct wr_files *files)
@@ -233,8 +243,10 @@ void wr_files_families(const struct wr_files *files, size_t first, wr_file_famil
 
 	for (size_t i = first; i < files->rows.count; i++) {
 		const struct wr_file_row *row = &files->rows.data[i];
-		const uint32_t key[] = { files->waits.groups.data[row->key.group].who.comm, row->key.syscall, row->family };
-		struct wr_file_family *family = wr_vec_at(ret, wr_intern(&keys, key, sizeof(key)) - 1);
+		const uint32_t key[] = { files->waits.groups.data[row->key.group].who.comm,
+					 row->key.syscall, row->family };
+		struct wr_file_family *family =
+			wr_vec_at(ret, wr_intern(&keys, key, sizeof(key)) - 1);
 
 		family->comm = key[0];
 		family->syscall = key[1];

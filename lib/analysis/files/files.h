@@ -36,7 +36,8 @@ struct wr_files {
 	struct wr_call_waits waits;
 	/** Largest first, after wr_files_sort(). */
 	WR_VEC(struct wr_file_row) rows;
-	/** In the latest recording: a file that it opened has no path; a TCP socket has no address. */
+	/** In the latest recording: a file that it opened has no path; a TCP socket has no address.
+	 */
 	bool lacks_paths, lacks_addresses;
 
 	struct wr_replay replay;
@@ -65,6 +66,8 @@ struct wr_descriptor_seed {
 
 /** Set a descriptor that a process has as the recording begins. Between attaching and reading. */
 void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed);
+/** The same for all that a sidecar lists. Attaching does this. */
+void wr_files_seed_listed(struct wr_files *files, const struct wr_sidecar *sidecar);
 
 void wr_files_collect(struct wr_files *files);
 /** After the last recording. */

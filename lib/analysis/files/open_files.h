@@ -45,6 +45,8 @@ struct wr_file {
 	bool guessed, guessed_peer;
 	/** It was open before the recording, and no more than its number was known. */
 	bool inherited;
+	/** When /proc described it, if that is how it is known. */
+	uint64_t listed_at;
 	/** For the ends of a pipe or a socket pair. `twin` holds no reference. */
 	enum wr_direction direction;
 	struct wr_file *twin;

@@ -29,6 +29,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_study *study)
 
 	replay->study = study;
 	replay->tables.files = &replay->files;
+	replay->tables.now = &study->facts->end;
 	replay->sockets = (struct wr_sockets){ &replay->files, study->catalog };
 	replay->abi = wr_abi_of(arch);
 	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha")
@@ -88,6 +89,22 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const st
 	wr_replay_entry(replay, call->thread, attempt);
 }
 
+/** A call that was under way as the recording began has its stack in the sidecar. */
+static void read_listed_stack(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_thread *thread)
+{
+	if (attempt->operation.action != WR_ACTION_POLL && attempt->operation.action != WR_ACTION_SELECT)
+		return;
+	wr_vec_each(listed, &replay->study->facts->sidecar->threads) {
+		if (listed->tid != thread->tid)
+			continue;
+
+		struct wr_dump dump = { listed->sp, listed->pc, listed->stack, listed->stack_size };
+
+		wr_stacks_dress(replay->study->stacks, thread->pid, &dump);
+		wr_replay_read_dump(replay, thread, attempt, &dump.sample);
+	}
+}
+
 /** The thread's attempt at a call, whether or not its entry was seen. */
 static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_call *call)
 {
@@ -99,6 +116,8 @@ static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_c
 		attempt->start = call->start;
 	else
 		enter(replay, attempt, call);
+	if (call->start == replay->study->facts->start && replay->study->facts->sidecar)
+		read_listed_stack(replay, attempt, call->thread);
 	attempt->inside = false;
 	attempt->unannounced = true;
 	return attempt;

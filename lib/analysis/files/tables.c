@@ -192,6 +192,16 @@ static struct wr_descriptor *seen(const struct wr_table *table, int32_t fd)
 	return place ? &table->descriptors.data[place - 1] : NULL;
 }
 
+/** Its number was used again before /proc was read, so what that described is a later file. */
+static void unlist(struct wr_file *file)
+{
+	file->kind = WR_FILE_UNKNOWN;
+	file->name = 0;
+	file->listed_at = 0;
+	file->inherited = true;
+	memset(&file->socket, 0, sizeof(file->socket));
+}
+
 void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor)
 {
 	struct wr_descriptor *place = seen(table, descriptor.fd);
@@ -201,6 +211,8 @@ void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_de
 		wr_map_set(&table->places, (uint32_t)descriptor.fd,
 			   (uint32_t)table->descriptors.count);
 	}
+	if (place->file && wr_unlikely(*tables->now < place->file->listed_at))
+		unlist(place->file);
 	if (descriptor.file)
 		wr_file_hold(descriptor.file)->descriptors++;
 	vacate(tables, table, place);

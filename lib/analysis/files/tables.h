@@ -24,9 +24,11 @@ struct wr_descriptor {
 
 struct wr_table;
 
-/** Set `files`, and zero the rest. */
+/** Set the first two, and zero the rest. */
 struct wr_tables {
 	struct wr_open_files *files;
+	/** The time of the latest event. */
+	const uint64_t *now;
 
 	/** With gaps, which `unused` lists. */
 	WR_VEC(struct wr_table *) all;

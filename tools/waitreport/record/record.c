@@ -174,8 +174,6 @@ static void take_snapshot(struct session *session)
 	wr_vec_each(pid, &pids)
 		if (*pid != session->command.pid && *pid != session->perf.pid)
 			snapshot_descriptors(snapshot, *pid, false);
-	if (session->command.pid)
-		snapshot_descriptors(snapshot, session->command.pid, true);
 	wr_vec_free(&pids);
 	if (snapshot->was_refused && !request->quiet)
 		say("note",
@@ -194,6 +192,9 @@ static void note_start(struct session *session)
 	// With --overwrite, what happens after the snapshot may not be in the recording either.
 	if (request->overwrites || !shares_clock(&session->host))
 		return;
+	// While the command is held, its descriptors cannot change.
+	if (session->command.pid)
+		snapshot_descriptors(&session->snapshot, session->command.pid, true);
 	sidecar->start = recording_clock();
 	take_snapshot(session);
 }

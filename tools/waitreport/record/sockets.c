@@ -5,6 +5,7 @@
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
+#include <netinet/tcp.h>
 #include <unistd.h>
 
 #include "record/snapshot.h"
@@ -60,27 +61,38 @@ static const char *address_text(struct wr_sidecar *sidecar, const char *hex)
 /** "0: LOCAL REMOTE STATE QUEUES TIMER RETRIES UID TIMEOUT INODE ..." */
 static void read_inet_row(struct snapshot *snapshot, const char *kind, char *row)
 {
+	struct wr_listed_descriptor socket = { .kind = kind };
+
 	skip_words(&row, 1);
-
-	const char *local = take_word(&row), *remote = take_word(&row);
-
-	skip_words(&row, 6);
-	add_socket(&snapshot->sockets, take_word(&row),
-		   (struct wr_listed_descriptor){ .kind = kind,
-						  .name = address_text(snapshot->sidecar, local),
-						  .peer = address_text(snapshot->sidecar, remote) });
+	socket.name = address_text(snapshot->sidecar, take_word(&row));
+	socket.peer = address_text(snapshot->sidecar, take_word(&row));
+	if (strtoul(take_word(&row), NULL, 16) == TCP_LISTEN)
+		socket.peer = WR_PEER_LISTENING;
+	skip_words(&row, 5);
+	add_socket(&snapshot->sockets, take_word(&row), socket);
 }
 
 /** "ADDRESS: REFERENCES PROTOCOL FLAGS TYPE STATE INODE PATH", where the path may be missing. */
 static void read_unix_row(struct snapshot *snapshot, const char *kind, char *row)
 {
-	skip_words(&row, 6);
+	enum {
+		FLAG_ACCEPTS = 0x10000,
+		STATE_CONNECTED = 3,
+	};
+	struct wr_listed_descriptor socket = { .kind = kind, .peer = "" };
 
+	skip_words(&row, 3);
+
+	const bool listens = strtoul(take_word(&row), NULL, 16) & FLAG_ACCEPTS;
+	const bool is_datagram = strtoul(take_word(&row), NULL, 16) == SOCK_DGRAM;
+	const bool is_connected = strtoul(take_word(&row), NULL, 16) == STATE_CONNECTED;
 	const char *inode = take_word(&row);
 
-	add_socket(&snapshot->sockets, inode,
-		   (struct wr_listed_descriptor){
-			   .kind = kind, .name = wr_sidecar_text(snapshot->sidecar, row), .peer = "" });
+	socket.name = wr_sidecar_text(snapshot->sidecar, row);
+	// An accepted socket has its listener's path.
+	if (listens || (*socket.name && is_connected && !is_datagram))
+		socket.peer = listens ? WR_PEER_LISTENING : WR_PEER_NAMELESS;
+	add_socket(&snapshot->sockets, inode, socket);
 }
 
 static void read_tables(struct snapshot *snapshot, int32_t pid)
@@ -95,7 +107,8 @@ static void read_tables(struct snapshot *snapshot, int32_t pid)
 	};
 
 	for (size_t i = 0; i < WR_COUNT(tables); i++) {
-		WR_AUTO_FREE char *text = system_text("/proc/%" PRId32 "/net/%s", pid, tables[i].file);
+		WR_AUTO_FREE char *text =
+			system_text("/proc/%" PRId32 "/net/%s", pid, tables[i].file);
 		char *rest = text;
 
 		strsep(&rest, "\n"); // the heading
@@ -123,8 +136,9 @@ static uint32_t unix_peer_of(uint64_t inode)
 		struct nlattr attribute;
 		uint32_t peer;
 	} answer = { 0 };
-	const int fd =
-		system_is_real() ? socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG) : -1;
+	const int fd = system_is_real()
+			       ? socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG)
+			       : -1;
 
 	if (fd < 0)
 		return 0;

@@ -14,14 +14,13 @@ enum {
 	MOST_SUGGESTIONS = 3,
 };
 
-/** The report's rows for one place in the code, however the waits there ended. */
+/** The report's rows that would make the same line, however their waits ended. */
 struct place {
-	struct place_key {
-		uint32_t comm, syscall, stack;
-	} key;
-	/** That of its largest row. */
+	/** Its largest row. */
+	const struct wr_report_key *key;
+	uint64_t total, count, by_state[WR_STATE_COUNT];
+	/** The one with the most time. */
 	enum wr_state state;
-	uint64_t total, count;
 	wr_bounds bounds;
 };
 
@@ -64,24 +63,74 @@ static int largest_first(const void *a, const void *b)
 	return wr_compare(((const struct place *)b)->total, ((const struct place *)a)->total);
 }
 
+/** On a whole machine, the longest sleeps are those of what has nothing to do. */
+static bool leaves_out_sleep(const struct closing *closing)
+{
+	const struct request *request = closing->setup->request;
+
+	return !request->command && !request->pids.count;
+}
+
+static bool is_left_out(const struct closing *closing, enum wr_state state)
+{
+	return leaves_out_sleep(closing) &&
+	       (state == WR_STATE_SLEEP || state == WR_STATE_WAITING || state == WR_STATE_IDLE);
+}
+
+/** Such as " in read: take <- serve". */
+static void print_where(const struct text *text, const struct wr_report_key *key)
+{
+	const char *syscall = wr_catalog_text(text->catalog, key->syscall);
+
+	// A word in brackets says what else than a syscall it was.
+	if (*syscall && (*syscall != '[' || key->state != WR_STATE_PREEMPTED))
+		text_printf(text, " %s%s", *syscall == '[' ? "" : "in ", syscall);
+	text_printf(text, "%s", key->stack ? ": " : "");
+	text_callers(text, key->stack, TOP_CALLERS);
+}
+
+/** Rows whose lines would read the same get the same number. */
+static uint32_t line_number(struct wr_pool *lines, struct wr_catalog *catalog,
+			    const struct wr_report_key *key)
+{
+	WR_AUTO_FREE char *line = NULL;
+	size_t size;
+	const struct text text = { open_memstream(&line, &size), catalog };
+
+	if (!text.file)
+		wr_out_of_memory();
+	fprintf(text.file, "%" PRIu32, key->who.comm);
+	print_where(&text, key);
+	if (fclose(text.file))
+		wr_out_of_memory();
+	return wr_intern(lines, line, size);
+}
+
 static void gather_places(struct closing *closing)
 {
-	struct wr_pool keys = { 0 };
+	struct wr_pool lines = { 0 };
 
 	wr_report_sort(&closing->report);
 	wr_vec_each(row, &closing->report.rows) {
-		const struct place_key key = { row->key.who.comm, row->key.syscall, row->key.stack };
-		struct place *place =
-			wr_vec_at(&closing->places, wr_intern(&keys, &key, sizeof(key)) - 1);
+		if (is_left_out(closing, row->key.state))
+			continue;
 
-		if (!place->bounds)
-			*place = (struct place){ key, row->key.state };
+		struct place *place =
+			wr_vec_at(&closing->places,
+				  line_number(&lines, &closing->app.catalog, &row->key) - 1);
+
+		place->key = place->key ? place->key : &row->key;
 		place->total += row->stats.total;
+		place->by_state[row->key.state] += row->stats.total;
+		if (place->by_state[row->key.state] >= place->by_state[place->state])
+			place->state = row->key.state;
 		place->bounds |= wr_bounds_of(row->key.bound);
-		// A run-queue span counts as one with the wait that it follows.
-		place->count += row->key.state == WR_STATE_RUNQUEUE ? 0 : row->stats.count;
+		// A run-queue span counts as one with the wait that it follows, if that is shown.
+		if (row->key.state != WR_STATE_RUNQUEUE || !row->key.stack ||
+		    leaves_out_sleep(closing))
+			place->count += row->stats.count;
 	}
-	wr_pool_free(&keys);
+	wr_pool_free(&lines);
 	wr_vec_sort(&closing->places, largest_first);
 }
 
@@ -89,20 +138,19 @@ static void print_places(struct closing *closing)
 {
 	const struct text *text = &closing->app.text;
 
+	if (closing->places.count && leaves_out_sleep(closing))
+		text_line(text, "Apart from sleep:");
 	for (size_t i = 0; i < closing->places.count && i < TOP_WAITS; i++) {
 		const struct place *place = &closing->places.data[i];
-		const char *syscall = wr_catalog_text(text->catalog, place->key.syscall);
 
 		// What is lost in the rounding of the first is not worth a line.
 		if (place->total < closing->places.data[0].total / 500)
 			break;
 		text_padded(text, bounded_text(text, place->total, place->bounds).text, 10);
 		text_padded(text, count_text(wr_max(place->count, 1), "wait").text, 13);
-		text_printf(text, "  %s  ", wr_catalog_text(text->catalog, place->key.comm));
+		text_printf(text, "  %s  ", wr_catalog_text(text->catalog, place->key->who.comm));
 		text_state(text, place->state, 0);
-		text_printf(text, "%s%s%s", *syscall && *syscall != '[' ? " in " : *syscall ? " " : "",
-			    syscall, place->key.stack ? ": " : "");
-		text_callers(text, place->key.stack, TOP_CALLERS);
+		print_where(text, place->key);
 		text_newline(text);
 	}
 }
@@ -115,7 +163,7 @@ static void suggest(struct closing *closing, const char *view, const char *argum
 	if (closing->suggestions++ >= MOST_SUGGESTIONS)
 		return;
 	text_printf(&closing->app.text, "%-6s", closing->suggestions == 1 ? "Next:" : "");
-	text_padded(&closing->app.text, line, -(int)(24 + strlen(closing->arguments)));
+	text_padded(&closing->app.text, line, -(int)(28 + strlen(closing->arguments)));
 	text_line(&closing->app.text, "  # %s", reason);
 }
 
@@ -125,15 +173,15 @@ static uint64_t time_in(const struct closing *closing, const char *syscalls)
 	uint64_t total = 0;
 
 	wr_vec_each(place, &closing->places) {
-		WR_AUTO_FREE char *word =
-			wr_format(" %s ", wr_catalog_text(&closing->app.catalog, place->key.syscall));
+		WR_AUTO_FREE char *word = wr_format(
+			" %s ", wr_catalog_text(&closing->app.catalog, place->key->syscall));
 
 		total += strstr(syscalls, word) ? place->total : 0;
 	}
 	return total;
 }
 
-/** A view is worth a look if what it explains is a fifth of all the time. */
+/** A view is worth a look if what it explains is a tenth of all the time. */
 static void suggest_views(struct closing *closing)
 {
 	const struct wr_summary *summary = &closing->app.summary;
@@ -142,20 +190,23 @@ static void suggest_views(struct closing *closing)
 	uint64_t all = 0;
 
 	for (int state = 0; state < WR_STATE_COUNT; state++)
-		all += state == WR_STATE_IDLE ? 0 : summary->states[state].total;
+		all += is_left_out(closing, (enum wr_state)state) ? 0
+								  : summary->states[state].total;
 
-	const uint64_t much = all / 5;
+	const uint64_t much = all / 10;
 	const uint64_t runnable = summary->states[WR_STATE_RUNQUEUE].total +
 				  summary->states[WR_STATE_PREEMPTED].total;
-	const uint64_t in_files = time_in(
-		closing, " read write pread64 pwrite64 readv writev recvfrom recvmsg sendto sendmsg "
-			 "accept accept4 connect poll ppoll select pselect6 epoll_wait epoll_pwait "
-			 "epoll_pwait2 fsync fdatasync flock fcntl sendfile splice ");
+	const uint64_t in_files =
+		time_in(closing,
+			" read write pread64 pwrite64 readv writev recvfrom recvmsg sendto sendmsg "
+			"accept accept4 connect poll ppoll select pselect6 epoll_wait epoll_pwait "
+			"epoll_pwait2 fsync fdatasync flock fcntl sendfile splice ");
 
 	if (runnable > much && contents->interrupts)
 		suggest(closing, "cpu", arguments, "what took the CPU");
 	else if (runnable > much)
-		suggest(closing, "record --cpu ...", "", "then the cpu view shows what took the CPU");
+		suggest(closing, "record --cpu ...", "",
+			"then the cpu view shows what took the CPU");
 	if (summary->states[WR_STATE_RUNNING].total > all / 2 && contents->cpu_samples)
 		suggest(closing, "report --wall", arguments, "running and waiting in one graph");
 	else if (summary->states[WR_STATE_RUNNING].total > all / 2)
@@ -189,9 +240,9 @@ static void advise_on_losses(struct closing *closing)
 {
 	const struct setup *setup = closing->setup;
 	WR_AUTO_FREE char *larger =
-		setup->buffers_limited
-			? wr_strdup("sudo, which allows larger buffers")
-			: wr_format("a larger -m%s", setup->wish.light ? "" : ", or -z to compress");
+		setup->buffers_limited ? wr_strdup("sudo, which allows larger buffers")
+				       : wr_format("a larger -m%s",
+						   setup->wish.light ? "" : ", or -z to compress");
 
 	wr_warn(&closing->app.diag, "to lose no events, try %s%s",
 		setup->wish.light ? "" : "--light, which writes far less; or ", larger);

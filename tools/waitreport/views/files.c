@@ -29,7 +29,7 @@ void files_collect(struct app *app, struct wr_files *files)
 		wr_note(&app->diag, "%s%s%s were not recorded%s; record with: %s",
 			paths ? "paths" : "", paths && addresses ? " and " : "",
 			addresses ? "TCP addresses" : "",
-			paths ? " (on older kernels, paths need a probe: see docs/files.md)" : "",
+			paths ? " (on older kernels, paths need a probe, which `waitreport record` adds)" : "",
 			line);
 }
 
