@@ -49,8 +49,9 @@ static size_t damage(uint64_t *seed, uint8_t *bytes, size_t size)
 
 static void damage_fixture(const char *path, uint64_t count)
 {
-	static const char *const views[] = { "report", "waits --csv", "info",
-					     "--all --format json" };
+	static const char *const views[] = {
+		"report", "waits --csv", "files", "syscalls --each", "info", "--all --format json"
+	};
 	const char *folder = text("%.*s", (int)(wr_basename(path) - path), path);
 	struct stat status;
 	size_t size;

@@ -191,6 +191,27 @@ TEST(calls_open_at_an_edge_are_lower_bounds)
 	assert_contains(waitreport("syscalls --each " BUILT).out, "exit_group(0) = ?\n");
 }
 
+TEST(a_call_around_lost_records_is_not_exact)
+{
+	struct builder *b = per_task();
+
+	sys_enter(b, AT(10, 0, APP), SYS_READ, NULL);
+	lose_records(b, AT(30, 0, APP), 2);
+	sys_exit(b, AT(40, 0, APP), SYS_READ, 1);
+	save_app(b);
+	ck_assert_uint_eq(number(rows_of("", "read"), 0, "calls"), 1);
+	ck_assert_str_eq(cell(rows_of("", "read"), 0, "bound"), "at-least");
+	assert_between(number(rows_of("", "read"), 0, "total_ns"), 0, MS(10));
+	assert_contains(waitreport("syscalls " BUILT).err, "counts and sums are too low");
+}
+
+TEST(threads_that_sleep_through_the_recording_are_mentioned)
+{
+	assert_contains(waitreport("syscalls %s", fixture("6.1/attach.data")).err,
+			"2.80 s is left out");
+	assert_lacks(waitreport("syscalls %s", fixture("6.1/lives.data")).err, "is left out");
+}
+
 TEST(without_returns_lengths_are_upper_bounds_and_waits_are_not_known)
 {
 	struct builder *b = per_task();

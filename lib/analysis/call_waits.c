@@ -28,10 +28,25 @@ static bool shows_state(const struct wr_study *study, enum wr_state state)
 	return !study->filter->states || study->filter->states & 1U << state;
 }
 
+static void add_unseen(struct wr_call_waits *waits, const struct wr_span *span)
+{
+	struct wr_interval shown;
+
+	// Among all of a machine's threads, most are the kernel's, which make no calls.
+	if (wr_is_asleep(span->state) &&
+	    (!waits->study->facts->system_wide || span->thread->in_command) &&
+	    wr_study_shows_span(waits->study, span, &shown))
+		waits->unseen += shown.end - shown.start;
+}
+
 void wr_call_waits_add(struct wr_call_waits *waits, const struct wr_span *span)
 {
-	if (!span->call)
+	if (!span->call) {
+		if (wr_unlikely(span->ended_by == WR_ENDED_BY_END) && !span->switched_out &&
+		    !span->follows && span->end == waits->study->facts->end)
+			add_unseen(waits, span);
 		return;
+	}
 
 	// A measured wait can start a little before its call, as its clock is another.
 	struct wr_interval shown = { wr_min(wr_max(span->start, span->call->start), span->end),
@@ -85,7 +100,8 @@ bool wr_call_waits_take(struct wr_call_waits *waits, const struct wr_call *call,
 			.end = shown.end,
 			.waited = waited,
 			.queued = wr_min(waiter->queued, waited),
-			.wait_bounds = waiter->bounds | (sees_all ? 0 : wr_bounds_of(WR_BOUND_AT_LEAST)),
+			.wait_bounds =
+				waiter->bounds | (sees_all ? 0 : wr_bounds_of(WR_BOUND_AT_LEAST)),
 			.has_wait = has_wait,
 			.has_run = has_wait && sees_all && !study->filter->states,
 			.waker = waiter->waker,
@@ -99,9 +115,9 @@ bool wr_call_waits_take(struct wr_call_waits *waits, const struct wr_call *call,
 static uint32_t join_group(struct wr_call_waits *waits, const struct wr_thread *thread,
 			   uint32_t comm)
 {
-	const struct wr_who who = waits->grouped
-					  ? wr_study_group(waits->study, thread, comm, waits->grouping)
-					  : (struct wr_who){ 0, -1, -1 };
+	const struct wr_who who =
+		waits->grouped ? wr_study_group(waits->study, thread, comm, waits->grouping)
+			       : (struct wr_who){ 0, -1, -1 };
 	const uint32_t group = wr_intern(&waits->names, &who, sizeof(who));
 	const uint64_t member = wr_pair(group, thread->id);
 
@@ -116,9 +132,10 @@ static uint32_t join_group(struct wr_call_waits *waits, const struct wr_thread *
 uint32_t wr_call_waits_group(struct wr_call_waits *waits, const struct wr_call *call)
 {
 	struct wr_waiter *waiter = wr_vec_at(&waits->waiters, call->thread->id);
-	const uint32_t comm = waits->grouping == WR_BY_PROCESS
-				      ? wr_timeline_leader(waits->study->timeline, call->thread)->comm
-				      : call->comm;
+	const uint32_t comm =
+		waits->grouping == WR_BY_PROCESS
+			? wr_timeline_leader(waits->study->timeline, call->thread)->comm
+			: call->comm;
 
 	if (wr_unlikely(!waiter->group || waiter->comm != comm)) {
 		waiter->group = join_group(waits, call->thread, call->comm);
@@ -146,7 +163,8 @@ void wr_call_waits_collect(struct wr_call_waits *waits)
 			join_group(waits, thread, thread->comm);
 	}
 	wr_vec_each(member, &waits->members) {
-		const struct wr_thread *thread = wr_timeline_thread(study->timeline, (uint32_t)*member);
+		const struct wr_thread *thread =
+			wr_timeline_thread(study->timeline, (uint32_t)*member);
 		struct wr_interval life = { thread->start, wr_max(thread->start, thread->end) };
 
 		if (wr_study_clip(study, &life))

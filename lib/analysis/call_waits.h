@@ -38,6 +38,9 @@ struct wr_call_waits {
 
 	/** By number, from 1. Their times are complete after wr_call_waits_collect(). */
 	WR_VEC(struct wr_call_group) groups;
+	/** The time of threads that slept from before the recording to its end, in unknown calls.
+	 */
+	uint64_t unseen;
 
 	struct wr_study *study;
 	struct wr_pool names;

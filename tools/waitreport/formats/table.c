@@ -75,11 +75,14 @@ static bool looks_like_formula(const char *value)
 	return *value && strchr("=+-@\t\r", *value);
 }
 
-static bool is_plain(const char *value)
+/** Whether it can be written as it is, in quotes if *has_comma. */
+static bool is_plain(const char *value, bool *has_comma)
 {
-	for (const char *at = value; *at; at++)
-		if (*at < ' ' || *at > '~' || *at == '"' || *at == ',')
+	for (const char *at = value; *at; at++) {
+		if (*at < ' ' || *at > '~' || *at == '"')
 			return false;
+		*has_comma |= *at == ',';
+	}
 	return !looks_like_formula(value);
 }
 
@@ -104,11 +107,18 @@ static char *csv_cell(const struct table *table, const char *value)
 
 void table_string(struct table *table, const char *value)
 {
+	bool quoted = false;
+
 	begin_cell(table);
 	if (table->json) {
 		json_string(table->json, value);
-	} else if (value && is_plain(value)) {
-		fputs_unlocked(value, table->file);
+	} else if (value && is_plain(value, &quoted)) {
+		if (quoted)
+			putc_unlocked('"', table->file);
+		while (*value)
+			putc_unlocked(*value++, table->file);
+		if (quoted)
+			putc_unlocked('"', table->file);
 	} else if (value) {
 		WR_AUTO_FREE char *cell = csv_cell(table, value);
 

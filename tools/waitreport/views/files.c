@@ -26,11 +26,10 @@ void files_collect(struct app *app, struct wr_files *files)
 	WR_AUTO_FREE char *line = advice_line(app, files_view.needs);
 
 	if (paths || addresses)
-		wr_note(&app->diag, "%s%s%s were not recorded%s; record with: %s",
+		wr_note(&app->diag,
+			"%s%s%s were not recorded; to get them, use `waitreport record`, or: %s",
 			paths ? "paths" : "", paths && addresses ? " and " : "",
-			addresses ? "TCP addresses" : "",
-			paths ? " (on older kernels, paths need a probe, which `waitreport record` adds)" : "",
-			line);
+			addresses ? "TCP addresses" : "", line);
 }
 
 const char *const files_columns[] = {
@@ -208,6 +207,7 @@ static struct wr_error *run(struct app *app)
 	struct wr_error *error = app_read(app, (struct pass){ &files, begin, end });
 
 	wr_files_sort(&files);
+	note_unseen_calls(app, &files.waits);
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &files);
 	} else if (!error) {

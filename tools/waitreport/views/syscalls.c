@@ -14,7 +14,8 @@ bool has_syscalls(const struct wr_study *study)
 
 struct wr_error *need_syscalls(struct app *app, unsigned int needs)
 {
-	return has_syscalls(&app->study) ? NULL : advice_refuse(app, needs, "has no syscall events");
+	return has_syscalls(&app->study) ? NULL
+					 : advice_refuse(app, needs, "has no syscall events");
 }
 
 void note_syscall_limits(struct app *app, unsigned int needs)
@@ -33,6 +34,18 @@ void note_syscall_limits(struct app *app, unsigned int needs)
 		limit = "only syscalls with events of their own (syscalls:*) were recorded";
 	if (limit)
 		wr_note(&app->diag, "%s; for more, record with: %s", limit, line);
+	if (app->study.facts->holes)
+		wr_note(&app->diag,
+			"calls in the lost records are missing, so counts and sums are too low");
+}
+
+void note_unseen_calls(struct app *app, const struct wr_call_waits *waits)
+{
+	if (waits->unseen)
+		wr_note(&app->diag,
+			"%s is left out: some threads slept through the whole recording, so their calls left "
+			"no event; `waitreport record -p PID` reads those from /proc",
+			duration_text(&app->text, waits->unseen).text);
 }
 
 static void table_if(struct table *table, bool known, uint64_t value)
@@ -59,8 +72,9 @@ struct word call_wait_text(const struct text *text, const struct wr_call_sums *s
 }
 
 const char *const syscalls_columns[] = {
-	"syscall", "calls", "errors", "interrupted", "total_ns", CALL_WAIT_COLUMNS, "mean_ns",
-	"p50_ns", "p99_ns", "max_ns", "percent", WHO_COLUMNS, NULL,
+	"syscall",         "calls",     "errors", "interrupted", "total_ns",
+	CALL_WAIT_COLUMNS, "mean_ns",   "p50_ns", "p99_ns",      "max_ns",
+	"percent",         WHO_COLUMNS, NULL,
 };
 
 void syscalls_write_rows(struct table *table, const struct wr_syscalls *syscalls)
@@ -126,8 +140,8 @@ static void print_group(const struct app *app, const struct wr_syscalls *syscall
 		text_line(text, "%s: %s", who_text(text->catalog, group->who),
 			  duration_text(text, group->time).text);
 	text_styled(text, STYLE_STRONG, "%7s %*s %*s %*s %8s %6s  %*s  %*s  %*s  %*s  %s", "SHARE",
-		    wide, "TOTAL", wide, "WAITING", wide, "RUNNING", "CALLS", "ERRORS", narrow, "MEAN",
-		    narrow, "P50", narrow, "P99", narrow, "MAX", "SYSCALL");
+		    wide, "TOTAL", wide, "WAITING", wide, "RUNNING", "CALLS", "ERRORS", narrow,
+		    "MEAN", narrow, "P50", narrow, "P99", narrow, "MAX", "SYSCALL");
 	text_newline(text);
 	for (size_t i = 0; i < count; i++) {
 		print_row(text, &rows[i].sums, group->time,
@@ -182,10 +196,12 @@ static struct wr_error *run(struct app *app)
 	struct table table;
 
 	wr_syscalls_sort(&syscalls);
+	note_unseen_calls(app, &syscalls.waits);
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &syscalls);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog, syscalls_columns);
+		table_begin(&table, app->output.file, options->format, &app->catalog,
+			    syscalls_columns);
 		syscalls_write_rows(&table, &syscalls);
 		table_end(&table);
 	}

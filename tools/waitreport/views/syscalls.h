@@ -20,6 +20,8 @@ bool has_syscalls(const struct wr_study *study);
 struct wr_error *need_syscalls(struct app *app, unsigned int needs);
 /** For its `end`: notes on what the recorded events leave out. */
 void note_syscall_limits(struct app *app, unsigned int needs);
+/** After the last recording: a note on time that may be in calls that left no event. */
+void note_unseen_calls(struct app *app, const struct wr_call_waits *waits);
 
 #define CALL_WAIT_COLUMNS "wait_ns", "runqueue_ns", "run_ns", "bound", "wait_bound"
 void table_call_waits(struct table *table, const struct wr_call_sums *sums);

@@ -185,6 +185,7 @@ struct wr_error *run_each_call(struct app *app)
 
 	struct wr_error *error = app_read(app, (struct pass){ &listing, begin, end });
 
+	note_unseen_calls(app, &listing.calls.waits);
 	if (!error) {
 		wr_calls_finish(&listing.calls);
 		if (!is_text)
