@@ -22,8 +22,19 @@ struct constant {
 #define PLAIN (1 << WR_ABI_GENERIC | 1 << WR_ABI_S390)
 #define ARM (1 << WR_ABI_ARM)
 #define POWER (1 << WR_ABI_POWER)
-#define CONSTANTS(...) (const struct constant[]){ __VA_ARGS__, { NULL } }
-#define DESCRIPTOR_FLAGS(prefix) { prefix "_NONBLOCK", 04000 }, { prefix "_CLOEXEC", 02000000 }
+#define CONSTANTS(...)                                                                             \
+	(const struct constant[])                                                                  \
+	{                                                                                          \
+		__VA_ARGS__,                                                                       \
+		{                                                                                  \
+			NULL                                                                       \
+		}                                                                                  \
+	}
+#define DESCRIPTOR_FLAGS(prefix)                                                                   \
+	{ prefix "_NONBLOCK", 04000 },                                                             \
+	{                                                                                          \
+		prefix "_CLOEXEC", 02000000                                                        \
+	}
 
 /** By a signature's capital letter. */
 static const struct constant *const sets['Z' - 'A' + 1] = {
@@ -105,7 +116,8 @@ static void put_signed(wr_line *line, int64_t value)
 	put_number(line, value < 0 ? "-" : "", value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
 }
 
-static void put_constants(wr_line *line, const struct constant *set, enum wr_abi abi, uint32_t value)
+static void put_constants(wr_line *line, const struct constant *set, enum wr_abi abi,
+			  uint32_t value)
 {
 	const bool is_choice = set->mask == ALL && set[1].mask == ALL;
 	const size_t start = line->count;

@@ -58,8 +58,9 @@ static void describe(struct wr_calls *calls, const struct wr_call *call, struct 
 	ret->stack = wr_study_stack(study, call->chain);
 	ret->arguments = (struct wr_arguments){
 		.signature = *signature,
-		.path = call->path ? wr_catalog_text(study->catalog, wr_study_text(study, call->path))
-				   : NULL,
+		.path = call->path
+				? wr_catalog_text(study->catalog, wr_study_text(study, call->path))
+				: NULL,
 		.abi = calls->abi,
 		.narrow = wr_call_is_narrow(study->meta, call),
 	};

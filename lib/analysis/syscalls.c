@@ -31,7 +31,8 @@ static void add_call(void *arg, const struct wr_call *call)
 void wr_syscalls_attach(struct wr_syscalls *syscalls, struct wr_study *study)
 {
 	wr_timeline_add_sink(study->timeline,
-			     (struct wr_sink){ syscalls, wr_call_waits_attach(&syscalls->waits, study),
+			     (struct wr_sink){ syscalls,
+					       wr_call_waits_attach(&syscalls->waits, study),
 					       .span = add_span, .call = add_call });
 }
 

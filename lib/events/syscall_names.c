@@ -41,7 +41,9 @@ static char *word_at(const char *list, int64_t place)
 /** Since Linux 5.1, a new syscall has the same number everywhere, but for an ABI's own offset. */
 static char *common_name(const char *arch, int64_t number)
 {
-	enum { FIRST_COMMON = 424 };
+	enum {
+		FIRST_COMMON = 424
+	};
 	static const char names[] =
 		"pidfd_send_signal io_uring_setup io_uring_enter io_uring_register open_tree "
 		"move_mount fsopen fsconfig fsmount fspick pidfd_open clone3 close_range openat2 "
@@ -89,8 +91,8 @@ enum wr_abi wr_abi_of(const char *arch)
 		const char *arch;
 		enum wr_abi abi;
 	} abis[] = {
-		{ "aarch64", WR_ABI_ARM }, { "arm", WR_ABI_ARM }, { "ppc", WR_ABI_POWER },
-		{ "s390", WR_ABI_S390 }, { "mips", WR_ABI_OTHER }, { "parisc", WR_ABI_OTHER },
+		{ "aarch64", WR_ABI_ARM }, { "arm", WR_ABI_ARM },     { "ppc", WR_ABI_POWER },
+		{ "s390", WR_ABI_S390 },   { "mips", WR_ABI_OTHER },  { "parisc", WR_ABI_OTHER },
 		{ "sparc", WR_ABI_OTHER }, { "alpha", WR_ABI_OTHER },
 	};
 
@@ -102,7 +104,10 @@ enum wr_abi wr_abi_of(const char *arch)
 
 char *wr_errno_name(enum wr_abi abi, int64_t number)
 {
-	enum { LAST_UNIVERSAL = 34, FIRST_INTERNAL = 512 };
+	enum {
+		LAST_UNIVERSAL = 34,
+		FIRST_INTERNAL = 512
+	};
 	static const char names[] =
 		"- EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM "
 		"EACCES EFAULT ENOTBLK EBUSY EEXIST EXDEV ENODEV ENOTDIR EISDIR EINVAL ENFILE "

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a call's arguments point at. perf copies the top of the stack, and such things are often there. */
+/* What a call's arguments point at. perf copies the top of the stack, and such things are often
+ * there. */
 #include "analysis/files/replay.h"
 
 enum {
@@ -12,7 +13,8 @@ static const uint8_t *peek(const struct wr_replay *replay, const struct wr_attem
 {
 	const uint64_t address = attempt->args[argument];
 
-	return wr_stacks_peek(replay->study->stacks, sample, attempt->narrow ? (uint32_t)address : address, size);
+	return wr_stacks_peek(replay->study->stacks, sample,
+			      attempt->narrow ? (uint32_t)address : address, size);
 }
 
 static bool read_poll(struct wr_replay *replay, const struct wr_thread *thread,
@@ -47,7 +49,8 @@ static bool read_select(struct wr_replay *replay, const struct wr_thread *thread
 	for (size_t i = 0; i < SELECT_SETS; i++)
 		for (size_t fd = 0; sets[i] && fd < count; fd++)
 			if (sets[i][(fd / 8) ^ flip] >> fd % 8 & 1)
-				wr_member_list_add(list, wr_replay_member(replay, thread, attempt, (int32_t)fd));
+				wr_member_list_add(list, wr_replay_member(replay, thread, attempt,
+									  (int32_t)fd));
 	return true;
 }
 
@@ -94,9 +97,10 @@ void wr_replay_read_dump(struct wr_replay *replay, const struct wr_thread *threa
 bool wr_replay_read_pair(const struct wr_replay *replay, const struct wr_attempt *attempt,
 			 const struct wr_sample *sample, int32_t ret[2])
 {
-	const uint8_t *bytes = attempt->has_args && sample->stack_size
-				       ? peek(replay, attempt, sample, attempt->operation.argument, 8)
-				       : NULL;
+	const uint8_t *bytes =
+		attempt->has_args && sample->stack_size
+			? peek(replay, attempt, sample, attempt->operation.argument, 8)
+			: NULL;
 
 	for (size_t i = 0; bytes && i < 2; i++)
 		ret[i] = (int32_t)wr_load32(bytes + 4 * i, replay->swap);

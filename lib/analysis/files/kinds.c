@@ -54,9 +54,10 @@ struct wr_file_clue wr_file_clue_of(struct wr_frames kernel_frames)
 		const char *function = name + strspn(name, "_");
 
 		// What a page fault, reclaim or an interrupt goes on to do is about other files.
-		if (wr_is_listed(function, "asm_* handle_mm_fault do_page_fault exc_page_fault "
-					   "alloc_pages* alloc_frozen_pages* try_to_free_* irq_exit* "
-					   "do_softirq handle_softirqs task_work_run"))
+		if (wr_is_listed(function,
+				 "asm_* handle_mm_fault do_page_fault exc_page_fault "
+				 "alloc_pages* alloc_frozen_pages* try_to_free_* irq_exit* "
+				 "do_softirq handle_softirqs task_work_run"))
 			break;
 		for (enum wr_file_kind kind = 0; !clue.kind && kind < WR_COUNT(kinds); kind++)
 			if (wr_is_listed(function, kinds[kind].functions))

@@ -24,7 +24,8 @@ static void recycle(struct wr_open_files *files, struct wr_file *file)
 		file->twin->twin = NULL;
 	wr_vec_free(&file->arrivals);
 	wr_map_free(&file->places);
-	*file = (struct wr_file){ file->id, .members = { file->members.data, 0, file->members.capacity } };
+	*file = (struct wr_file){ file->id,
+				  .members = { file->members.data, 0, file->members.capacity } };
 	wr_vec_push(&files->spare, file);
 }
 
@@ -103,7 +104,8 @@ bool wr_file_learn(struct wr_file *file, struct wr_file_clue clue, enum wr_direc
 	if (file->guessed)
 		test_guess(file, clue.kind, direction);
 	if (!file->kind || file->kind == WR_FILE_OTHER ||
-	    (file->kind == WR_FILE_REGULAR && (clue.kind == WR_FILE_PIPE || clue.kind == WR_FILE_TERMINAL)))
+	    (file->kind == WR_FILE_REGULAR &&
+	     (clue.kind == WR_FILE_PIPE || clue.kind == WR_FILE_TERMINAL)))
 		file->kind = clue.kind;
 	if (file->kind == clue.kind && !file->socket.protocol)
 		file->socket.protocol = clue.protocol;

@@ -90,9 +90,11 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const st
 }
 
 /** A call that was under way as the recording began has its stack in the sidecar. */
-static void read_listed_stack(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_thread *thread)
+static void read_listed_stack(struct wr_replay *replay, struct wr_attempt *attempt,
+			      const struct wr_thread *thread)
 {
-	if (attempt->operation.action != WR_ACTION_POLL && attempt->operation.action != WR_ACTION_SELECT)
+	if (attempt->operation.action != WR_ACTION_POLL &&
+	    attempt->operation.action != WR_ACTION_SELECT)
 		return;
 	wr_vec_each(listed, &replay->study->facts->sidecar->threads) {
 		if (listed->tid != thread->tid)

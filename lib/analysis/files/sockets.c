@@ -47,7 +47,8 @@ static struct address_text format_address(bool ipv6, const uint8_t *address, uin
 }
 
 /** 0 until the socket has a port. */
-static uint32_t add_address(struct wr_catalog *catalog, bool ipv6, const uint8_t *address, uint16_t port)
+static uint32_t add_address(struct wr_catalog *catalog, bool ipv6, const uint8_t *address,
+			    uint16_t port)
 {
 	return port ? wr_catalog_add_text(catalog, format_address(ipv6, address, port).text) : 0;
 }
@@ -92,7 +93,8 @@ static bool is_callers(const struct wr_event *event, enum wr_action action)
 	if (event->context != WR_IN_TASK)
 		return false;
 	if (action == WR_ACTION_CLOSE || action == WR_ACTION_SHUTDOWN)
-		return from == STATE_ESTABLISHED || from == STATE_CLOSE_WAIT || from == STATE_LISTEN;
+		return from == STATE_ESTABLISHED || from == STATE_CLOSE_WAIT ||
+		       from == STATE_LISTEN;
 	return action == WR_ACTION_CONNECT ? to == STATE_SYN_SENT
 					   : action == WR_ACTION_LISTEN && to == STATE_LISTEN;
 }
@@ -118,7 +120,8 @@ static void take_own(struct wr_sockets *sockets, const struct wr_event *event, s
 	}
 }
 
-static struct wr_file *file_in(const struct wr_sockets *sockets, const struct wr_map *map, uint64_t key)
+static struct wr_file *file_in(const struct wr_sockets *sockets, const struct wr_map *map,
+			       uint64_t key)
 {
 	const uint32_t id = wr_map_get(map, key);
 
@@ -128,11 +131,14 @@ static struct wr_file *file_in(const struct wr_sockets *sockets, const struct wr
 static struct wr_file *listener_at(const struct wr_sockets *sockets, const struct wr_event *event,
 				   const uint8_t *address)
 {
-	const struct address_text name = format_address(event->socket.ipv6, address, event->socket.local_port);
+	const struct address_text name =
+		format_address(event->socket.ipv6, address, event->socket.local_port);
 	const uint32_t text = wr_pool_find(&sockets->catalog->texts, name.text, strlen(name.text));
 	struct wr_file *file = text ? file_in(sockets, &sockets->listening, text) : NULL;
 
-	return file && file->descriptors && file->socket.listening && file->socket.local == text ? file : NULL;
+	return file && file->descriptors && file->socket.listening && file->socket.local == text
+		       ? file
+		       : NULL;
 }
 
 static void take_arrival(struct wr_sockets *sockets, const struct wr_event *event)
@@ -143,7 +149,8 @@ static void take_arrival(struct wr_sockets *sockets, const struct wr_event *even
 	if (!listener && !(listener = listener_at(sockets, event, anywhere)))
 		return;
 	// Either the queue is empty, or something that is not recorded takes from it.
-	if (listener->accepted == listener->arrivals.count || listener->arrivals.count >= MOST_ARRIVALS) {
+	if (listener->accepted == listener->arrivals.count ||
+	    listener->arrivals.count >= MOST_ARRIVALS) {
 		listener->incomplete |= listener->accepted != listener->arrivals.count;
 		listener->accepted = listener->arrivals.count = 0;
 	}
@@ -164,8 +171,8 @@ static void take_port(struct wr_sockets *sockets, const struct wr_event *event)
 	wr_map_set(&sockets->connecting, event->socket.socket, 0);
 }
 
-void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event, enum wr_action action,
-		     struct wr_file *file)
+void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
+		     enum wr_action action, struct wr_file *file)
 {
 	if (file && is_callers(event, action))
 		take_own(sockets, event, file);
@@ -182,7 +189,8 @@ void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool s
 
 	listener->socket.listening = true;
 	accepted->socket.protocol = listener->socket.protocol;
-	accepted->socket.listener = listener->socket.local ? listener->socket.local : listener->name;
+	accepted->socket.listener =
+		listener->socket.local ? listener->socket.local : listener->name;
 	if (!queued)
 		return;
 

@@ -24,11 +24,12 @@ struct wr_sockets {
 /** From the arguments of socket(): a static word such as "tcp", or NULL. */
 const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS]);
 /** The text of a struct sockaddr of the recorded machine; 0 for a family that we cannot show. */
-uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size, bool swap);
+uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size,
+			   bool swap);
 
 /** `action` and `file` are those of the thread's latest call; `file` may be NULL. */
-void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event, enum wr_action action,
-		     struct wr_file *file);
+void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
+		     enum wr_action action, struct wr_file *file);
 /** `sees_all` if no connection can have arrived unrecorded. */
 void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool sees_all);
 void wr_sockets_free(struct wr_sockets *sockets);

@@ -19,7 +19,8 @@ static void put_socket(char **out, const struct wr_catalog *catalog, const struc
 	else if (*remote)
 		wr_append(out, "%s to %s", protocol, remote);
 	else if (*local)
-		wr_append(out, "%s %s %s", protocol, file->socket.listening ? "listening on" : "bound to", local);
+		wr_append(out, "%s %s %s", protocol,
+			  file->socket.listening ? "listening on" : "bound to", local);
 	else
 		wr_append(out, "%s%s%s", file->socket.listening ? "listening " : "", protocol,
 			  file->socket.protocol ? " socket" : "");
@@ -67,7 +68,8 @@ static bool put_members(char **out, const struct wr_catalog *catalog, const stru
 	}
 	wr_append(out, "fd%s", wr_plural(set->members.count));
 	wr_vec_each(member, &set->members) {
-		wr_append(out, "%s %" PRId32 " (", member == set->members.data ? "" : ",", member->fd);
+		wr_append(out, "%s %" PRId32 " (", member == set->members.data ? "" : ",",
+			  member->fd);
 		put_file(out, catalog, member->file, true);
 		wr_append(out, "%s)", member->file->guessed ? ", guessed" : "");
 		guessed |= member->file->guessed;

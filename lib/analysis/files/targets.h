@@ -6,7 +6,8 @@
 #include "analysis/files/open_files.h"
 
 struct wr_target_name {
-	/** Texts: its own name, and one that it shares with its like, such as a server's clients. */
+	/** Texts: its own name, and one that it shares with its like, such as a server's clients.
+	 */
 	uint32_t target, family;
 	bool guessed;
 };

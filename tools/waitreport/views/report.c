@@ -52,7 +52,9 @@ static void write_table(struct app *app, const struct wr_report *report)
 		table_stack(&table, row->key.stack);
 		table_number(&table, wr_stats_percentile(&row->stats, 50));
 		table_number(&table, wr_stats_percentile(&row->stats, 99));
-		table_string(&table, wr_is_wait(row->key.state) ? wr_subsystem_name(row->key.subsystem) : "");
+		table_string(&table, wr_is_wait(row->key.state)
+					     ? wr_subsystem_name(row->key.subsystem)
+					     : "");
 		if (report->by_waker)
 			table_waker(&table, &row->key.waker);
 	}

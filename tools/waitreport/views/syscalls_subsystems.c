@@ -11,8 +11,8 @@ enum {
 };
 
 const char *const subsystems_columns[] = {
-	"subsystem", "syscall", "count", "total_ns", "bound", "p50_ns", "p99_ns", "max_ns", "percent",
-	WHO_COLUMNS, NULL,
+	"subsystem", "syscall", "count",   "total_ns",  "bound", "p50_ns",
+	"p99_ns",    "max_ns",  "percent", WHO_COLUMNS, NULL,
 };
 
 void subsystems_write_rows(struct table *table, const wr_subsystem_rows *rows)
@@ -106,7 +106,8 @@ static struct wr_error *end(struct app *app, void *report)
 struct wr_error *run_subsystems(struct app *app)
 {
 	const struct options *options = &app->options;
-	struct wr_report report = { .grouping = options->grouping_given ? options->grouping : WR_BY_NAME };
+	struct wr_report report = { .grouping = options->grouping_given ? options->grouping
+									: WR_BY_NAME };
 	struct wr_error *error = app_read(app, (struct pass){ &report, begin, end });
 	wr_subsystem_rows rows = { 0 };
 	struct table table;
@@ -118,7 +119,8 @@ struct wr_error *run_subsystems(struct app *app)
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &rows);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog, subsystems_columns);
+		table_begin(&table, app->output.file, options->format, &app->catalog,
+			    subsystems_columns);
 		subsystems_write_rows(&table, &rows);
 		table_end(&table);
 	}
