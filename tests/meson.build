@@ -17,6 +17,7 @@ suites = [
   'export',
   'flamegraph',
   'files',
+  'files-sockets',
   'formats',
   'locks',
   'page',
