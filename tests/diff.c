@@ -23,11 +23,12 @@ static void save_side(const char *path, int32_t tid, const struct nap *naps,
 	for (int side = 0; side < 2; side++)
 		for (const struct nap *nap = both[side]; nap->function; nap++)
 			clock_sample(b, AT(0, 0, tid), text("%s;" NAP, nap->function));
-	for (const struct nap *nap = naps; nap->function; now += nap++->ms + 1) {
+	for (const struct nap *nap = naps; nap->function; nap++) {
 		sched_switch(b, AT(now, 0, tid), 'S', IDLE, text("%s;" NAP, nap->function));
-		if (nap->queued_ms)
+		if (nap->queued_ms > 0)
 			sched_waking(b, AT(now + nap->ms - nap->queued_ms, 0, IDLE), tid);
 		run_on(b, now + nap->ms, 0, tid);
+		now += nap->ms + 1;
 	}
 	exit_thread(b, AT(now, 0, tid));
 	save(b, path);

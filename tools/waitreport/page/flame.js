@@ -138,11 +138,12 @@ function moveToFrame(node) {
     return;
   }
   flame.current = node;
-  drawFlame();
-  if (!byId('frames').querySelector('.current')) {
-    flame.zoomed = node.total * byId('frames').clientWidth < NARROWEST_FRAME * node.parent.total
-      ? node : node.parent;
+  for (const zoomed of [flame.zoomed, node.parent, node]) {
+    flame.zoomed = zoomed;
     drawFlame();
+    if (byId('frames').querySelector('.current')) {
+      break;
+    }
   }
   byId('frames').querySelector('.current').scrollIntoView({ block: 'nearest' });
   sayNode(node);

@@ -159,7 +159,7 @@ static void write_text(const struct app *app, const struct comparison *compariso
 	print_figures(text, &diff->all);
 	text_line(text, "[all chains]");
 	wr_vec_each(row, &diff->rows) {
-		if (row->regression || !limit ||
+		if (row->regression || limit <= 0 ||
 		    (shown < MOST_LINES && percent_of(wr_diff_size(row), whole) >= limit)) {
 			print_row(text, row);
 			shown++;
