@@ -20,6 +20,7 @@ add_project_arguments(
 
 subdir('lib')
 subdir('tools/waitreport')
+subdir('docs')
 if get_option('tests')
   subdir('tests')
 endif

@@ -31,6 +31,7 @@ libwaitreport = shared_library('waitreport', public_sources,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'api/libwaitreport.map',
   link_depends: symbol_list,
   version: meson.project_version(),
+  soversion: '0',
   install: true,
 )
 install_headers('include/waitreport/waitreport.h', subdir: 'waitreport')

@@ -43,6 +43,8 @@ TEST(names_of_constants)
 	for (enum wr_state state = 0; state < WR_COUNT(states); state++)
 		ck_assert_pstr_eq(wr_state_name(state), states[state]);
 	ck_assert_ptr_null(wr_state_name(WR_STATE_UNKNOWN + 1));
+	ck_assert(wr_state_is_wait(WR_STATE_PREEMPTED));
+	ck_assert(!wr_state_is_wait(WR_STATE_UNKNOWN) && !wr_state_is_wait(WR_STATE_UNKNOWN + 1));
 	ck_assert_pstr_eq(wr_bound_name(WR_BOUND_AT_MOST), "at-most");
 	ck_assert_ptr_null(wr_bound_name(WR_BOUND_AT_LEAST + 1));
 	ck_assert_pstr_eq(wr_ending_name(WR_ENDED_BY_NEXT_EVENT), "next-event");

@@ -152,25 +152,66 @@ uint32_t wr_span_chain(const struct wr_span *span)
 	return span->chain;
 }
 
+int wr_state_is_wait(enum wr_state state)
+{
+	return wr_state_name(state) && wr_is_wait(state);
+}
+
+/** Naming allocates, and so needs a guard. */
 struct naming {
-	struct wr_stacks *stacks;
+	struct wr_recording *recording;
 	uint32_t chain;
+	const struct wr_span *span;
 	struct wr_frames frames;
+	uint32_t syscall;
 };
+
+static struct wr_error *name_syscall(void *arg)
+{
+	struct naming *naming = arg;
+
+	naming->syscall = wr_span_syscall(naming->recording->timeline, naming->span);
+	return NULL;
+}
+
+const char *wr_span_syscall_name(struct wr_recording *recording, const struct wr_span *span)
+{
+	struct naming naming = { recording, .span = span };
+
+	wr_error_free(wr_guard(name_syscall, &naming));
+	return wr_timeline_text(recording->timeline, naming.syscall);
+}
 
 static struct wr_error *name_chain(void *arg)
 {
 	struct naming *naming = arg;
 
-	naming->frames = wr_stacks_frames(naming->stacks, naming->chain);
+	naming->frames = wr_stacks_frames(naming->recording->stacks, naming->chain);
 	return NULL;
+}
+
+static struct wr_frames frames_of(struct wr_recording *recording, uint32_t chain)
+{
+	struct naming naming = { recording, chain };
+
+	if (wr_stacks_has_chain(recording->stacks, chain))
+		wr_error_free(wr_guard(name_chain, &naming));
+	return naming.frames;
 }
 
 const char *wr_chain_function(struct wr_recording *recording, uint32_t chain, size_t index)
 {
-	struct naming naming = { recording->stacks, chain };
+	const struct wr_frames frames = frames_of(recording, chain);
 
-	if (!wr_stacks_has_chain(recording->stacks, chain) || wr_guard(name_chain, &naming))
-		return NULL;
-	return index < naming.frames.count ? naming.frames.frames[index]->function : NULL;
+	return index < frames.count ? frames.frames[index]->function : NULL;
+}
+
+size_t wr_chain_user_depth(struct wr_recording *recording, uint32_t chain)
+{
+	const struct wr_frames frames = frames_of(recording, chain);
+	size_t depth = 0;
+
+	while (depth < frames.count && !frames.frames[depth]->kernel)
+		depth++;
+	return depth;
 }

@@ -17,7 +17,10 @@ installed() {
 command=$(installed '*/bin/waitreport')
 library=$(installed '*/libwaitreport.so')
 description=$(installed '*/pkgconfig/waitreport.pc')
+example=$(installed '*/doc/waitreport/example.c')
 installed '*/include/waitreport/waitreport.h' >/dev/null
+installed '*/libwaitreport.so.0' >/dev/null
+installed '*/bash-completion/completions/waitreport' >/dev/null
 
 export LD_LIBRARY_PATH=${library%/*}
 export PKG_CONFIG_PATH=${description%/*} PKG_CONFIG_SYSROOT_DIR=$scratch/root
@@ -25,11 +28,11 @@ export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
 diff <("$command" --version) <(echo "waitreport $(pkg-config --modversion waitreport)")
 
 read -ra flags < <(pkg-config --cflags --libs waitreport)
-"${compiler[@]}" -std=c99 -pedantic-errors -Wall -Wextra -Werror -o "$scratch/client" \
-	"$source/tests/project/client.c" "${flags[@]}"
+"${compiler[@]}" -std=c99 -pedantic-errors -Wall -Wextra -Werror -o "$scratch/example" \
+	"$example" "${flags[@]}"
 cd "$source/tests/fixtures/demo"
-diff <("$scratch/client" naps.data symfs kallsyms) - <<-END
-	sleep_1s 1000320808
-	sleep_100ms 100293089
-	sleep_10ms 10246803
+diff <("$scratch/example" naps.data symfs kallsyms | grep ': naps ') - <<-END
+	1000320808 ns (exact): naps in nanosleep at _start main sleep_1s nap
+	100293089 ns (exact): naps in nanosleep at _start main sleep_100ms nap
+	10246803 ns (exact): naps in nanosleep at _start main sleep_10ms nap
 END

@@ -4,6 +4,8 @@ compiler = cc.cmd_array()
 
 test('layers', find_program('layers.sh'), args: meson.project_source_root())
 test('exports', find_program('exports.sh'), args: [libwaitreport, public_header, compiler])
+test('manual', find_program('manual.sh'), args: [waitreport_exe, manual_source])
+test('completion', find_program('completion.sh'), args: [waitreport_exe, completion_source])
 test('header-c99', find_program('env'),
   args: [compiler, '-std=c99', '-pedantic-errors', '-Wall', '-Wextra', '-Werror', '-fsyntax-only',
     public_header],
@@ -19,4 +21,4 @@ test('install', find_program('install.sh'),
 )
 
 # Built here as well, so that the compiler's warnings and the linters cover it.
-executable('client', 'client.c', include_directories: lib_include, link_with: libwaitreport)
+executable('example', example_source, include_directories: lib_include, link_with: libwaitreport)

@@ -63,3 +63,9 @@ waitreport_exe = executable('waitreport', tool_sources,
   dependencies: tool_deps,
   install: true,
 )
+
+completion_source = files('completion.bash')
+install_data(completion_source,
+  rename: 'waitreport',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)

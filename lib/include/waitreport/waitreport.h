@@ -4,6 +4,7 @@
  *
  * A thread's life is a row of spans that neither overlap nor leave gaps. Open a recording, read
  * its spans once, and ask for the names behind them. The library prints nothing and never exits.
+ * It may use threads of its own, which take no signals, until the recording is closed.
  * Different recordings may be used from different threads; one recording, from one at a time.
  *
  * Names come from the recorded machine: they are untrusted bytes, not always UTF-8.
@@ -105,6 +106,11 @@ enum wr_bound wr_span_bound(const struct wr_span *span);
 enum wr_ending wr_span_ended_by(const struct wr_span *span);
 /** The thread's name at the time. It lives as long as the recording. */
 const char *wr_span_comm(const struct wr_recording *recording, const struct wr_span *span);
+/**
+ * A wait's syscall, such as "futex"; outside any, a word in brackets, such as "[page fault]"; or ""
+ * if nothing tells. It lives as long as the recording.
+ */
+const char *wr_span_syscall_name(struct wr_recording *recording, const struct wr_span *span);
 /** The call chain of the wait's switch-out: a small number to sum by, 0 for none. */
 uint32_t wr_span_chain(const struct wr_span *span);
 
@@ -113,7 +119,11 @@ uint32_t wr_span_chain(const struct wr_span *span);
  * run out. It lives as long as the recording.
  */
 const char *wr_chain_function(struct wr_recording *recording, uint32_t chain, size_t index);
+/** How many of a chain's functions are the program's. The kernel's come after them. */
+size_t wr_chain_user_depth(struct wr_recording *recording, uint32_t chain);
 
+/** Nonzero for every state but RUNNING and UNKNOWN. */
+int wr_state_is_wait(enum wr_state state);
 /** The words that reports use, such as "sleep", "at-most" and "switch-in"; NULL if out of range. */
 const char *wr_state_name(enum wr_state state);
 const char *wr_bound_name(enum wr_bound bound);

@@ -12,8 +12,8 @@ const struct view *const views[] = {
 	&syscalls_view,
 	&files_view,
 	&locks_view,
-	&diff_view,
 	&cpu_view,
+	&diff_view,
 	&info_view,
 };
 // clang-format on

@@ -1,0 +1,279 @@
+waitreport(1)
+
+# NAME
+
+waitreport - tell why a program is slow when it is not using the CPU
+
+# SYNOPSIS
+
+*waitreport record* [_OPTION_...] {*--* _COMMAND_... | *-p* _PID_ | *-a*}
+
+*waitreport* [_VIEW_] [_OPTION_...] [_FILE_...]
+
+*waitreport diff* [_OPTION_...] _BEFORE_ _AFTER_
+
+# DESCRIPTION
+
+waitreport reads a recording of *perf-record*(1) and gives the time that threads
+spent waiting, in nanoseconds. Each figure is exact, or is marked as an upper
+bound (<=), a lower bound (>=) or a sum of both (~).
+
+_FILE_ is perf.data by default, and - is standard input. Several files are summed,
+and the pieces of one recording are joined. Results go to standard output, and
+all else to standard error. A recording that cannot answer a view gets the
+*perf record* line that would.
+
+A thread is always in one of ten states: running, sleep, blocked, iowait,
+stopped, idle, waiting (of a kind that was not recorded), runqueue, preempted
+and unknown. All but the first and the last are waits.
+
+# VIEWS
+
+*report*
+	Wait time by call chain. This is the default.
+
+*why*
+	The critical path of one thread: each of its waits is replaced with what the
+	waker was doing meanwhile. The thread is the recorded command's main one,
+	unless *--tid*, *--pid* or *--comm* picks another.
+
+*waits*
+	Single waits with their wakers, in the order of their ends.
+
+*threads*
+	Each thread's lifetime, split into the ten states.
+
+*syscalls*
+	Wall time in syscalls, split into waiting and running.
+
+*files*
+	Time in syscalls by file, socket, pipe and epoll set.
+
+*locks*
+	Contention on user-space locks, with who released them.
+
+*cpu*
+	The tasks and interrupts that took the CPU, migrations, and histograms.
+
+*diff*
+	The change in wait time between two recordings, by call chain.
+
+*info*
+	What a recording holds and lacks, and how to make a better one.
+
+# OPTIONS
+
+Options cannot be abbreviated. Lists have commas between their items. A _TIME_ has
+a unit: ns, us, ms or s.
+
+## Input and output
+
+*-i*, *--input* _FILE_
+	A recording.
+
+*-o*, *--output* _FILE_
+	Write here, in the format that the extension names. The file is replaced only
+	on success.
+
+*--format* _FORMAT_
+	text, csv or json. *report* and *why* also have html, folded, pprof and trace,
+	and *diff* has folded.
+
+*--csv*
+	Short for *--format csv*.
+
+*--ns*
+	In text, give times in nanoseconds.
+
+*--color* _WHEN_
+	auto, always or never.
+
+*--strict*
+	Exit with 1 if there is a warning.
+
+*-q*, *--quiet*
+	Leave out notes and progress, but not warnings.
+
+*-h*, *--help*
+	Show the options; after a view's name, that view's.
+
+*-V*, *--version*
+	Show the version.
+
+## Filters
+
+*-a*, *--all*
+	Show every thread of a system-wide recording, not only the command's; and idle
+	kernel threads too.
+
+*--pid* _PID_,...
+	Only these processes.
+
+*--tid* _TID_,...
+	Only these threads.
+
+*--comm* _NAME_,...
+	Only threads with these names.
+
+*--state* _STATE_,...
+	Only these states.
+
+*--time* _START_,_STOP_
+	Only this window, in seconds of the recording's clock (52.5,53) or since its
+	start (+1,+1.5). Either may be empty.
+
+*--min-wait* _TIME_
+	Only waits at least this long.
+
+*--max-wait* _TIME_
+	Only waits at most this long.
+
+*--focus* _FUNCTION_
+	Only waits under this function. \* and ? match as in a shell.
+
+*--ignore* _FUNCTION_
+	No waits under this function.
+
+## Symbols
+
+*--symfs* _FOLDER_
+	Find the recorded machine's files under here.
+
+*--kallsyms* _FILE_
+	A copy of its /proc/kallsyms.
+
+*-k*, *--vmlinux* _FILE_
+	Its kernel image.
+
+*--buildid-dir* _FOLDER_
+	perf's build-id cache.
+
+*--inline*
+	Show inlined calls as frames.
+
+*--lines*
+	Show each frame's source file and line.
+
+*--no-demangle*
+	Leave C++ and Rust names mangled.
+
+## Options of some views
+
+*--by* _WHAT_
+	Sum by thread, process or name (report, threads, syscalls, files, cpu).
+
+*--percent-limit* _PCT_
+	In text, fold away what is below this share; 0.5 by default (report, why,
+	files, locks, cpu, diff).
+
+*--callers*
+	Start the graph at the outermost frame (report).
+
+*--wakers*
+	Continue each chain with its waker's (report).
+
+*--wall*
+	Add running time, by the chains of CPU samples (report).
+
+*--slowest* _N_
+	Only the _N_ longest waits or calls (waits, syscalls).
+
+*--each*
+	List single calls (syscalls).
+
+*--subsystems*
+	Sum waits by part of the kernel (syscalls).
+
+*--histogram*
+	Only the histograms (cpu).
+
+*--asleep*
+	Also list who had the CPU while the threads slept (cpu).
+
+*--fail-over* _LIMIT_
+	Exit with 3 if a chain's wait time grew by more than this, such as 10% or
+	50ms (diff).
+
+# RECORDING
+
+*record*
+	Runs *perf record* with the events that the views need, as far as this kernel
+	has them. The result is an ordinary perf.data. What perf cannot record, such as
+	the names of descriptors that were open already, goes to _FILE_.waitreport.
+
+It takes *-o*, *-q*, *-h* and the options below, and passes any others to perf.
+
+*-p*, *--pid* _PID_,...
+	Record these running processes.
+
+*-a*, *--all-cpus*
+	Record the whole machine.
+
+*--duration* _TIME_
+	Stop after this long. Ctrl-C stops too.
+
+*--light*
+	For busy machines: frame pointers, and no syscalls.
+
+*--cpu*
+	Add what the *cpu* view needs: all CPUs, and interrupts.
+
+*--wall*
+	Add CPU samples.
+
+*--min-wait* _TIME_
+	Save what the kernel can on shorter waits.
+
+*--no-probe*
+	Add no kernel probe for the paths of files.
+
+*--dry-run*
+	Print the perf line instead of recording.
+
+A recording holds copies of the programs' stacks, and so perhaps their secrets.
+
+# EXIT STATUS
+
+0 with a result, perhaps with warnings; 1 without one; 2 for wrong usage; 3 if
+*diff* found a regression. *record* exits with its command's status.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If set, turns colour off.
+
+*PERF*
+	The perf that *record* runs.
+
+*PERF_BUILDID_DIR*
+	perf's build-id cache, in place of ~/.debug.
+
+*TMPDIR*
+	Where a compressed or piped perf.data is copied to.
+
+# EXAMPLES
+
+Find what held a build up:
+
+```
+waitreport record -- make -j8
+waitreport why
+```
+
+See where a running process waits, as a page for a browser:
+
+```
+waitreport record -p 1234 --duration 10s
+waitreport -o report.html
+```
+
+Read a recording from another machine:
+
+```
+waitreport --symfs root/ --kallsyms kallsyms server.data
+```
+
+# SEE ALSO
+
+*perf-record*(1), *strace*(1). The pages in the source's docs folder describe every
+column and format.
