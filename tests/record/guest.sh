@@ -63,6 +63,13 @@ follow_advice() {
 	eval "$(sed -n '/run: /{s/.*run: //;s/sudo //g;p;q}' "$out/$1.err")" >/dev/null
 }
 
+if [ -f /data/costs ]; then
+	sysctl -qw kernel.sched_schedstats=1
+	RUNS=3 record-cost scenes 500 /usr/lib/x86_64-linux-gnu/perl-base \
+		'' --light --wall --cpu '--min-wait 10ms' >/data/costs
+	exit
+fi
+
 uname -r >$out/kernel
 record sleeps -- scenes sleeps
 view sleeps report
@@ -95,7 +102,7 @@ view long locks
 
 start_waiters server
 record server -p $waiters --duration 2s
-view server files
+view server files --by thread
 interrupt interrupted INT
 view interrupted threads --strict
 interrupt killed KILL
@@ -103,7 +110,8 @@ kill $waiters
 
 start_waiters hung
 record hung -p $waiters --duration 1s
-for each in report threads files locks; do view hung $each; done
+for each in report threads locks; do view hung $each; done
+view hung files --by thread
 record machine -a --duration 1s
 view machine report --pid $waiters
 kill $waiters

@@ -46,6 +46,10 @@ record -- sh -c 'sleep 0.3; exit 7' || status=$?
 grep -q 'sleep in .*nanosleep' said || fail "the summary does not name the sleep"
 perf script --no-inline -G 2>/dev/null >perf.csv
 expect perf sched:sched_switch
+for parser in /usr/lib/*/libexec/hotspot-perfparse[r]; do
+	[[ ! -x $parser ]] || "$parser" --input perf.data --output /dev/null 2>/dev/null ||
+		fail "Hotspot cannot read the recording"
+done
 view waits
 # The timer starts a moment before the switch, and nothing bounds how late it may be.
 awk -F, '$3 == "sleep" && $7 == "sleep" && $8 == "exact" { sum += $2 } END { exit sum < 2e8 }' waits.csv ||
@@ -62,6 +66,7 @@ view locks
 expect report '^tcp,.*,sleep,at-least,end,read,'
 expect files "tcp 127.0.0.1:[0-9]+ -> 127.0.0.1:$tcp"
 expect files "udp bound to 127.0.0.1:$udp"
+! grep -q unix_diag /proc/kallsyms || expect files 'unix to waiters.sock'
 expect files 'pipe:\[[0-9]+\]'
 expect files 'epoll of fd 25 \(eventfd\)'
 expect files 'fds 27 \(eventfd\), 28 \(eventfd\)'

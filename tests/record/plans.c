@@ -16,7 +16,7 @@ static const struct {
 	{ "-- app",
 	  { "record -e sched:sched_switch -e sched:sched_waking -e raw_syscalls:sys_enter/call-graph=no/",
 	    "-e syscalls:sys_enter_openat/call-graph=no/ -e sock:inet_sock_set_state/call-graph=no/",
-	    "--switch-events --call-graph dwarf -m ", " -r 1 -- app\n" },
+	    "--switch-events --call-graph dwarf --sample-cpu -m ", " -r 1 -- app\n" },
 	  { " -a", "sys_enter_write", "sys_enter_read", "irq" } },
 	{ "--light app", { "sched_waking", "--call-graph fp" }, { "syscalls", "sock:", " -r " } },
 	{ "--cpu app",
@@ -28,7 +28,7 @@ static const struct {
 	{ "-a --duration 2m", { "record -a ", "-- sleep 120\n" } },
 	{ "-p7 --cpu", { "record -a " }, { " -p ", " -- " } },
 	{ "-m 8M -r 5 -z3 --call-graph dwarf,512 -Nc 1 --threads=cpu app -a",
-	  { "dwarf -m 8M -r 5 -z3 --call-graph dwarf,512 -N -c 1 --threads=cpu -- app -a\n" },
+	  { "--sample-cpu -m 8M -r 5 -z3 --call-graph dwarf,512 -N -c 1 --threads=cpu -- app -a\n" },
 	  { "record -a" } },
 	{ "-o 'my file' -- app 'a b' '' \"it's\" '$HOME' -- -p",
 	  { "-o 'my file' -- app 'a b' '' 'it'\\''s' '$HOME' -- -p\n" } },
@@ -134,8 +134,8 @@ static const struct {
 	{ 1, "app", "record -e context-switches/period=1/ -e raw_syscalls:sys_enter/",
 	  "paranoid is 1, so the recording will have waits, but no wakers" },
 	{ 1, "--cpu app", "record -e context-switches/period=1/ ", "and nothing for --cpu" },
-	{ 0, "-a", "record -a -e context-switches/period=1/ --sample-cpu", "but no syscalls" },
-	{ 2, "app", "record -e dummy:u --sample-cpu --switch-events", "but no call chains" },
+	{ 0, "-a", "record -a -e context-switches/period=1/ --switch-events", "but no syscalls" },
+	{ 2, "app", "record -e dummy:u --switch-events --sample-cpu", "but no call chains" },
 	{ 2, "--wall app", "-e cpu-clock/freq=499/u ", "but no call chains" },
 	{ 1, "-a", NULL, "the whole machine cannot be recorded" },
 	{ 3, "app", NULL, "paranoid is 3, so nothing can be recorded" },
@@ -176,7 +176,7 @@ TEST(missing_or_closed_tracefs_gets_its_mount_command)
 
 	struct run run = dry_run("app");
 
-	assert_contains(run.out, "-e context-switches/period=1/ --sample-cpu");
+	assert_contains(run.out, "-e context-switches/period=1/ --switch-events");
 	assert_contains(run.err, "run: sudo mount -t tracefs tracefs /sys/kernel/tracing\n");
 
 	become_user(-1);

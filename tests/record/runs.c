@@ -117,9 +117,9 @@ static const struct {
 	{ "sched:|No permission to enable sched:sched_switch event.", 2,
 	  "period=1/ -e raw_syscalls",
 	  "as it does in a container or in lockdown, so the recording will have waits, but no wakers" },
-	{ "sched:|libtraceevent is necessary for tracepoint support", 2, "period=1/ --sample-cpu",
+	{ "sched:|libtraceevent is necessary for tracepoint support", 2, "period=1/ --switch-events",
 	  "was built without libtraceevent" },
-	{ " -m |Permission error mapping pages.", 2, "dwarf -r 1", "" },
+	{ " -m |Permission error mapping pages.", 2, "--sample-cpu -r 1", "" },
 	{ ".|Permission error mapping pages.", 2, NULL, "sudo sysctl kernel.perf_event_mlock_kb=" },
 	{ ".|Consider adjusting /proc/sys/kernel/perf_event_paranoid", 4, NULL,
 	  "--cap-add PERFMON" },
@@ -158,6 +158,15 @@ TEST(a_perf_that_dies_spares_the_command)
 	ck_assert_str_eq(run.out, "done\n");
 	assert_contains(run.err, "perf failed while it recorded: No space left; what it wrote");
 	assert_lacks(read_file("perf.data.waitreport", NULL), "stop");
+}
+
+TEST(a_perf_that_no_longer_records_gives_no_stop)
+{
+	new_machine();
+	put("on-enable", "echo ack >&$answers");
+	waitreport("record true");
+	assert_contains(read_file("perf.data.waitreport", NULL), "\nstart ");
+	assert_lacks(read_file("perf.data.waitreport", NULL), "\nstop ");
 }
 
 TEST(a_perf_without_control_pipes_is_waited_for)

@@ -14,6 +14,8 @@
 
 /** How long a perf that cannot be asked must have been idle. */
 #define SETTLING_TIME (100 * WR_MS)
+/** perf takes orders only when its buffers are empty, which they may never be. */
+#define ANSWER_TIME (500 * WR_MS)
 
 static _Noreturn void become_perf(char *const *argv, int log, const int kept[2], pid_t parent)
 {
@@ -126,23 +128,25 @@ bool perf_is_running(struct perf *perf)
 	return perf->pid;
 }
 
-static int await_answer(struct perf *perf, const struct signals *signals)
+/** Whether perf answered in time. *interruption is set if a signal came first. */
+static bool order(struct perf *perf, const struct signals *signals, const char *line, uint64_t patience, int *interruption)
 {
-	static const char order[] = "enable\n";
+	const uint64_t asked = recording_clock();
 	char answer[8];
 	// A perf that has gone is noticed below.
-	bool may_answer = write(perf->control, order, strlen(order)) > 0;
+	bool may_answer = write(perf->control, line, strlen(line)) > 0;
 
-	while (perf_is_running(perf)) {
-		const int number =
-			signals_wait(signals, may_answer ? perf->answers : -1, UINT64_MAX).number;
+	*interruption = 0;
+	while (!*interruption && perf_is_running(perf) && recording_clock() - asked < patience) {
+		*interruption = signals_wait(signals, may_answer ? perf->answers : -1, patience).number;
+
 		const ssize_t size = read(perf->answers, answer, sizeof(answer));
 
-		if (number || size > 0)
-			return number;
+		if (size > 0)
+			return true;
 		may_answer = size < 0;
 	}
-	return 0;
+	return false;
 }
 
 static int await_rest(struct perf *perf, const struct signals *signals, const char *file)
@@ -165,7 +169,20 @@ static int await_rest(struct perf *perf, const struct signals *signals, const ch
 
 int perf_enable(struct perf *perf, const struct signals *signals, const char *file)
 {
-	return perf->control ? await_answer(perf, signals) : await_rest(perf, signals, file);
+	int interruption;
+
+	if (!perf->control)
+		return await_rest(perf, signals, file);
+	order(perf, signals, "enable\n", UINT64_MAX, &interruption);
+	return interruption;
+}
+
+bool perf_disable(struct perf *perf, const struct signals *signals)
+{
+	int interruption;
+
+	return perf->control ? order(perf, signals, "disable\n", ANSWER_TIME, &interruption)
+			     : perf_is_running(perf);
 }
 
 void perf_stop(struct perf *perf, const struct signals *signals)

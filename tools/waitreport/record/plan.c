@@ -197,9 +197,6 @@ void plan_events(word_list *words, const struct offer *offer, const struct wish 
 		plan_extras(words, offer, wish);
 	if (wish->needs & NEED_WALL)
 		add_event(words, "cpu-clock/freq=499/", sees_kernel ? "" : "u");
-	// Tracepoints note the CPU unasked.
-	if (offer->reach != REACH_TRACEPOINTS)
-		add_word(words, "--sample-cpu");
 	if (has_switch_records(offer))
 		add_word(words, "--switch-events");
 	if (sees_kernel || wish->needs & NEED_WALL) {

@@ -245,12 +245,12 @@ static struct wr_error *finish_files(struct session *session)
 
 	snapshot_runners(&session->snapshot);
 
-	// Only a perf that is still there after this moment has recorded up to it.
+	// Without proof that perf recorded up to here, the recording ends with its last record.
 	const uint64_t stop = recording_clock();
-	const bool was_running = perf_is_running(perf);
+	const bool was_recording = perf_disable(perf, &session->signals);
 
 	perf_stop(perf, &session->signals);
-	if (sidecar->start && was_running && perf_succeeded(perf))
+	if (sidecar->start && was_recording && perf_succeeded(perf))
 		sidecar->stop = stop;
 	if (session->request.verbose) {
 		WR_AUTO_FREE char *output = perf_output(perf);

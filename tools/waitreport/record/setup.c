@@ -192,6 +192,9 @@ bool setup_wants_probe(const struct setup *setup)
 void setup_add_options(const struct setup *setup, word_list *words)
 {
 	plan_events(words, &setup->offer, &setup->wish);
+	// Tracepoints note the CPU unasked, and Hotspot cannot read a file in which others do not.
+	if (host_perf_has(setup->host, "--sample-cpu"))
+		add_word(words, "--sample-cpu");
 	if (setup->buffer_size > SMALLEST_BUFFER) {
 		add_word(words, "-m");
 		add_word(words, "%" PRIu64 "M", setup->buffer_size / WR_MIB);

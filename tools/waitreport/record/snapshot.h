@@ -15,6 +15,8 @@ struct sockets {
 	WR_VEC(struct wr_listed_descriptor) list;
 	/** From an inode to its place in the list, plus one. */
 	struct wr_map by_inode;
+	/** How often the kernel was asked for a peer, and how often it told. */
+	size_t questions, answers;
 };
 
 /** Set the sidecar, and the rest to zeroes. */

@@ -10,6 +10,10 @@
 
 #include "record/snapshot.h"
 
+enum {
+	MOST_UNANSWERED = 4
+};
+
 /** The next word of a line, or "". */
 static char *take_word(char **rest)
 {
@@ -118,7 +122,7 @@ static void read_tables(struct snapshot *snapshot, int32_t pid)
 }
 
 /** A client's end has no path, and /proc does not tell its peer. The kernel's sock_diag does. */
-static uint32_t unix_peer_of(uint64_t inode)
+static bool ask_for_peer(uint64_t inode, uint32_t *peer)
 {
 	const struct {
 		struct nlmsghdr header;
@@ -141,14 +145,14 @@ static uint32_t unix_peer_of(uint64_t inode)
 			       : -1;
 
 	if (fd < 0)
-		return 0;
+		return false;
 	if (send(fd, &question, sizeof(question), 0) > 0)
 		recv(fd, &answer, sizeof(answer), MSG_DONTWAIT);
 	close(fd);
-	return answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-			       answer.attribute.nla_type == UNIX_DIAG_PEER
-		       ? answer.peer
-		       : 0;
+	if (answer.header.nlmsg_type != SOCK_DIAG_BY_FAMILY)
+		return false;
+	*peer = answer.attribute.nla_type == UNIX_DIAG_PEER ? answer.peer : 0;
+	return true;
 }
 
 static const struct wr_listed_descriptor *find(const struct sockets *sockets, uint64_t inode)
@@ -175,9 +179,17 @@ void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
 		return;
 	descriptor->name = socket->name;
 	descriptor->peer = socket->peer;
-	if (wr_equal(socket->kind, "unix") && !*socket->name) {
-		const struct wr_listed_descriptor *peer = find(sockets, unix_peer_of(inode));
+	// Without its module the kernel never answers, and looks for that anew each time.
+	if (!wr_equal(socket->kind, "unix") || *socket->name ||
+	    (!sockets->answers && sockets->questions >= MOST_UNANSWERED))
+		return;
 
-		descriptor->peer = peer ? peer->name : "";
-	}
+	uint32_t peer_inode = 0;
+
+	sockets->questions++;
+	sockets->answers += ask_for_peer(inode, &peer_inode);
+
+	const struct wr_listed_descriptor *peer = find(sockets, peer_inode);
+
+	descriptor->peer = peer ? peer->name : "";
 }
