@@ -44,7 +44,8 @@ void new_machine(void)
 
 	setenv("WAITREPORT_ROOT", "root", 1);
 	setenv("PERF", MOCK_PERF, 1);
-	put("options", "--event <event>\n--switch-events \n--sample-cpu \n--clockid <id>\n--control <fd>\n");
+	put("options",
+	    "--event <event>\n--switch-events \n--sample-cpu \n--clockid <id>\n--control <fd>\n");
 	put("root/proc/sys/kernel/osrelease", "7.2.13\n");
 	put("root/proc/sys/kernel/perf_event_paranoid", "3\n");
 	put("root/proc/sys/kernel/sched_schedstats", "0\n");

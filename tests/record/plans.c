@@ -158,8 +158,9 @@ TEST_EACH(a_user_gets_what_is_allowed_and_one_message, levels)
 	assert_contains(run.err, row->message);
 	ck_assert_str_eq(strstr(run.err, "; use sudo"),
 			 "; use sudo, or run: sudo sysctl kernel.perf_event_paranoid=-1\n");
-	ck_assert_int_eq(atoi(read_file("root/proc/sys/kernel/perf_event_paranoid", NULL)),
-			 row->paranoid);
+	ck_assert_int_eq(
+		strtol(read_file("root/proc/sys/kernel/perf_event_paranoid", NULL), NULL, 10),
+		row->paranoid);
 }
 
 TEST(root_in_a_user_namespace_is_a_user)

@@ -117,8 +117,8 @@ static const struct {
 	{ "sched:|No permission to enable sched:sched_switch event.", 2,
 	  "period=1/ -e raw_syscalls",
 	  "as it does in a container or in lockdown, so the recording will have waits, but no wakers" },
-	{ "sched:|libtraceevent is necessary for tracepoint support", 2, "period=1/ --switch-events",
-	  "was built without libtraceevent" },
+	{ "sched:|libtraceevent is necessary for tracepoint support", 2,
+	  "period=1/ --switch-events", "was built without libtraceevent" },
 	{ " -m |Permission error mapping pages.", 2, "--sample-cpu -r 1", "" },
 	{ ".|Permission error mapping pages.", 2, NULL, "sudo sysctl kernel.perf_event_mlock_kb=" },
 	{ ".|Consider adjusting /proc/sys/kernel/perf_event_paranoid", 4, NULL,
@@ -160,10 +160,13 @@ TEST(a_perf_that_dies_spares_the_command)
 	assert_lacks(read_file("perf.data.waitreport", NULL), "stop");
 }
 
-TEST(a_perf_that_no_longer_records_gives_no_stop)
+/** One has stopped by itself and is finishing; the other is too busy to answer. */
+static const char *const silences[] = { "exit 0", "echo >>\"$output\"" };
+
+TEST_EACH(a_perf_that_does_not_answer_gives_no_stop, silences)
 {
 	new_machine();
-	put("on-enable", "echo ack >&$answers");
+	put("on-enable", text("echo ack >&$answers; read -r -u $orders; %s", *row));
 	waitreport("record true");
 	assert_contains(read_file("perf.data.waitreport", NULL), "\nstart ");
 	assert_lacks(read_file("perf.data.waitreport", NULL), "\nstop ");

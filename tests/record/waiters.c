@@ -182,8 +182,10 @@ int main(int argc, char **argv)
 	usleep(300000);
 	printf("%d %d\n", ntohs(tcp.sin_port), ntohs(udp.sin_port));
 	fflush(stdout);
-	while (hung)
-		pause();
-	for (;; usleep(50000))
-		feed();
+	for (;; usleep(50000)) {
+		if (hung)
+			pause();
+		else
+			feed();
+	}
 }

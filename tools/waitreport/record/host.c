@@ -79,8 +79,8 @@ static struct wr_error *inspect_perf(struct host *host)
 	named = named && *named ? named : NULL;
 	host->perf = find_program(named ? named : "perf");
 	if (!host->perf && named)
-		return wr_error_create("$PERF is %s, which is no program; correct it, or: unset PERF",
-				       named);
+		return wr_error_create(
+			"$PERF is %s, which is no program; correct it, or: unset PERF", named);
 	if (!host->perf)
 		return wr_error_create("perf is not installed; install it with: %s", install);
 	host->perf_usage = perf_usage(host->perf);

@@ -14,7 +14,8 @@
 
 /** How long a perf that cannot be asked must have been idle. */
 #define SETTLING_TIME (100 * WR_MS)
-/** perf takes orders only when its buffers are empty, which they may never be. */
+#define BUSY_SIZE ((off_t)(64 * WR_MIB))
+/** perf takes orders only when it has nothing to write. One that is writing gets this long. */
 #define ANSWER_TIME (500 * WR_MS)
 
 static _Noreturn void become_perf(char *const *argv, int log, const int kept[2], pid_t parent)
@@ -128,25 +129,32 @@ bool perf_is_running(struct perf *perf)
 	return perf->pid;
 }
 
-/** Whether perf answered in time. *interruption is set if a signal came first. */
-static bool order(struct perf *perf, const struct signals *signals, const char *line, uint64_t patience, int *interruption)
+static void order(const struct perf *perf, const char *line)
 {
-	const uint64_t asked = recording_clock();
+	// A perf that has gone is noticed by who waits for its answer.
+	(void)!write(perf->control, line, strlen(line));
+}
+
+/** Wait once, for no longer than `most`. Whether perf has answered. */
+static bool hear_answer(struct perf *perf, const struct signals *signals, uint64_t most,
+			int *interruption)
+{
 	char answer[8];
-	// A perf that has gone is noticed below.
-	bool may_answer = write(perf->control, line, strlen(line)) > 0;
 
-	*interruption = 0;
-	while (!*interruption && perf_is_running(perf) && recording_clock() - asked < patience) {
-		*interruption = signals_wait(signals, may_answer ? perf->answers : -1, patience).number;
+	*interruption = signals_wait(signals, perf->answers ? perf->answers : -1, most).number;
 
-		const ssize_t size = read(perf->answers, answer, sizeof(answer));
+	const ssize_t size = perf->answers ? read(perf->answers, answer, sizeof(answer)) : -1;
 
-		if (size > 0)
-			return true;
-		may_answer = size < 0;
-	}
-	return false;
+	if (!size)
+		close_if_open(&perf->answers);
+	return size > 0;
+}
+
+static off_t size_of(const char *file)
+{
+	struct stat status;
+
+	return stat(file, &status) == 0 ? status.st_size : 0;
 }
 
 static int await_rest(struct perf *perf, const struct signals *signals, const char *file)
@@ -155,34 +163,44 @@ static int await_rest(struct perf *perf, const struct signals *signals, const ch
 
 	while (perf_is_running(perf)) {
 		const int number = signals_wait(signals, -1, SETTLING_TIME).number;
-		struct stat status = { 0 };
+		const off_t now = size_of(file);
 
-		stat(file, &status);
 		// One that is busy writing samples never rests.
-		if (number || (size && (status.st_size == size ? !process_is_busy(perf->pid)
-							       : size > (off_t)(64 * WR_MIB))))
+		if (number || (size && now == size && !process_is_busy(perf->pid)) ||
+		    now > BUSY_SIZE)
 			return number;
-		size = status.st_size;
+		size = now;
 	}
 	return 0;
 }
 
 int perf_enable(struct perf *perf, const struct signals *signals, const char *file)
 {
-	int interruption;
+	int interruption = 0;
 
 	if (!perf->control)
 		return await_rest(perf, signals, file);
-	order(perf, signals, "enable\n", UINT64_MAX, &interruption);
+	order(perf, "enable\n");
+	while (!interruption && perf_is_running(perf) &&
+	       !hear_answer(perf, signals, UINT64_MAX, &interruption))
+		;
 	return interruption;
 }
 
-bool perf_disable(struct perf *perf, const struct signals *signals)
+bool perf_disable(struct perf *perf, const struct signals *signals, const char *file)
 {
-	int interruption;
+	const uint64_t asked = recording_clock();
+	const off_t size = size_of(file);
+	int unheeded;
 
-	return perf->control ? order(perf, signals, "disable\n", ANSWER_TIME, &interruption)
-			     : perf_is_running(perf);
+	if (!perf->control)
+		return perf_is_running(perf);
+	order(perf, "disable\n");
+	while (perf_is_running(perf) &&
+	       (recording_clock() - asked < ANSWER_TIME || size_of(file) == size))
+		if (hear_answer(perf, signals, ANSWER_TIME, &unheeded))
+			return true;
+	return false;
 }
 
 void perf_stop(struct perf *perf, const struct signals *signals)
@@ -195,9 +213,9 @@ void perf_stop(struct perf *perf, const struct signals *signals)
 		// One sender may signal both us and our group, which is not impatience.
 		if (signals_wait(signals, -1, UINT64_MAX).number &&
 		    recording_clock() > asked + 200 * WR_MS) {
-			WR_AUTO_FREE char *text =
-				wr_format("perf is finishing its file; to give that up: kill -KILL %d",
-					  (int)perf->pid);
+			WR_AUTO_FREE char *text = wr_format(
+				"perf is finishing its file; to give that up: kill -KILL %d",
+				(int)perf->pid);
 
 			say("note", text);
 		}
@@ -223,8 +241,8 @@ char *perf_output(const struct perf *perf)
 
 static bool is_chatter(const char *line)
 {
-	return !*line || wr_starts_with(line, "[ perf record:") || wr_starts_with(line, "Events ") ||
-	       wr_equal(line, "Error:");
+	return !*line || wr_starts_with(line, "[ perf record:") ||
+	       wr_starts_with(line, "Events ") || wr_equal(line, "Error:");
 }
 
 char *perf_complaint(const struct perf *perf)

@@ -30,7 +30,7 @@ struct wr_error *perf_start(struct perf *perf, const word_list *words, bool cont
  */
 int perf_enable(struct perf *perf, const struct signals *signals, const char *file);
 /** Whether it was surely still recording. One that has stopped by itself takes a while to end. */
-bool perf_disable(struct perf *perf, const struct signals *signals);
+bool perf_disable(struct perf *perf, const struct signals *signals, const char *file);
 bool perf_is_running(struct perf *perf);
 /** Have it finish its file, and wait for that whatever signals come. */
 void perf_stop(struct perf *perf, const struct signals *signals);

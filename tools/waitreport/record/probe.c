@@ -116,10 +116,11 @@ struct wr_error *probe_add(struct probe *probe, const struct host *host)
 		probe->event = wr_format(GROUP ":path_%d", self);
 		return NULL;
 	}
-	return wr_error_create("files that are opened during the recording will have no paths: this "
-			       "kernel needs a probe for that, and %s says: %s; %s",
-			       probe->list, strerror(problem),
-			       problem == EACCES ? "use sudo" : "--no-probe goes without");
+	return wr_error_create(
+		"files that are opened during the recording will have no paths: this "
+		"kernel needs a probe for that, and %s says: %s; %s",
+		probe->list, strerror(problem),
+		problem == EACCES ? "use sudo" : "--no-probe goes without");
 }
 
 struct wr_error *probe_remove(struct probe *probe)
@@ -133,8 +134,9 @@ struct wr_error *probe_remove(struct probe *probe)
 	}
 	// Its keeper may have been killed.
 	if (probe->event && status && append_line(probe->list, probe->removal))
-		error = wr_error_create("the probe %s could not be removed; run: sudo perf probe -d %s",
-					probe->event, probe->event);
+		error = wr_error_create(
+			"the probe %s could not be removed; run: sudo perf probe -d %s",
+			probe->event, probe->event);
 	free(probe->event);
 	free(probe->list);
 	free(probe->removal);

@@ -247,7 +247,7 @@ static struct wr_error *finish_files(struct session *session)
 
 	// Without proof that perf recorded up to here, the recording ends with its last record.
 	const uint64_t stop = recording_clock();
-	const bool was_recording = perf_disable(perf, &session->signals);
+	const bool was_recording = perf_disable(perf, &session->signals, session->store.unfinished);
 
 	perf_stop(perf, &session->signals);
 	if (sidecar->start && was_recording && perf_succeeded(perf))

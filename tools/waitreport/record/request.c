@@ -170,7 +170,8 @@ static struct wr_error *apply(struct parser *parser, const char *option, const c
 
 	const char *wanted = spec->parse ? spec->parse(request, value) : NULL;
 
-	return wanted ? wr_error_create("--%s takes %s, not '%s'", spec->name, wanted, value) : NULL;
+	return wanted ? wr_error_create("--%s takes %s, not '%s'", spec->name, wanted, value)
+		      : NULL;
 }
 
 static struct wr_error *parse_option(struct parser *parser, const char *word)

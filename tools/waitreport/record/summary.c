@@ -228,7 +228,8 @@ static void print(struct closing *closing, const char *path)
 	const struct text *text = &closing->app.text;
 	const bool is_small = closing->size < 1000000;
 
-	text_line(text, "Wrote %s (%.*f %s)", path, !is_small, (double)closing->size / (is_small ? 1e3 : 1e6), is_small ? "kB" : "MB");
+	text_line(text, "Wrote %s (%.*f %s)", path, !is_small,
+		  (double)closing->size / (is_small ? 1e3 : 1e6), is_small ? "kB" : "MB");
 	print_heading(&closing->app);
 	gather_places(closing);
 	print_places(closing);

@@ -159,7 +159,8 @@ static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thre
 static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, bool with_stack)
 {
 	const struct task_status status = status_of(pid, tid);
-	const struct wr_listed_thread seen = { pid, tid, recording_clock(), state_of(status.state) };
+	const struct wr_listed_thread seen = { pid, tid, recording_clock(),
+					       state_of(status.state) };
 
 	if (seen.state == WR_STATE_RUNNING)
 		wr_vec_push(&snapshot->runners, (struct runner){ seen, status.cpu_ticks });
