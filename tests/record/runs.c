@@ -343,6 +343,22 @@ TEST(lost_events_get_a_flag_to_try)
 	assert_contains(waitreport("record -q --light true").err, "try a larger -m\n");
 }
 
+TEST(as_much_of_a_stack_is_copied_as_perf_would_take)
+{
+	new_machine();
+	add_process();
+	put("root/proc/100/task/100/syscall", "-1 0x2 0x401000\n");
+	put("root/proc/100/task/100/mem", "..ABCDEFGHIJ");
+	waitreport("record -p 100 --duration 1ms");
+	assert_contains(read_file("perf.data.waitreport", NULL),
+			"user 2 401000 4142434445464748494a\n");
+	waitreport("record -p 100 --duration 1ms --call-graph dwarf,8");
+	assert_contains(read_file("perf.data.waitreport", NULL),
+			"user 2 401000 4142434445464748\n");
+	waitreport("record -p 100 --duration 1ms --light");
+	assert_contains(read_file("perf.data.waitreport", NULL), "user 2 401000\n");
+}
+
 static void add_descriptor(int fd, const char *target, const char *info)
 {
 	put(text("root/proc/100/fdinfo/%d", fd), info);

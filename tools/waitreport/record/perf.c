@@ -16,7 +16,7 @@
 #define SETTLING_TIME (100 * WR_MS)
 #define BUSY_SIZE ((off_t)(64 * WR_MIB))
 /** perf takes orders only when it has nothing to write. One that is writing gets this long. */
-#define ANSWER_TIME (500 * WR_MS)
+#define ANSWER_TIME (20 * WR_MS)
 
 static _Noreturn void become_perf(char *const *argv, int log, const int kept[2], pid_t parent)
 {

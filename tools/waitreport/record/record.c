@@ -170,7 +170,7 @@ static void take_snapshot(struct session *session)
 	wr_vec_each(pid, &pids)
 		if (*pid != session->command.pid)
 			snapshot_threads(snapshot, *pid,
-					 request->pids.count && !request->wish.light);
+					 request->pids.count ? request->stack_size : 0);
 	wr_vec_each(pid, &pids)
 		if (*pid != session->command.pid && *pid != session->perf.pid)
 			snapshot_descriptors(snapshot, *pid, false);

@@ -42,6 +42,7 @@ static const char *set_duration(struct request *request, const char *value)
 static const char *set_light(struct request *request, const char *value)
 {
 	request->wish.light = true;
+	request->stack_size = 0;
 	request->wish.needs &= ~(unsigned int)(NEED_SYSCALLS | NEED_FILES);
 	return NULL;
 }
@@ -71,6 +72,17 @@ static const char *set_output(struct request *request, const char *value)
 	return *value && !wr_equal(value, "-") ? NULL : "the name of a file";
 }
 
+/** perf says what is wrong with it. */
+static const char *note_call_graph(struct request *request, const char *value)
+{
+	uint64_t size;
+
+	if (wr_starts_with(value, "dwarf,") &&
+	    parse_count(value + strlen("dwarf,"), UINT16_MAX, &size))
+		request->stack_size = size;
+	return NULL;
+}
+
 #define FLAG(member) NULL, offsetof(struct request, member)
 
 // clang-format off
@@ -98,6 +110,7 @@ static const struct spec {
 	{ "quiet", 'q', NULL, "leave out notes and the summary, but not warnings", FLAG(quiet) },
 	{ "help", 'h', NULL, "show this", FLAG(help) },
 
+	{ "call-graph", 0, NULL, NULL, note_call_graph },
 	{ "mmap-pages", 'm', NULL, NULL, FLAG(sets_buffers) },
 	{ "realtime", 'r', NULL, NULL, FLAG(sets_priority) },
 	{ "verbose", 'v', NULL, NULL, FLAG(verbose) },
@@ -161,11 +174,11 @@ static struct wr_error *apply(struct parser *parser, const char *option, const c
 	}
 	if (spec && !spec->parse)
 		*(bool *)((char *)request + spec->flag) = true;
-	if (!spec || !spec->help) {
+	if (!spec || !spec->help)
 		pass_on(request, option, attached, value);
+	if (!spec)
 		return NULL;
-	}
-	if (value && !spec->value)
+	if (value && spec->help && !spec->value)
 		return wr_error_create("--%s takes no value", spec->name);
 
 	const char *wanted = spec->parse ? spec->parse(request, value) : NULL;
@@ -215,6 +228,7 @@ struct wr_error *request_parse(struct request *request, char *const *words)
 	*request = (struct request){
 		.wish.needs = NEED_WAITS | NEED_WAKERS | NEED_SYSCALLS | NEED_FILES,
 		.output = "perf.data",
+		.stack_size = 8192,
 	};
 	while (!error && *parser.next && (*parser.next)[0] == '-' && (*parser.next)[1]) {
 		const char *word = *parser.next++;

@@ -15,6 +15,8 @@ struct request {
 	const char *output;
 	/** 0 for no limit. */
 	uint64_t duration;
+	/** How much of a sleeping thread's stack to copy: what perf takes with each sample. */
+	size_t stack_size;
 	bool dry_run, no_probe, quiet, help;
 
 	word_list for_perf;

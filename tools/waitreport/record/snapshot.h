@@ -32,8 +32,8 @@ struct snapshot {
 	bool was_refused;
 };
 
-/** `with_stacks` copies the top of each sleeping thread's stack, for its call chain. */
-void snapshot_threads(struct snapshot *snapshot, int32_t pid, bool with_stacks);
+/** Up to `stack_size` bytes of each sleeping thread's stack are copied, for its call chain. */
+void snapshot_threads(struct snapshot *snapshot, int32_t pid, size_t stack_size);
 /** `before_exec` leaves out those that an exec will close. */
 void snapshot_descriptors(struct snapshot *snapshot, int32_t pid, bool before_exec);
 /** Just before the recording stops: list as running the runnable threads that did use a CPU. */

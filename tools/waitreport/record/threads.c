@@ -8,8 +8,6 @@
 #include "record/snapshot.h"
 
 enum {
-	/** As much as perf takes with each sample. */
-	STACK_SIZE = 8192,
 	/** The places of some fields in a stat file, counted from the state. */
 	USER_TIME_FIELD = 11,
 	THREADS_FIELD = 17,
@@ -135,18 +133,18 @@ static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_listed_threa
 			    wr_sidecar_keep(sidecar, channel, strcspn(channel, " \n")));
 }
 
-static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thread)
+static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thread, size_t most)
 {
 	WR_AUTO_FREE char *path =
 		system_path("/proc/%" PRId32 "/task/%" PRId32 "/mem", thread->pid, thread->tid);
+	WR_AUTO_FREE uint8_t *bytes = wr_alloc(most, 1);
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	uint8_t bytes[STACK_SIZE];
 
 	if (fd < 0)
 		return;
 
 	// It comes out short where the stack ends.
-	const ssize_t size = pread(fd, bytes, sizeof(bytes), (off_t)thread->sp);
+	const ssize_t size = pread(fd, bytes, most, (off_t)thread->sp);
 
 	close(fd);
 	if (size <= 0)
@@ -156,7 +154,7 @@ static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thre
 }
 
 /** The files are read one after another. A thread that moves meanwhile shows in the recording. */
-static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, bool with_stack)
+static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, size_t stack_size)
 {
 	const struct task_status status = status_of(pid, tid);
 	const struct wr_listed_thread seen = { pid, tid, recording_clock(),
@@ -172,18 +170,18 @@ static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, boo
 
 	read_syscall(snapshot, thread);
 	read_kernel_chain(snapshot->sidecar, thread);
-	if (with_stack && thread->pc)
-		read_stack(snapshot->sidecar, thread);
+	if (stack_size && thread->pc)
+		read_stack(snapshot->sidecar, thread, stack_size);
 	thread->time = recording_clock();
 }
 
-void snapshot_threads(struct snapshot *snapshot, int32_t pid, bool with_stacks)
+void snapshot_threads(struct snapshot *snapshot, int32_t pid, size_t stack_size)
 {
 	id_list tids = { 0 };
 
 	system_ids(&tids, "/proc/%" PRId32 "/task", pid);
 	wr_vec_each(tid, &tids)
-		list_thread(snapshot, pid, *tid, with_stacks);
+		list_thread(snapshot, pid, *tid, stack_size);
 	wr_vec_free(&tids);
 }
 
