@@ -52,15 +52,16 @@ TEST(each_task_is_charged_its_turns)
 
 	const struct table rows = csv("cpu " BUILT), hog = where(rows, "name", "hog");
 
-	ck_assert_str_eq(distinct(rows, "while"), "runnable");
+	ck_assert_str_eq(distinct(rows, "victim_state"), "runnable");
 	ck_assert_uint_eq(total(where(rows, "name", "other"), "total_ns"), 3 * WR_MS);
 	ck_assert_uint_eq(total(hog, "id"), HOG);
 	ck_assert_uint_eq(total(hog, "count"), 2);
 	ck_assert_uint_eq(total(hog, "total_ns"), 11 * WR_MS);
 	ck_assert_uint_eq(total(hog, "min_ns"), 4 * WR_MS);
 	ck_assert_uint_eq(total(hog, "max_ns"), 7 * WR_MS);
-	ck_assert_uint_eq(total(where(csv("cpu --asleep " BUILT), "while", "asleep"), "total_ns"),
-			  20 * WR_MS);
+	ck_assert_uint_eq(
+		total(where(csv("cpu --asleep " BUILT), "victim_state", "asleep"), "total_ns"),
+		20 * WR_MS);
 	ck_assert_uint_eq(total(csv("cpu --time +12ms,+15ms " BUILT), "total_ns"), 3 * WR_MS);
 }
 

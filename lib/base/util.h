@@ -9,6 +9,7 @@
 #define WR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define WR_PRINTF(format_index, first_index)                                                       \
 	__attribute__((format(printf, format_index, first_index)))
+#define WR_ALWAYS_INLINE inline __attribute__((always_inline))
 #define wr_likely(condition) __builtin_expect(!!(condition), 1)
 #define wr_unlikely(condition) __builtin_expect(!!(condition), 0)
 

@@ -39,59 +39,63 @@ static int32_t checked_cpu(uint32_t cpu)
 	return cpu < WR_MOST_CPUS ? (int32_t)cpu : -1;
 }
 
-static void skip_counts(struct wr_cursor *body, uint64_t format)
+/** Cursors go by value here, so that the hot path can keep its own in registers. */
+static struct wr_cursor after_counts(struct wr_cursor body, uint64_t format)
 {
-	const uint64_t members = format & WR_READ_GROUP ? wr_take64(body) : 1;
+	const uint64_t members = format & WR_READ_GROUP ? wr_take64(&body) : 1;
 
-	wr_take_array(body, count_bits(format & (WR_READ_ENABLED | WR_READ_RUNNING)), 8);
-	wr_take_array(body, members, 8 + 8 * count_bits(format & (WR_READ_ID | WR_READ_LOST)));
+	wr_take_array(&body, count_bits(format & (WR_READ_ENABLED | WR_READ_RUNNING)), 8);
+	wr_take_array(&body, members, 8 + 8 * count_bits(format & (WR_READ_ID | WR_READ_LOST)));
+	return body;
 }
 
 /** If one event of a group logs counters with its branches, all of the group's samples do. */
-static void skip_branches(const struct wr_attrs *attrs, const struct wr_attr *attr,
-			  struct wr_cursor *body)
+static struct wr_cursor after_branches(const struct wr_attrs *attrs, const struct wr_attr *attr,
+				       struct wr_cursor body)
 {
-	const uint64_t count = wr_take64(body);
+	const uint64_t count = wr_take64(&body);
 	bool counters = false;
 
 	if (attr->branch_sample_type & WR_BRANCH_HW_INDEX)
-		wr_take64(body);
-	wr_take_array(body, count, 24);
+		wr_take64(&body);
+	wr_take_array(&body, count, 24);
 	for (size_t i = attr->group;
 	     i < attrs->list.count && !counters && attrs->list.data[i]->group == attr->group; i++)
 		counters = attrs->list.data[i]->branch_sample_type & WR_BRANCH_COUNTERS;
 	if (counters)
-		wr_take_array(body, count, 8);
+		wr_take_array(&body, count, 8);
+	return body;
 }
 
-static void take_user_state(struct wr_decoder *decoder, const struct wr_attr *attr,
-			    struct wr_cursor *body, struct wr_sample *sample)
+static bool decode_user_state(struct wr_decoder *decoder, const struct wr_attr *attr,
+			      struct wr_cursor body, struct wr_sample *sample)
 {
-	const uint64_t abi = attr->sample_type & WR_SAMPLE_REGS_USER ? wr_take64(body) : 0;
+	const uint64_t abi = attr->sample_type & WR_SAMPLE_REGS_USER ? wr_take64(&body) : 0;
 
 	if (abi) {
 		sample->regs_abi = abi & WR_REGS_32 ? WR_REGS_32 : WR_REGS_64;
 		sample->regs_mask = attr->regs_mask;
-		sample->regs = take_words(decoder, body, count_bits(attr->regs_mask));
+		sample->regs = take_words(decoder, &body, count_bits(attr->regs_mask));
 	}
 
-	const uint64_t size = attr->sample_type & WR_SAMPLE_STACK_USER ? wr_take64(body) : 0;
+	const uint64_t size = attr->sample_type & WR_SAMPLE_STACK_USER ? wr_take64(&body) : 0;
 
 	if (size) {
-		sample->stack = wr_take(body, size);
+		sample->stack = wr_take(&body, size);
 		sample->stack_asked = size;
-		sample->stack_size = wr_min(wr_take64(body), size);
+		sample->stack_size = wr_min(wr_take64(&body), size);
 	}
+	return !body.failed;
 }
 
 /** What follows the user stack in a sample says nothing about waiting, and is not read. */
-static bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr,
-			  const uint8_t *bytes, size_t size, struct wr_record *record)
+static WR_ALWAYS_INLINE bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr,
+					   const uint8_t *bytes, size_t size, bool swap,
+					   struct wr_record *record)
 {
 	const uint64_t type = attr->sample_type;
 	const struct wr_positions *at = &attr->at;
 	struct wr_sample *sample = &record->sample;
-	const bool swap = decoder->attrs->swap;
 	struct wr_cursor body = wr_cursor_over(bytes, size, swap);
 
 	if (!wr_take(&body, WR_RECORD_HEADER_SIZE + attr->fixed_size))
@@ -111,7 +115,7 @@ static bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr
 	sample->raw = sample->stack = NULL;
 	sample->regs_abi = WR_REGS_NONE;
 	if (wr_unlikely(type & WR_SAMPLE_READ))
-		skip_counts(&body, attr->read_format);
+		body = after_counts(body, attr->read_format);
 	if (type & WR_SAMPLE_CALLCHAIN)
 		sample->chain = take_words(decoder, &body, wr_take64(&body));
 	if (type & WR_SAMPLE_RAW) {
@@ -119,9 +123,9 @@ static bool decode_sample(struct wr_decoder *decoder, const struct wr_attr *attr
 		sample->raw = wr_take(&body, sample->raw_size);
 	}
 	if (wr_unlikely(type & WR_SAMPLE_BRANCH_STACK))
-		skip_branches(decoder->attrs, attr, &body);
+		body = after_branches(decoder->attrs, attr, body);
 	if (type & (WR_SAMPLE_REGS_USER | WR_SAMPLE_STACK_USER))
-		take_user_state(decoder, attr, &body, sample);
+		return decode_user_state(decoder, attr, body, sample);
 	return !body.failed;
 }
 
@@ -162,8 +166,8 @@ static void decode_task(uint16_t misc, struct wr_cursor *body, struct wr_record 
 	record->task.synthesized = misc & WR_MISC_FORK_SYNTHESIZED || !record->time;
 }
 
-static void decode_switch(uint32_t type, uint16_t misc, struct wr_cursor *body,
-			  struct wr_record *record)
+static WR_ALWAYS_INLINE void decode_switch(uint32_t type, uint16_t misc, struct wr_cursor *body,
+					   struct wr_record *record)
 {
 	record->context_switch.out = misc & WR_MISC_SWITCH_OUT;
 	record->context_switch.preempted = misc & WR_MISC_SWITCH_PREEMPTED;
@@ -178,10 +182,6 @@ static enum wr_record_type decode_body(struct wr_decoder *decoder, uint32_t type
 				       struct wr_cursor *body, struct wr_record *record)
 {
 	switch (type) {
-	case WR_PERF_SWITCH:
-	case WR_PERF_SWITCH_CPU_WIDE:
-		decode_switch(type, misc, body, record);
-		return WR_RECORD_SWITCH;
 	case WR_PERF_MMAP:
 	case WR_PERF_MMAP2:
 		decode_mmap(type, misc, body, record);
@@ -221,9 +221,16 @@ static enum wr_record_type decode_body(struct wr_decoder *decoder, uint32_t type
 	}
 }
 
+static bool decode_rare(struct wr_decoder *decoder, uint32_t type, uint16_t misc,
+			struct wr_cursor body, struct wr_record *record)
+{
+	record->type = decode_body(decoder, type, misc, &body, record);
+	return !body.failed;
+}
+
 /** Tools that make up records sometimes leave the trailer off, so the body may run into it. */
-static void read_trailer(const struct wr_attr *attr, const struct wr_cursor *body,
-			 struct wr_record *record)
+static WR_ALWAYS_INLINE void read_trailer(const struct wr_attr *attr, const struct wr_cursor *body,
+					  struct wr_record *record)
 {
 	if (!attr->trailer_size || body->left < attr->trailer_size || !record->time)
 		return;
@@ -238,9 +245,9 @@ static void read_trailer(const struct wr_attr *attr, const struct wr_cursor *bod
 		record->cpu = checked_cpu(wr_load32(end - attr->at.trailer_cpu, body->swap));
 }
 
-bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_record *ret)
+static WR_ALWAYS_INLINE bool decode(struct wr_decoder *decoder, const uint8_t *bytes, bool swap,
+				    struct wr_record *ret)
 {
-	const bool swap = decoder->attrs->swap;
 	const uint32_t type = wr_load32(bytes, swap);
 	const uint16_t misc = wr_load16(bytes + 4, swap), size = wr_load16(bytes + 6, swap);
 	struct wr_attr *attr = wr_attrs_find(decoder->attrs, bytes, size, type == WR_PERF_SAMPLE);
@@ -253,13 +260,24 @@ bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_recor
 	ret->pid = ret->tid = ret->cpu = -1;
 	if (type == WR_PERF_SAMPLE) {
 		attr->samples++;
-		return decode_sample(decoder, attr, bytes, size, ret);
+		return decode_sample(decoder, attr, bytes, size, swap, ret);
 	}
 
 	struct wr_cursor body =
 		wr_cursor_over(bytes + WR_RECORD_HEADER_SIZE, size - WR_RECORD_HEADER_SIZE, swap);
 
 	read_trailer(attr, &body, ret);
-	ret->type = decode_body(decoder, type, misc, &body, ret);
-	return !body.failed;
+	if (wr_likely(type == WR_PERF_SWITCH || type == WR_PERF_SWITCH_CPU_WIDE)) {
+		ret->type = WR_RECORD_SWITCH;
+		decode_switch(type, misc, &body, ret);
+		return !body.failed;
+	}
+	return decode_rare(decoder, type, misc, body, ret);
+}
+
+bool wr_decode(struct wr_decoder *decoder, const uint8_t *bytes, struct wr_record *ret)
+{
+	// One copy for each byte order, so that neither asks at every field.
+	return wr_unlikely(decoder->attrs->swap) ? decode(decoder, bytes, true, ret)
+						 : decode(decoder, bytes, false, ret);
 }

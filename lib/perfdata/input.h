@@ -35,8 +35,14 @@ static inline void wr_window_skip(struct wr_window *window, size_t size)
 /** Ask for the start of a record. Large ones are mostly stack that nobody reads. */
 static inline void wr_prefetch(const void *record, size_t size)
 {
-	for (size_t offset = 0; offset < wr_min(size + 32, 768); offset += 64)
-		__builtin_prefetch((const uint8_t *)record + offset);
+	const uint8_t *bytes = record;
+
+	__builtin_prefetch(bytes);
+	__builtin_prefetch(bytes + 64);
+	for (size_t offset = 128; offset < wr_min(size, 768); offset += 128) {
+		__builtin_prefetch(bytes + offset);
+		__builtin_prefetch(bytes + offset + 64);
+	}
 }
 
 /**

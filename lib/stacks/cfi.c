@@ -141,6 +141,27 @@ static uint32_t read_saved(const struct row *row, struct wr_recipe *saved)
 	return count;
 }
 
+static bool is_load_below_cfa(const struct wr_recipe *recipe)
+{
+	return recipe->flags == WR_RECIPE_LOAD && recipe->base == WR_SLOT_CFA &&
+	       recipe->operand <= -8;
+}
+
+static size_t reach_of(const struct wr_rule *rule)
+{
+	int64_t lowest = rule->pc.operand;
+
+	if (rule->kind != WR_RULE_CALL || rule->cfa.flags || !is_load_below_cfa(&rule->pc))
+		return 0;
+	for (uint32_t i = 0; i < rule->saved_count; i++) {
+		if (!is_load_below_cfa(&rule->saved[i]))
+			return 0;
+		if (rule->saved[i].operand < lowest)
+			lowest = rule->saved[i].operand;
+	}
+	return (size_t)-lowest;
+}
+
 static const struct wr_rule *rule_of_frame(struct wr_rules *rules, const struct wr_arch *arch,
 					   Dwarf_Frame *frame)
 {
@@ -159,6 +180,7 @@ static const struct wr_rule *rule_of_frame(struct wr_rules *rules, const struct 
 	rule.saved_count = read_saved(&row, saved);
 	rule.saved = wr_pool_bytes(&rules->recipes, wr_intern(&rules->recipes, saved,
 							      rule.saved_count * sizeof(*saved)));
+	rule.reach = reach_of(&rule);
 	return wr_pool_bytes(&rules->rules, wr_intern(&rules->rules, &rule, sizeof(rule)));
 }
 

@@ -53,6 +53,11 @@ struct wr_rule {
 	struct wr_recipe cfa, pc;
 	/** Registers that are not listed keep their values. */
 	const struct wr_recipe *saved;
+	/**
+	 * Nearly every rule has a register plus a number for its CFA, and loads all else from just
+	 * below that. Then this is how far below; else 0.
+	 */
+	size_t reach;
 };
 
 /** A thread at some frame, and the part of its stack that was recorded. */

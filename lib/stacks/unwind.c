@@ -14,6 +14,8 @@ struct walk {
 	const struct wr_region *region;
 	/** The frame was stopped at its address, and has made no call from there. */
 	bool interrupted;
+	/** Words have 8 bytes in our own order, and the CFA is the stack pointer. */
+	bool is_usual;
 };
 
 static const struct wr_region *code_region(const struct wr_maps *maps, uint64_t address)
@@ -23,8 +25,8 @@ static const struct wr_region *code_region(const struct wr_maps *maps, uint64_t 
 	return region && region->executable ? region : NULL;
 }
 
-static uint32_t site_in(struct wr_binaries *binaries, const struct wr_region *region,
-			uint64_t address)
+static inline uint32_t site_in(struct wr_binaries *binaries, const struct wr_region *region,
+			       uint64_t address)
 {
 	return wr_binaries_site(binaries, region->binary, wr_region_offset(region, address));
 }
@@ -137,6 +139,36 @@ static bool step(struct walk *walk, const struct wr_rule *rule, bool is_guess)
 	return true;
 }
 
+/* The same for the usual rule on the usual machine, with one check of the bounds for all loads. */
+static inline bool step_quickly(struct walk *walk, const struct wr_rule *rule)
+{
+	struct wr_thread_state *state = walk->state;
+	const struct wr_arch *arch = walk->unwinder->arch;
+	uint64_t cfa;
+
+	if (!walk->is_usual || !rule->reach || !wr_state_get(state, rule->cfa.base, &cfa))
+		return false;
+	cfa += (uint64_t)(int64_t)rule->cfa.operand;
+
+	const uint64_t depth = cfa - state->stack_start;
+
+	if (cfa <= state->slots[arch->sp] || depth < rule->reach || depth > state->stack_size)
+		return false;
+
+	const uint8_t *frame = state->stack + depth;
+
+	wr_state_set(state, WR_SLOT_CFA, cfa);
+	wr_state_set(state, arch->sp, cfa);
+	wr_state_forget(state, arch->link);
+	for (const struct wr_recipe *saved = rule->saved; saved < rule->saved + rule->saved_count;
+	     saved++)
+		wr_state_set(state, saved->target, wr_load64(frame + saved->operand, false));
+	wr_state_set(state, WR_SLOT_PC,
+		     wr_load64(frame + rule->pc.operand, false) & walk->address_mask);
+	walk->interrupted = false;
+	return true;
+}
+
 static bool step_by_frame_pointer(struct walk *walk)
 {
 	const struct wr_arch *arch = walk->unwinder->arch;
@@ -241,7 +273,8 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_trace *trace)
 			is_signal ? site_in(binaries, walk->region, pc) : site;
 		if (rule->kind == WR_RULE_OUTERMOST)
 			break;
-		if (!step_out(walk, rule, is_signal, &why))
+		if ((is_signal || !step_quickly(walk, rule)) &&
+		    !step_out(walk, rule, is_signal, &why))
 			return why;
 	}
 	return WR_CHAIN_WHOLE;
@@ -250,8 +283,13 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_trace *trace)
 void wr_unwind(const struct wr_unwinder *unwinder, struct wr_thread_state *state, bool dump_is_full,
 	       struct wr_trace *ret)
 {
-	struct walk walk = { unwinder, state, address_mask(unwinder), dump_is_full,
-			     .interrupted = true };
+	struct walk walk = { unwinder,
+			     state,
+			     address_mask(unwinder),
+			     dump_is_full,
+			     .interrupted = true,
+			     .is_usual = state->word_size == 8 && !state->swap &&
+					 !unwinder->arch->cfa_bias };
 
 	ret->count = 0;
 	ret->end = walk_frames(&walk, ret);

@@ -337,8 +337,16 @@ void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const str
 		   const struct wr_life *current);
 /** The thread is away, but its switch-out was not recorded. */
 void wr_open_episode(struct wr_life *life, enum wr_state state);
+void wr_cut_at_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
+
 /** Stop believing that the thread is on its CPU if that has had a hole since. */
-void wr_mind_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
+static inline void wr_mind_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+{
+	if (wr_unlikely(life->last_seen < timeline->gap_end || timeline->open_gaps) &&
+	    life->phase == WR_ON_CPU)
+		wr_cut_at_gaps(timeline, life, time);
+}
+
 /** Make spans of all that is known up to `time`. */
 void wr_settle(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
 

@@ -23,12 +23,8 @@ void wr_open_episode(struct wr_life *life, enum wr_state state)
 	life->phase = WR_OFF_CPU;
 }
 
-void wr_mind_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+void wr_cut_at_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
 {
-	if (wr_likely(life->last_seen >= timeline->gap_end && !timeline->open_gaps) ||
-	    life->phase != WR_ON_CPU)
-		return;
-
 	const uint64_t gap_end = wr_min(wr_gaps_end_on(timeline, life->cpu), time);
 	struct wr_gap gap;
 

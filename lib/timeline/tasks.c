@@ -5,8 +5,8 @@
  */
 #include "timeline/internal.h"
 
-static struct wr_life *life_by(const struct wr_timeline *timeline, const struct wr_map *map,
-			       int32_t tid)
+static WR_ALWAYS_INLINE struct wr_life *life_by(const struct wr_timeline *timeline,
+						const struct wr_map *map, int32_t tid)
 {
 	const uint32_t id = wr_map_get(map, (uint32_t)tid);
 

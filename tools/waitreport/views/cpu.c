@@ -75,9 +75,9 @@ static struct wr_error *end(struct app *app, void *arg)
 	return NULL;
 }
 
-static const char *const thief_columns[] = { "kind",     "name",   "id",     "count",
-					     "total_ns", "min_ns", "max_ns", "mean_ns",
-					     "pid",      "bound",  "while",  "moved_count",
+static const char *const thief_columns[] = { "kind",     "name",   "id",           "count",
+					     "total_ns", "min_ns", "max_ns",       "mean_ns",
+					     "pid",      "bound",  "victim_state", "moved_count",
 					     "moved_ns", NULL };
 
 static void write_thieves(struct table *table, const struct wr_cpu_use *use)

@@ -61,8 +61,8 @@ static void print_thieves(const struct app *app, const struct wr_cpu_use *use,
 	if (!total && state == WR_VICTIM_MOVED)
 		return;
 	print_title(&app->text, title, total, bounds);
-	GRID_COLUMNS(&grid, "total", "count", "min", "mean", "max",
-		     state == WR_VICTIM_RUNNING ? "<interrupt" : "<task");
+	GRID_COLUMNS(&grid, "TOTAL", "COUNT", "MIN", "MEAN", "MAX",
+		     state == WR_VICTIM_RUNNING ? "<INTERRUPT" : "<TASK");
 	wr_vec_each(thief, &use->thieves) {
 		const struct wr_stats *stats = taken(thief, state);
 
@@ -114,7 +114,7 @@ static void print_histogram(const struct text *text, const char *title,
 		print_title(text, title, total, 0);
 	else
 		text_line(text, "%s: not known", title);
-	GRID_COLUMNS(&grid, "from", "to below", "count", "total", "<");
+	GRID_COLUMNS(&grid, "FROM", "TO BELOW", "COUNT", "TOTAL", "<");
 	for (uint64_t i = used.start; tallest && i < used.end; i++) {
 		const struct wr_bucket *bucket = &histogram->buckets[i];
 

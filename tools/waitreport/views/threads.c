@@ -104,7 +104,7 @@ static void add_row(struct grid *grid, const char *name, const struct wr_ledger 
 
 static void write_text(struct app *app, const struct wr_threads *threads)
 {
-	static const char *const titles[] = { "<thread", "<process", "<name" };
+	static const char *const titles[] = { "<THREAD", "<PROCESS", "<NAME" };
 	const bool is_group = threads->grouping != WR_BY_THREAD;
 	struct grid grid = { &app->text };
 	struct wr_ledger all = { 0 };
@@ -118,15 +118,15 @@ static void write_text(struct app *app, const struct wr_threads *threads)
 		wr_ledger_add(&all, row);
 	grid_column(&grid, "%s", titles[threads->grouping]);
 	if (is_group)
-		grid_column(&grid, "threads");
-	grid_column(&grid, "lifetime");
+		grid_column(&grid, "THREADS");
+	grid_column(&grid, "LIFETIME");
 	grid_column(&grid, "<");
 	for (unsigned int state = 0; state < WR_STATE_COUNT; state++)
 		if (all.states[state])
 			grid_column(&grid, "%s %s", marks[state], wr_state_name(state));
-	grid_column(&grid, "vol.");
-	grid_column(&grid, "invol.");
-	grid_column(&grid, "migr.");
+	grid_column(&grid, "VOL.");
+	grid_column(&grid, "INVOL.");
+	grid_column(&grid, "MIGR.");
 	wr_vec_each(row, &threads->rows)
 		add_row(&grid, who_text(&app->catalog, row->who), row, &all, is_group);
 	if (threads->rows.count > 1)
