@@ -44,7 +44,7 @@ interrupt() {
 	kill "-$2" $!
 	wait $!
 	echo $? >"$out/$1.status"
-	while pidof perf probe-keeper >/dev/null; do sleep 0.2; done
+	while grep -qsxE 'perf|probe-keeper' /proc/[0-9]*/comm; do sleep 0.2; done
 	cp $tracing/kprobe_events "$out/$1.probes-after"
 }
 
@@ -70,6 +70,20 @@ if [ -f /data/costs ]; then
 	exit
 fi
 
+# The kernel patches its code to turn an event on or off. QEMU may go on running the old code on
+# another CPU, which crashes the guest. So patch with one CPU, and keep the events in use.
+second_cpu() {
+	echo "$1" >/sys/devices/system/cpu/cpu1/online
+}
+
+events=$(waitreport record --dry-run --cpu true 2>/dev/null | grep -oE '[a-z_]+:[a-z0-9_]+' | tr '\n' ,)
+cp /usr/bin/perf /tmp/bin/holder
+second_cpu 0
+holder stat -o /dev/null -e "${events}sched:sched_stat_sleep,sched:sched_stat_blocked,cs" \
+	sh -c 'touch /tmp/held; exec sleep 1000' </dev/null &
+until [ -f /tmp/held ]; do sleep 0.2; done
+second_cpu 1
+
 uname -r >$out/kernel
 record sleeps -- scenes sleeps
 view sleeps report
@@ -93,7 +107,9 @@ eval "$(waitreport record --dry-run -o by-hand.data -- scenes sleeps 2>/dev/null
 view by-hand report
 
 record unfiltered --min-wait 1s -- scenes storm 100
+second_cpu 0
 follow_advice unfiltered
+second_cpu 1
 record filtered --min-wait 1s -- scenes storm 100
 wc -c <unfiltered.data >$out/unfiltered.size
 wc -c <filtered.data >$out/filtered.size
