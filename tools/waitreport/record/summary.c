@@ -241,13 +241,10 @@ static void print(struct closing *closing, const char *path)
 static void advise_on_losses(struct closing *closing)
 {
 	const struct setup *setup = closing->setup;
-	WR_AUTO_FREE char *larger =
-		setup->buffers_limited ? wr_strdup("sudo, which allows larger buffers")
-				       : wr_format("a larger -m%s",
-						   setup->wish.light ? "" : ", or -z to compress");
 
-	wr_warn(&closing->app.diag, "to lose no events, try %s%s",
-		setup->wish.light ? "" : "--light, which writes far less; or ", larger);
+	wr_warn(&closing->app.diag, "to lose no events, try -z%s to write less, or %s",
+		setup->wish.light ? "" : " or --light",
+		setup->buffers_limited ? "sudo, which allows larger buffers" : "a larger -m");
 }
 
 static void name_arguments(struct closing *closing, const char *path)
