@@ -340,7 +340,8 @@ TEST(lost_events_get_a_flag_to_try)
 	lose_records(b, AT(20, 0, APP), 7);
 	save(b, "canned");
 	assert_contains(waitreport("record -q true").err, "try -z or --light to write less");
-	assert_contains(waitreport("record -q --light true").err, "try -z to write less, or a larger -m\n");
+	assert_contains(waitreport("record -q --light true").err,
+			"try -z to write less, or a larger -m\n");
 }
 
 TEST(as_much_of_a_stack_is_copied_as_perf_would_take)
