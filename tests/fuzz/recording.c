@@ -17,7 +17,8 @@ int command_main(int argc, char **argv);
 static const char *const extras[] = {
 	"--all",          "--inline",        "--lines",      "--ns",      "--time=+1ms,+200ms",
 	"--min-wait=1us", "--by=name",       "--by=process", "--callers", "--wakers",
-	"--slowest=3",    "--ignore=*read*",
+	"--slowest=3",    "--ignore=*read*", "--wall",       "--asleep",  "--each",
+	"--subsystems",
 };
 
 typedef WR_VEC(const char *) words;
@@ -87,8 +88,10 @@ void fuzz(const uint8_t *bytes, size_t size)
 {
 	words line = { 0 };
 	const enum format format = choose_words((uint32_t)crc32_z(0, bytes, size), &line);
+	const char *path = input_file(bytes, size);
 
-	wr_vec_push(&line, input_file(bytes, size));
+	for (size_t i = 0; i < wr_max(view_named(line.data[1])->file_count, 1); i++)
+		wr_vec_push(&line, path);
 	wr_vec_each(word, &line)
 		fprintf(stderr, "%s%c", *word, word == &line.data[line.count - 1] ? '\n' : ' ');
 	if (command_main((int)line.count, (char **)line.data) == EXIT_RESULT)
