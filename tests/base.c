@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/conveyor.h"
 #include "base/cursor.h"
 #include "base/diag.h"
 #include "base/file.h"
@@ -208,4 +209,43 @@ TEST(a_file_is_read_up_to_a_limit)
 	ck_assert_uint_eq(size, 5);
 	ck_assert(!wr_read_file("file", 4, NULL) && errno == EFBIG);
 	assert_contains(read_file("/proc/self/status", NULL), "Pid:");
+}
+
+struct belt {
+	struct wr_conveyor conveyor;
+	uint64_t slots[4], made, last;
+	/** The taker's count of what it has finished with. The maker reads it only after a drain.
+	 */
+	uint64_t used;
+	bool was_overtaken;
+};
+
+static bool make_number(void *arg, size_t slot)
+{
+	struct belt *belt = arg;
+
+	if (belt->made % 100 == 99) {
+		wr_conveyor_drain(&belt->conveyor);
+		belt->was_overtaken |= belt->used != belt->made && !belt->conveyor.stopping;
+	}
+	belt->slots[slot] = ++belt->made;
+	return belt->made < belt->last;
+}
+
+static const struct {
+	bool threaded;
+	uint64_t taken;
+} belts[] = { { false, 5000 }, { true, 5000 }, { true, 98 }, { true, 1 } };
+
+TEST_EACH(a_conveyor_keeps_order_and_can_be_stopped, belts)
+{
+	struct belt belt = { { WR_COUNT(belt.slots), make_number, &belt }, .last = 5000 };
+
+	if (row->threaded)
+		wr_conveyor_start(&belt.conveyor);
+	for (; belt.used < row->taken; belt.used++)
+		ck_assert_uint_eq(belt.slots[wr_conveyor_next(&belt.conveyor)], belt.used + 1);
+	wr_conveyor_stop(&belt.conveyor);
+	ck_assert(!belt.was_overtaken);
+	ck_assert_uint_le(belt.made, row->taken + WR_COUNT(belt.slots));
 }

@@ -96,3 +96,25 @@ TEST(a_hundred_thousand_mappings_are_told_apart_in_each_of_a_thousand_children)
 	ck_assert_uint_eq(total(rows, "total_ns"), rows.count * MS(4 * CHILDREN - 2));
 	ck_assert_uint_eq(number(under(rows, "[lib54321.so]"), 0, "tid"), FIRST_TID + 321);
 }
+
+/** The report puts `blocked` spans off until it has the kernel's names, but only so many. */
+TEST(many_blocked_waits_are_each_told_from_io)
+{
+	enum {
+		WAITS = 40000
+	};
+	struct builder *b = per_task();
+
+	for (int i = 0; i < WAITS; i++) {
+		sched_switch(b, AT(1 + i, 0, APP), 'D', IDLE,
+			     i % 4 ? "down_read;schedule" : "io_schedule;schedule");
+		switch_in(b, AT(1.5 + i, 0, APP), IDLE);
+	}
+	save(b, "perf.data");
+
+	const struct table rows = csv(BUILT);
+
+	ck_assert_uint_eq(total(where(rows, "state", "iowait"), "count"), WAITS / 4);
+	ck_assert_uint_eq(total(where(rows, "state", "blocked"), "count"), WAITS / 4 * 3);
+	ck_assert_uint_eq(total(csv("--state iowait " BUILT), "total_ns"), WAITS / 4 * WR_MS / 2);
+}

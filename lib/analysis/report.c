@@ -9,7 +9,7 @@ struct context {
 	uint32_t waker_inferred, waker_thread, waker_name, waker_chain;
 };
 
-static uint32_t context_of(struct wr_report *report, const struct wr_span *span)
+static uint32_t intern_context(struct wr_report *report, const struct wr_span *span)
 {
 	struct context context = {
 		span->thread->id,     span->comm,           span->syscall,
@@ -25,6 +25,24 @@ static uint32_t context_of(struct wr_report *report, const struct wr_span *span)
 	context.waker_name = span->waker.name;
 	context.waker_chain = span->waker.chain;
 	return wr_intern(&report->contexts, &context, sizeof(context));
+}
+
+/** The same, remembered: a few contexts come again and again. */
+static uint32_t context_of(struct wr_report *report, const struct wr_span *span)
+{
+	if (report->by_waker)
+		return intern_context(report, span);
+
+	const uint64_t who = wr_pair(span->thread->id, span->comm);
+	const uint64_t what =
+		wr_pair(span->syscall, span->state | span->bound << 8 | span->ended_by << 16);
+	const size_t slot = (span->thread->id * 16 + span->state + span->syscall * 5) %
+			    WR_COUNT(report->recent);
+	struct wr_recent_context *recent = &report->recent[slot];
+
+	if (wr_unlikely(recent->who != who || recent->what != what))
+		*recent = (struct wr_recent_context){ who, what, intern_context(report, span) };
+	return recent->context;
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -59,6 +77,7 @@ void wr_report_attach(struct wr_report *report, struct wr_study *study)
 	const unsigned int wants = WR_WANT_CHAINS | (report->by_waker ? WR_WANT_WAKER_CHAINS : 0);
 
 	report->study = study;
+	memset(report->recent, 0, sizeof(report->recent));
 	report->hides_idle = !wr_filter_lifts_defaults(study->filter);
 	wr_timeline_add_sink(study->timeline,
 			     (struct wr_sink){ report, wants, .span = add_span,

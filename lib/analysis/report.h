@@ -39,6 +39,10 @@ struct wr_report {
 	struct wr_pool keys;
 	/** The current recording's sums, by its own numbers: nothing is named until it is read. */
 	struct wr_pool contexts;
+	struct wr_recent_context {
+		uint64_t who, what;
+		uint32_t context;
+	} recent[512];
 	struct wr_sums sums;
 	/** Its owners are threads. */
 	struct wr_profile profile;

@@ -69,6 +69,15 @@ static void move_to_buckets(struct wr_stats *stats)
 		add_to_bucket(stats, bucket_of(values[i]), 1);
 }
 
+void wr_stats_prefetch(const struct wr_stats *stats, uint64_t value)
+{
+	const uintptr_t cell =
+		stats->buckets ? bucket_of(value) - (uintptr_t)stats->first_bucket : stats->count;
+
+	__builtin_prefetch((const void *)((uintptr_t)stats->cells + cell * sizeof(*stats->cells)),
+			   1);
+}
+
 void wr_stats_add(struct wr_stats *stats, uint64_t value)
 {
 	const uint64_t count = stats->count;

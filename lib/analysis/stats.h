@@ -32,6 +32,8 @@ static inline void wr_stats_tally(struct wr_stats *stats, uint64_t value)
 
 /** Add a value to the percentiles too. One wr_stats takes either these or tallies. */
 void wr_stats_add(struct wr_stats *stats, uint64_t value);
+/** Ask for the memory that wr_stats_add() will change. */
+void wr_stats_prefetch(const struct wr_stats *stats, uint64_t value);
 void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from);
 /** The same, and free `from`. */
 void wr_stats_take(struct wr_stats *into, struct wr_stats *from);

@@ -17,6 +17,8 @@ void wr_sums_settle(struct wr_sums *sums)
 		__builtin_prefetch(&sums->list.data[places[i] - 1].stats);
 	}
 	for (size_t i = 0; i < count; i++)
+		wr_stats_prefetch(&sums->list.data[places[i] - 1].stats, sums->values[i]);
+	for (size_t i = 0; i < count; i++)
 		wr_stats_add(&sums->list.data[places[i] - 1].stats, sums->values[i]);
 }
 

@@ -256,7 +256,9 @@ static void decode_sample(struct wr_events *events, struct wr_event *event)
 		return;
 	}
 
-	const uint64_t flags = wr_field_number(&binding->flags, payload);
+	const uint64_t flags = wr_likely(binding->flags.size == 1)
+				       ? payload.bytes[binding->flags.offset]
+				       : wr_field_number(&binding->flags, payload);
 
 	if (binding->task.size)
 		event->global_tid = (int32_t)wr_field_number(&binding->task, payload);

@@ -78,6 +78,11 @@ static void decode_raw_enter(struct wr_events *events, const struct wr_binding *
 	event->syscall.name = NULL;
 	event->syscall.has_exit = binding->has_exit;
 	event->syscall.path.size = 0;
+	if (wr_likely(arg.size == sizeof(uint64_t) && !payload.swap)) {
+		memcpy(event->syscall.args, payload.bytes + arg.offset,
+		       sizeof(event->syscall.args));
+		return;
+	}
 	for (size_t i = 0; i < WR_SYSCALL_ARGS; i++, arg.offset += arg.size)
 		event->syscall.args[i] = wr_field_number(&arg, payload);
 }

@@ -89,7 +89,9 @@ void wr_attrs_add_id(struct wr_attrs *attrs, struct wr_attr *attr, uint64_t id)
 {
 	if (wr_attrs_by_id(attrs, id) || attrs->counters.count >= WR_MOST_IDS)
 		return;
-	wr_vec_push(&attrs->counters, (struct wr_counter){ attr, -1, -1 });
+	if (!attrs->counters.count)
+		attrs->first_id = id;
+	wr_vec_push(&attrs->counters, (struct wr_counter){ attr, -1, -1, id });
 	wr_map_set(&attrs->by_id, id, (uint32_t)attrs->counters.count);
 }
 

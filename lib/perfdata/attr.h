@@ -40,6 +40,7 @@ struct wr_counter {
 	struct wr_attr *attr;
 	/** Each is -1 if not known. */
 	int32_t ring, cpu;
+	uint64_t id;
 };
 
 struct wr_attrs {
@@ -47,6 +48,7 @@ struct wr_attrs {
 	WR_VEC(struct wr_counter) counters;
 	/** From a sample id to its place in `counters`, plus one. */
 	struct wr_map by_id;
+	uint64_t first_id;
 	/** The events keep their times at different offsets. */
 	bool times_differ;
 	bool swap;
@@ -66,6 +68,12 @@ void wr_attr_rename(struct wr_attr *attr, const char *name, size_t most);
 
 static inline struct wr_counter *wr_attrs_by_id(const struct wr_attrs *attrs, uint64_t id)
 {
+	// The kernel numbers counters as they are opened, and perf lists them in that order.
+	const uint64_t guess = id - attrs->first_id;
+
+	if (wr_likely(guess < attrs->counters.count && attrs->counters.data[guess].id == id))
+		return &attrs->counters.data[guess];
+
 	const uint32_t place = wr_map_get(&attrs->by_id, id);
 
 	return place ? &attrs->counters.data[place - 1] : NULL;
@@ -120,6 +128,38 @@ static inline uint64_t wr_attrs_time_of(const struct wr_attrs *attrs, const uint
 		return WR_UNTIMED;
 
 	const uint64_t time = wr_word_at(record, size, is_sample, offset, attrs->swap);
+
+	return time == UINT64_MAX ? 0 : time;
+}
+
+/** Where nearly all recordings keep their times, by value, so that a loop can hold it in registers.
+ */
+struct wr_time_place {
+	/** Both are 0 if there is no one place, or the byte order is not ours. */
+	size_t in_sample, from_end;
+	size_t smallest_record;
+};
+
+static inline struct wr_time_place wr_attrs_time_place(const struct wr_attrs *attrs)
+{
+	const struct wr_positions *at = attrs->list.count ? &attrs->list.data[0]->at : NULL;
+
+	if (!at || attrs->times_differ || attrs->swap || !at->sample_time || !at->trailer_time)
+		return (struct wr_time_place){ .smallest_record = SIZE_MAX };
+	return (struct wr_time_place){ at->sample_time, at->trailer_time,
+				       wr_max(at->sample_time, at->trailer_time) +
+					       WR_RECORD_HEADER_SIZE };
+}
+
+/** wr_attrs_time_of(), for the loops that ask it of every record. */
+static inline uint64_t wr_time_at(struct wr_time_place place, const struct wr_attrs *attrs,
+				  const uint8_t *record, size_t size, bool is_sample)
+{
+	if (wr_unlikely(size < place.smallest_record))
+		return wr_attrs_time_of(attrs, record, size, is_sample);
+
+	const uint64_t time =
+		wr_load64(record + (is_sample ? place.in_sample : size - place.from_end), false);
 
 	return time == UINT64_MAX ? 0 : time;
 }

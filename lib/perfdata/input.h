@@ -33,29 +33,26 @@ static inline void wr_window_skip(struct wr_window *window, size_t size)
 }
 
 /** Ask for the start of a record. Large ones are mostly stack that nobody reads. */
-static inline void wr_prefetch(const void *record, size_t size)
+static inline void wr_prefetch(uintptr_t record, size_t size)
 {
-	const uint8_t *bytes = record;
-
-	__builtin_prefetch(bytes);
-	__builtin_prefetch(bytes + 64);
-	for (size_t offset = 128; offset < wr_min(size, 768); offset += 128) {
-		__builtin_prefetch(bytes + offset);
-		__builtin_prefetch(bytes + offset + 64);
+	__builtin_prefetch((const void *)record);
+	__builtin_prefetch((const void *)(record + 64));
+	for (size_t offset = 128; offset < wr_min(size, 1024); offset += 128) {
+		__builtin_prefetch((const void *)(record + offset));
+		__builtin_prefetch((const void *)(record + offset + 64));
 	}
 }
 
 /**
- * A walk from record to record waits for memory at each step. So on going from `from` to `to`, ask
- * for as many bytes `distance` further on. Large records are mostly stack that nobody reads.
+ * A walk from record to record waits for memory at each step. So on passing one, ask for as many
+ * bytes `distance` further on; or if it is large, for where the next but one would be.
  */
-static inline void wr_read_ahead(const uint8_t *from, const uint8_t *to, size_t distance)
+static inline void wr_read_ahead(const uint8_t *record, size_t size, size_t distance)
 {
-	const uintptr_t size = (uintptr_t)(to - from);
-	const uintptr_t first = (uintptr_t)from + (size > 1024 ? 2 * size : distance);
-
-	for (uintptr_t offset = 0; offset < wr_min(size, 512); offset += 64)
-		__builtin_prefetch((const void *)(first + offset), 0, 0);
+	if (wr_unlikely(size > 1024))
+		wr_prefetch((uintptr_t)record + 2 * size, 256);
+	else
+		wr_prefetch((uintptr_t)record + distance, size);
 }
 
 /** Room to write after the window's bytes, which may move to a new block first. */

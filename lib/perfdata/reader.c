@@ -15,7 +15,7 @@ enum {
 	/** Enough to last while the merger scans a round. */
 	BATCHES = 32,
 	/** How many records ahead to ask for the cache lines of. */
-	LOOK_AHEAD = 6,
+	LOOK_AHEAD = 16,
 };
 
 struct wr_reader {
@@ -301,7 +301,7 @@ static inline bool take_record(struct wr_reader *reader)
 	const uint64_t time = next->time;
 
 	if (wr_likely(reader->end - next > LOOK_AHEAD))
-		wr_prefetch(next[LOOK_AHEAD].bytes, next[LOOK_AHEAD].size);
+		wr_prefetch((uintptr_t)next[LOOK_AHEAD].bytes, next[LOOK_AHEAD].size);
 	reader->record.time = time;
 	if (wr_unlikely(!wr_decode(&reader->decoder, next->bytes, &reader->record))) {
 		reader->totals.malformed++;

@@ -51,41 +51,56 @@ static void close_run(const struct step *step, const uint8_t *end)
 }
 
 /** The hot loop: take whole kernel records from the window until something else comes. */
-static void scan_kernel_records(const struct step *step, struct wr_window *window)
+static WR_ALWAYS_INLINE void scan_in_order(const struct step *step, struct wr_window *window,
+					   bool swap)
 {
 	struct wr_scanner *scanner = step->scanner;
 	const struct wr_attrs *attrs = &step->scan->meta->attrs;
+	const struct wr_time_place place = wr_attrs_time_place(attrs);
 	const uint8_t *at = window->at, *const end = at + window->left;
 	struct wr_holes *holes = step->scan->holes;
-	const bool swap = step->swap, notes_all = holes && !step->scan->expects_no_holes;
+	const bool notes_all = holes && !step->scan->expects_no_holes;
+	uint64_t last_time = scanner->last_time, latest = 0;
 
-	while (attrs->list.count && end - at >= WR_RECORD_HEADER_SIZE) {
+	while (end - at >= WR_RECORD_HEADER_SIZE) {
 		const uint32_t type = wr_load32(at, swap);
 		const uint16_t size = wr_load16(at + 6, swap);
 
 		if (type - 1 >= WR_PERF_LAST_KERNEL_TYPE || size < WR_RECORD_HEADER_SIZE ||
 		    size > end - at)
 			break;
-		wr_read_ahead(at, at + size, 4096);
+		wr_read_ahead(at, size, 4096);
 
-		uint64_t time = wr_attrs_time_of(attrs, at, size, type == WR_PERF_SAMPLE);
+		uint64_t time = wr_time_at(place, attrs, at, size, type == WR_PERF_SAMPLE);
 
 		if (wr_unlikely(time == WR_UNTIMED))
-			time = scanner->last_time;
-		if (wr_unlikely(time < scanner->last_time || !scanner->run.at)) {
+			time = last_time;
+		if (wr_unlikely(time < last_time || !scanner->run.at)) {
 			close_run(step, at);
 			scanner->run = (struct wr_run){ time, .at = at, .block = window->block };
 		}
 		if (notes_all ||
-		    wr_unlikely(holes && (type == WR_PERF_LOST || type == WR_PERF_LOST_SAMPLES)))
+		    wr_unlikely((type == WR_PERF_LOST || type == WR_PERF_LOST_SAMPLES) && holes))
 			wr_holes_note(holes, step->scan->meta, at, time, scanner->safe_time);
-		scanner->last_time = time;
-		scanner->latest = wr_max(scanner->latest, time < WR_FAKE_TIME ? time : 0);
-		scanner->in_round |= time != 0;
+		last_time = time;
+		latest = wr_max(latest, time < WR_FAKE_TIME ? time : 0);
 		at += size;
 	}
+	scanner->last_time = last_time;
+	scanner->latest = wr_max(scanner->latest, latest);
+	scanner->in_round |= latest != 0;
 	close_run(step, at);
 	wr_window_skip(window, (size_t)(at - window->at));
+}
+
+static void scan_kernel_records(const struct step *step, struct wr_window *window)
+{
+	if (!step->scan->meta->attrs.list.count)
+		return;
+	if (step->swap)
+		scan_in_order(step, window, true);
+	else
+		scan_in_order(step, window, false);
 }
 
 /** Between records that the hot loop takes, compressed data holds only unknown ones. */

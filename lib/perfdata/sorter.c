@@ -43,47 +43,69 @@ static void sift_down(struct wr_run *heap, size_t count)
 	}
 }
 
-/** Go on to a run's next record. False if it has none. */
-static inline bool advance(struct wr_run *run, size_t size, const struct wr_attrs *attrs)
+/** The last time at which a record of the first run comes before those of all others. */
+static uint64_t lead_of_first(const struct wr_sorter *sorter)
 {
-	const uint8_t *next = run->at + size;
+	const struct wr_run *heap = sorter->heap.data;
+	const size_t count = sorter->heap.count;
 
-	if (wr_unlikely(next >= run->end))
-		return false;
+	if (count == 1)
+		return UINT64_MAX;
 
-	const uint64_t time = wr_attrs_time_of(attrs, next, wr_load16(next + 6, attrs->swap),
-					       wr_load32(next, attrs->swap) == WR_PERF_SAMPLE);
+	const struct wr_run *second = &heap[1 + (count > 2 && is_before(&heap[2], &heap[1]))];
 
-	// The scan left the cache long ago.
-	wr_read_ahead(run->at, next, 1024);
-	run->at = next;
-	if (wr_likely(time != WR_UNTIMED))
-		run->time = time;
-	return true;
+	return second->time - (second->order < heap->order);
 }
 
-void wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *attrs, uint64_t until,
-		    struct wr_taken *into)
+static WR_ALWAYS_INLINE void take(struct wr_sorter *sorter, const struct wr_attrs *attrs, bool swap,
+				  uint64_t until, struct wr_taken *into)
 {
+	const struct wr_time_place place = wr_attrs_time_place(attrs);
 	struct wr_run *first = sorter->heap.data;
-	size_t count = 0, samples = 0, bytes = 0;
+	struct wr_timed *next = into->records.data, *const full = next + BATCH_RECORDS;
+	size_t samples = 0, bytes = 0;
 
-	wr_vec_reserve(&into->records, BATCH_RECORDS);
-	while (sorter->heap.count && first->time <= until && count < BATCH_RECORDS &&
-	       bytes < BATCH_BYTES) {
-		const size_t size = wr_load16(first->at + 6, attrs->swap);
+	while (sorter->heap.count && first->time <= until && next < full && bytes < BATCH_BYTES) {
+		const uint64_t lead = wr_min(until, lead_of_first(sorter));
+		const uint8_t *at = first->at, *const end = first->end;
+		uint64_t time = first->time;
 
-		into->records.data[count++] = (struct wr_timed){ first->time, first->at, size };
-		samples += wr_load32(first->at, attrs->swap) == WR_PERF_SAMPLE;
-		bytes += size;
-		if (wr_unlikely(!advance(first, size, attrs))) {
+		do {
+			const size_t size = wr_load16(at + 6, swap);
+
+			*next++ = (struct wr_timed){ time, at, size };
+			samples += wr_load32(at, swap) == WR_PERF_SAMPLE;
+			bytes += size;
+			// The scan left the cache long ago.
+			wr_read_ahead(at, size, 2048);
+			if (wr_unlikely((at += size) >= end))
+				break;
+
+			const uint64_t own = wr_time_at(place, attrs, at, wr_load16(at + 6, swap),
+							wr_load32(at, swap) == WR_PERF_SAMPLE);
+
+			time = own == WR_UNTIMED ? time : own;
+		} while (time <= lead && next < full && bytes < BATCH_BYTES);
+		first->at = at;
+		first->time = time;
+		if (wr_unlikely(at >= end)) {
 			wr_vec_push(&into->spent, first->block);
 			*first = sorter->heap.data[--sorter->heap.count];
 		}
 		sift_down(first, sorter->heap.count);
 	}
-	into->records.count = count;
+	into->records.count = (size_t)(next - into->records.data);
 	into->samples = samples;
+}
+
+void wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *attrs, uint64_t until,
+		    struct wr_taken *into)
+{
+	wr_vec_reserve(&into->records, BATCH_RECORDS);
+	if (attrs->swap)
+		take(sorter, attrs, true, until, into);
+	else
+		take(sorter, attrs, false, until, into);
 }
 
 void wr_taken_clear(struct wr_taken *taken)

@@ -171,7 +171,8 @@ struct wr_process {
 };
 
 enum {
-	WR_DEEPEST_NESTING = 8
+	WR_DEEPEST_NESTING = 8,
+	WR_RECENT_TASKS = 1024,
 };
 
 struct wr_cpu {
@@ -219,6 +220,8 @@ struct wr_timeline {
 	WR_VEC(struct wr_life *) lives;
 	/** Threads by their ids in the recorder's namespace and outside it; processes by theirs. */
 	struct wr_map by_tid, by_global_tid, by_pid;
+	/** In front of `by_tid`, by the id's low bits: lives whose processes are known. */
+	struct wr_life *recent[WR_RECENT_TASKS];
 	WR_VEC(struct wr_process) processes;
 	const struct wr_life *last_exit;
 	WR_VEC(struct wr_cpu) cpus;
@@ -285,8 +288,17 @@ static inline enum wr_state wr_blocked_state(struct wr_timeline *timeline, uint3
 struct wr_life *wr_task_create(struct wr_timeline *timeline, int32_t pid, int32_t tid);
 /** The latest life of an id in the recorder's namespace, or NULL. */
 struct wr_life *wr_task_find(const struct wr_timeline *timeline, int32_t tid);
+struct wr_life *wr_task_look_up(struct wr_timeline *timeline, int32_t pid, int32_t tid);
+
 /** The same, made if there is none; NULL for the idle task and for no id. */
-struct wr_life *wr_task_get(struct wr_timeline *timeline, int32_t pid, int32_t tid);
+static inline struct wr_life *wr_task_get(struct wr_timeline *timeline, int32_t pid, int32_t tid)
+{
+	struct wr_life *life = timeline->recent[(uint32_t)tid % WR_RECENT_TASKS];
+
+	return wr_likely(life && life->thread.tid == tid) ? life
+							  : wr_task_look_up(timeline, pid, tid);
+}
+
 /** The task that was on the CPU; NULL for the idle task, or if the event does not say. */
 struct wr_life *wr_task_current(struct wr_timeline *timeline, const struct wr_event *event);
 /** A task that a tracepoint names, with its name brought up to date; NULL for the idle task. */

@@ -70,10 +70,11 @@ struct wr_life *wr_task_create(struct wr_timeline *timeline, int32_t pid, int32_
 	struct wr_life *life = add_life(timeline, pid, tid);
 
 	wr_map_set(&timeline->by_tid, (uint32_t)tid, life->thread.id);
+	timeline->recent[(uint32_t)tid % WR_RECENT_TASKS] = NULL;
 	return life;
 }
 
-struct wr_life *wr_task_get(struct wr_timeline *timeline, int32_t pid, int32_t tid)
+struct wr_life *wr_task_look_up(struct wr_timeline *timeline, int32_t pid, int32_t tid)
 {
 	if (tid <= 0)
 		return NULL;
@@ -84,6 +85,8 @@ struct wr_life *wr_task_get(struct wr_timeline *timeline, int32_t pid, int32_t t
 		return wr_task_create(timeline, pid, tid);
 	if (wr_unlikely(!life->has_pid && pid > 0 && life->phase != WR_DEAD))
 		join_process(timeline, life, pid);
+	if (life->has_pid)
+		timeline->recent[(uint32_t)tid % WR_RECENT_TASKS] = life;
 	return life;
 }
 
@@ -98,7 +101,7 @@ void wr_task_bind(struct wr_timeline *timeline, struct wr_life *life, int32_t gl
 	wr_map_set(&timeline->by_global_tid, (uint32_t)global_tid, life->thread.id);
 }
 
-static struct wr_life *by_global_tid(struct wr_timeline *timeline, int32_t global_tid)
+static inline struct wr_life *by_global_tid(struct wr_timeline *timeline, int32_t global_tid)
 {
 	if (wr_likely(!timeline->facts.pid_namespace) || global_tid <= 0)
 		return wr_task_get(timeline, -1, global_tid);

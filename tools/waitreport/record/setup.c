@@ -204,6 +204,11 @@ void setup_add_options(const struct setup *setup, word_list *words)
 		add_word(words, "-r");
 		add_word(words, "1");
 	}
+	// Else perf notes only the binaries that a sample's own address lies in, and after a
+	// rebuild the program could be neither told from the new one nor found in perf's cache.
+	if (!plan_is_system_wide(&setup->offer, &setup->wish) &&
+	    host_perf_has(setup->host, "--buildid-all"))
+		add_word(words, "--buildid-all");
 	// Its thread for those takes a second to end.
 	if (host_perf_has(setup->host, "--no-bpf-event"))
 		add_word(words, "--no-bpf-event");
