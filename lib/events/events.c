@@ -241,7 +241,7 @@ static void decode_sample(struct wr_events *events, struct wr_event *event)
 {
 	const struct wr_sample *sample = &event->record->sample;
 	const struct wr_binding *binding = binding_of(events, event->record->attr);
-	const struct wr_payload payload = { sample->raw, sample->raw_size,
+	const struct wr_payload payload = { sample->raw, (uint32_t)sample->raw_size,
 					    events->meta->attrs.swap };
 
 	event->kind = binding->kind;

@@ -29,10 +29,10 @@ void wr_format_free(struct wr_format *format);
 bool wr_format_id(const char *text, uint64_t *ret);
 struct wr_field wr_format_field(const struct wr_format *format, const char *name);
 
-/** A sample's RAW bytes. */
+/** A sample's RAW bytes. It is small enough to be passed in registers. */
 struct wr_payload {
 	const uint8_t *bytes;
-	size_t size;
+	uint32_t size;
 	bool swap;
 };
 

@@ -300,8 +300,13 @@ static inline bool take_record(struct wr_reader *reader)
 	const struct wr_timed *next = reader->next++;
 	const uint64_t time = next->time;
 
-	if (wr_likely(reader->end - next > LOOK_AHEAD))
-		wr_prefetch((uintptr_t)next[LOOK_AHEAD].bytes, next[LOOK_AHEAD].size);
+	if (wr_likely(reader->end - next > LOOK_AHEAD)) {
+		const struct wr_timed *later = next + LOOK_AHEAD;
+
+		wr_prefetch((uintptr_t)later->bytes, later->size);
+		// A stack dump's true size comes after it.
+		__builtin_prefetch(later->bytes + later->size - 1);
+	}
 	reader->record.time = time;
 	if (wr_unlikely(!wr_decode(&reader->decoder, next->bytes, &reader->record))) {
 		reader->totals.malformed++;

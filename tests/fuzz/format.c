@@ -6,7 +6,7 @@
 void fuzz(const uint8_t *bytes, size_t size)
 {
 	WR_AUTO_FREE char *text = wr_strndup((const char *)bytes, size);
-	const struct wr_payload payload = { bytes, size };
+	const struct wr_payload payload = { bytes, (uint32_t)size };
 	struct wr_format format = { 0 };
 	uint64_t id;
 
