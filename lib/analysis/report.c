@@ -9,11 +9,19 @@ struct context {
 	uint32_t waker_inferred, waker_thread, waker_name, waker_chain;
 };
 
+/** Where only the name will be shown, any one thread can stand for all, and the sums stay few. */
+static uint32_t thread_of(const struct wr_report *report, const struct wr_span *span)
+{
+	return report->grouping == WR_BY_NAME && span->comm && wr_is_wait(span->state)
+		       ? 1
+		       : span->thread->id;
+}
+
 static uint32_t intern_context(struct wr_report *report, const struct wr_span *span)
 {
 	struct context context = {
-		span->thread->id,     span->comm,           span->syscall,
-		(uint8_t)span->state, (uint8_t)span->bound, (uint8_t)span->ended_by,
+		thread_of(report, span), span->comm,           span->syscall,
+		(uint8_t)span->state,    (uint8_t)span->bound, (uint8_t)span->ended_by,
 	};
 
 	if (!report->by_waker)

@@ -44,9 +44,9 @@ void wr_conveyor_start(struct wr_conveyor *conveyor)
 size_t wr_conveyor_next(struct wr_conveyor *conveyor)
 {
 	if (!conveyor->has_thread) {
-		conveyor->returned = conveyor->taken;
-		conveyor->fill(conveyor->arg, conveyor->filled++ % conveyor->slots);
-		return conveyor->taken++ % conveyor->slots;
+		conveyor->fill(conveyor->arg, 0);
+		conveyor->filled = conveyor->taken = 1;
+		return 0;
 	}
 	pthread_mutex_lock(&conveyor->lock);
 	conveyor->returned = conveyor->taken;

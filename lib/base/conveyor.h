@@ -3,7 +3,7 @@
  * A ring of slots that a second thread fills while the first works through them.
  *
  * The slots themselves belong to the caller; the conveyor deals only in their numbers. Without its
- * thread it fills each slot when that is asked for, so the results are the same either way.
+ * thread it fills the first slot whenever one is asked for, so the results are the same either way.
  */
 #pragma once
 

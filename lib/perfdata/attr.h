@@ -30,9 +30,10 @@ struct wr_attr {
 	/** Of the fields that open a sample, and of those that close any other record. */
 	uint32_t fixed_size, trailer_size;
 
-	/** How many of its samples have been read; a cache line away from what the merger reads. */
-	uint8_t spacing[64];
+	/** How many of its samples have been read: in a cache line that no other thread reads. */
+	uint8_t space_before[64];
 	uint64_t samples;
+	uint8_t space_after[64];
 };
 
 /** One opened counter. Those of a CPU share a ring buffer, and so lose records together. */

@@ -13,11 +13,11 @@ static inline struct wr_words take_words(struct wr_decoder *decoder, struct wr_c
 	if (wr_unlikely(!bytes))
 		return (struct wr_words){ 0 };
 	if (wr_unlikely(body->swap)) {
-		uint64_t *copy = decoder->swapped + decoder->swapped_count;
+		uint64_t *copy = decoder->swapped;
 
 		for (size_t i = 0; i < count; i++)
 			copy[i] = wr_load64(bytes + 8 * i, true);
-		decoder->swapped_count += count;
+		decoder->swapped += count;
 		bytes = (const uint8_t *)copy;
 	}
 	return (struct wr_words){ bytes, count };
@@ -254,7 +254,6 @@ static WR_ALWAYS_INLINE bool decode(struct wr_decoder *decoder, const uint8_t *b
 
 	if (wr_unlikely(!attr))
 		return false;
-	decoder->swapped_count = 0;
 	ret->attr = attr;
 	ret->mode = misc & WR_MISC_MODE;
 	ret->pid = ret->tid = ret->cpu = -1;

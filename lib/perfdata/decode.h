@@ -6,9 +6,8 @@
 
 struct wr_decoder {
 	const struct wr_attrs *attrs;
-	/** Chains and registers from a machine of the other byte order. No record holds more. */
-	uint64_t swapped[UINT16_MAX / 8];
-	size_t swapped_count;
+	/** If the byte order is not ours, room for as many bytes as the records to come have. */
+	uint64_t *swapped;
 };
 
 /** Fill all of *ret but its time. False if the record is malformed or belongs to no event. */

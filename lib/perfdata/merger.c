@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "perfdata/merger.h"
 
+#include "perfdata/decode.h"
+
 /** How much to scan for the records in which a file adds to its header. The rest can wait. */
 #define OPENING_SIZE WR_MIB
 
@@ -16,11 +18,11 @@ static struct wr_error *scan_more(struct wr_merger *merger)
 	struct wr_error *error = wr_scanner_step(behind, &merger->scan);
 
 	merger->safe_time = UINT64_MAX;
-	merger->bytes_read = 0;
+	merger->totals.bytes_read = 0;
 	wr_vec_each(scanner, &merger->scanners) {
 		merger->safe_time = wr_min(merger->safe_time, scanner->safe_time);
 		wr_vec_each(source, &scanner->sources)
-			merger->bytes_read += wr_input_offset(&source->input);
+			merger->totals.bytes_read += wr_input_offset(&source->input);
 	}
 	if (merger->safe_time == UINT64_MAX && merger->scan.holes)
 		wr_holes_note_end(&merger->holes);
@@ -84,6 +86,53 @@ struct wr_error *wr_merger_begin(struct wr_merger *merger, struct wr_meta *meta)
 	return error;
 }
 
+static void take_hole(struct wr_merger *merger, struct wr_batch *batch)
+{
+	const struct wr_hole hole = wr_holes_take(&merger->holes);
+
+	merger->hole_time = wr_holes_next_time(&merger->holes);
+	wr_vec_push(&batch->records, (struct wr_record){
+					     .type = WR_RECORD_HOLE,
+					     .time = hole.start,
+					     .pid = -1,
+					     .tid = -1,
+					     .cpu = hole.cpu,
+					     .hole = { hole.end, hole.suspected },
+				     });
+}
+
+static void take_records(struct wr_merger *merger, struct wr_batch *batch)
+{
+	const struct wr_attrs *attrs = &merger->scan.meta->attrs;
+	struct wr_taken *taken = &batch->taken;
+	uint64_t latest = merger->latest;
+
+	wr_sorter_take(&merger->sorter, attrs, wr_min(merger->safe_time, merger->hole_time), taken);
+	wr_vec_reserve(&batch->records, taken->records.count);
+	wr_vec_reserve(&batch->swapped, attrs->swap ? taken->bytes / sizeof(uint64_t) : 0);
+
+	struct wr_decoder decoder = { attrs, batch->swapped.data };
+	struct wr_record *record = batch->records.data;
+
+	wr_vec_each(timed, &taken->records) {
+		record->time = timed->time;
+		if (wr_unlikely(!wr_decode(&decoder, timed->bytes, record)))
+			continue;
+		if (wr_likely(timed->time >= latest)) {
+			latest = timed->time < WR_FAKE_TIME ? timed->time : latest;
+		} else if (timed->time) {
+			merger->totals.out_of_order++;
+			record->time = latest;
+		}
+		record++;
+	}
+	batch->records.count = (size_t)(record - batch->records.data);
+	merger->latest = latest;
+	merger->totals.records += taken->records.count;
+	merger->totals.samples += taken->samples;
+	merger->totals.malformed += taken->records.count - batch->records.count;
+}
+
 struct filling {
 	struct wr_merger *merger;
 	struct wr_batch *batch;
@@ -96,18 +145,15 @@ static struct wr_error *fill(void *arg)
 	struct wr_sorter *sorter = &merger->sorter;
 
 	wr_taken_clear(&batch->taken);
+	batch->records.count = 0;
 	if (wr_sorter_time(sorter) > merger->safe_time)
 		return scan_more(merger);
-	if (wr_sorter_time(sorter) > merger->hole_time) {
-		batch->has_hole = true;
-		batch->hole = wr_holes_take(&merger->holes);
-		merger->hole_time = wr_holes_next_time(&merger->holes);
-	} else if (sorter->heap.count) {
-		wr_sorter_take(sorter, &merger->scan.meta->attrs,
-			       wr_min(merger->safe_time, merger->hole_time), &batch->taken);
-	} else {
+	if (wr_sorter_time(sorter) > merger->hole_time)
+		take_hole(merger, batch);
+	else if (sorter->heap.count)
+		take_records(merger, batch);
+	else
 		batch->is_last = true;
-	}
 	return NULL;
 }
 
@@ -115,8 +161,16 @@ void wr_merger_fill(struct wr_merger *merger, struct wr_batch *batch)
 {
 	batch->error = wr_guard(fill, &(struct filling){ merger, batch });
 	batch->is_last |= batch->error != NULL;
-	batch->lost = wr_max(merger->holes.lost, merger->holes.lost_in_all);
-	batch->bytes_read = merger->bytes_read;
+	merger->totals.lost = wr_max(merger->holes.lost, merger->holes.lost_in_all);
+	batch->totals = merger->totals;
+}
+
+void wr_batch_free(struct wr_batch *batch)
+{
+	wr_vec_free(&batch->records);
+	wr_taken_free(&batch->taken);
+	wr_vec_free(&batch->swapped);
+	wr_error_free(batch->error);
 }
 
 void wr_merger_free(struct wr_merger *merger)

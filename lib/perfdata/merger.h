@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A recording's streams, scanned and merged into batches of records in time order.
+ * A recording's streams, scanned, merged and decoded into batches of records in time order.
  *
- * This half of the reading touches every page of the file but decodes almost nothing, so it can run
- * ahead on another core. A batch only points at its records.
+ * This part of the work touches every page of the file and needs nothing from the later layers, so
+ * it can run ahead on another core.
  */
 #pragma once
 
+#include "perfdata/reader.h"
 #include "perfdata/scanner.h"
 
+/** All zeroes is an empty one. */
 struct wr_batch {
+	WR_VEC(struct wr_record) records;
+	/** What those borrow: the file's bytes, and numbers that were put in our byte order. */
 	struct wr_taken taken;
-	/** In place of records, it tells of a hole. */
-	bool has_hole;
-	struct wr_hole hole;
+	WR_VEC(uint64_t) swapped;
 	/** Nothing comes after it: because of `error`, if that is set. */
 	bool is_last;
 	struct wr_error *error;
-	/** Of the whole recording so far. */
-	uint64_t lost, bytes_read;
+	/** Of the whole recording, up to its end. */
+	struct wr_reader_totals totals;
 };
+
+void wr_batch_free(struct wr_batch *batch);
 
 struct wr_merger {
 	/** Side by side in time: one, or one for each file of a folder. */
@@ -29,7 +33,9 @@ struct wr_merger {
 	struct wr_holes holes;
 	/** Records up to here are in order; the next hole starts at `hole_time`. */
 	uint64_t safe_time, hole_time;
-	uint64_t bytes_read;
+	/** The time of the last record that was given out. */
+	uint64_t latest;
+	struct wr_reader_totals totals;
 };
 
 /** Once the scanners have their sources: read as far as the recording describes itself. */

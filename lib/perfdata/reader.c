@@ -7,7 +7,6 @@
 
 #include "base/conveyor.h"
 #include "base/file.h"
-#include "perfdata/decode.h"
 #include "perfdata/limits.h"
 #include "perfdata/merger.h"
 
@@ -15,7 +14,7 @@ enum {
 	/** Enough to last while the merger scans a round. */
 	BATCHES = 32,
 	/** How many records ahead to ask for the cache lines of. */
-	LOOK_AHEAD = 16,
+	LOOK_AHEAD = 12,
 };
 
 struct wr_reader {
@@ -26,12 +25,9 @@ struct wr_reader {
 	struct wr_batch batches[BATCHES];
 	/** The batch that is being read, and its records that are left. */
 	struct wr_batch *batch;
-	const struct wr_timed *next, *end;
-	uint64_t latest;
+	const struct wr_record *next, *end;
 	bool finished;
 	struct wr_reader_totals totals;
-	struct wr_record record;
-	struct wr_decoder decoder;
 };
 
 static bool is_folder(const char *path)
@@ -193,7 +189,6 @@ struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct w
 	struct wr_error *error = NULL;
 
 	reader->meta.diag = diag;
-	reader->decoder.attrs = &reader->meta.attrs;
 	if (!count)
 		return wr_error_create("no recording was named; give a perf.data file");
 	for (size_t i = 0; i < count; i++)
@@ -202,7 +197,7 @@ struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct w
 	wr_meta_read_command_line(&reader->meta);
 	limit_folder_rounds(reader);
 	reader->conveyor = (struct wr_conveyor){ BATCHES, fill_batch, reader };
-	reader->totals.size = size_of(&reader->merger);
+	reader->totals.size = reader->merger.totals.size = size_of(&reader->merger);
 	error = wr_merger_begin(&reader->merger, &reader->meta);
 	reader->merger.scan.before_change = wait_until_idle;
 	reader->merger.scan.arg = &reader->conveyor;
@@ -219,10 +214,8 @@ void wr_reader_close(struct wr_reader *reader)
 	if (!reader)
 		return;
 	wr_conveyor_stop(&reader->conveyor);
-	for (size_t i = 0; i < BATCHES; i++) {
-		wr_taken_free(&reader->batches[i].taken);
-		wr_error_free(reader->batches[i].error);
-	}
+	for (size_t i = 0; i < BATCHES; i++)
+		wr_batch_free(&reader->batches[i]);
 	wr_merger_free(&reader->merger);
 	wr_meta_free(&reader->meta);
 	free(reader);
@@ -279,46 +272,14 @@ static void finish(struct wr_reader *reader)
 			meta->unknown_records, wr_plural(meta->unknown_records));
 }
 
-static const struct wr_record *take_hole(struct wr_reader *reader)
+/** The merger has left the bytes in the other core's cache. */
+static inline void prefetch_sample(const struct wr_sample *sample)
 {
-	const struct wr_hole hole = reader->batch->hole;
-
-	reader->batch->has_hole = false;
-	reader->record = (struct wr_record){
-		.type = WR_RECORD_HOLE,
-		.time = hole.start,
-		.pid = -1,
-		.tid = -1,
-		.cpu = hole.cpu,
-		.hole = { hole.end, hole.suspected },
-	};
-	return &reader->record;
-}
-
-static inline bool take_record(struct wr_reader *reader)
-{
-	const struct wr_timed *next = reader->next++;
-	const uint64_t time = next->time;
-
-	if (wr_likely(reader->end - next > LOOK_AHEAD)) {
-		const struct wr_timed *later = next + LOOK_AHEAD;
-
-		wr_prefetch((uintptr_t)later->bytes, later->size);
-		// A stack dump's true size comes after it.
-		__builtin_prefetch(later->bytes + later->size - 1);
-	}
-	reader->record.time = time;
-	if (wr_unlikely(!wr_decode(&reader->decoder, next->bytes, &reader->record))) {
-		reader->totals.malformed++;
-		return false;
-	}
-	if (wr_likely(time >= reader->latest)) {
-		reader->latest = time < WR_FAKE_TIME ? time : reader->latest;
-	} else if (time) {
-		reader->totals.out_of_order++;
-		reader->record.time = reader->latest;
-	}
-	return true;
+	wr_prefetch((uintptr_t)sample->raw, 0);
+	if (sample->chain.count)
+		wr_prefetch((uintptr_t)sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
+	if (sample->stack_size)
+		wr_prefetch((uintptr_t)sample->regs.bytes, 1024);
 }
 
 static void take_batch(struct wr_reader *reader)
@@ -331,13 +292,10 @@ static void take_batch(struct wr_reader *reader)
 	if (is_first && !batch->is_last && reader->totals.size > WR_MIB &&
 	    wr_merger_is_seekable(&reader->merger))
 		wr_conveyor_start(&reader->conveyor);
-	reader->next = reader->end = batch->taken.records.data;
-	if (batch->taken.records.count)
-		reader->end += batch->taken.records.count;
-	reader->totals.records += batch->taken.records.count;
-	reader->totals.samples += batch->taken.samples;
-	reader->totals.lost = batch->lost;
-	reader->totals.bytes_read = batch->bytes_read;
+	reader->next = reader->end = batch->records.data;
+	if (batch->records.count)
+		reader->end += batch->records.count;
+	reader->totals = batch->totals;
 }
 
 static const struct wr_record *end_reading(struct wr_reader *reader, struct wr_error **error)
@@ -352,18 +310,26 @@ static const struct wr_record *end_reading(struct wr_reader *reader, struct wr_e
 	return NULL;
 }
 
+static __attribute__((noinline)) const struct wr_record *next_of_new_batch(struct wr_reader *reader,
+									   struct wr_error **error)
+{
+	while (reader->next == reader->end) {
+		if (reader->batch && reader->batch->is_last)
+			return end_reading(reader, error);
+		take_batch(reader);
+	}
+	return reader->next++;
+}
+
 const struct wr_record *wr_reader_next(struct wr_reader *reader, struct wr_error **error)
 {
-	for (;;) {
-		if (wr_likely(reader->next != reader->end)) {
-			if (wr_likely(take_record(reader)))
-				return &reader->record;
-		} else if (reader->batch && reader->batch->has_hole) {
-			return take_hole(reader);
-		} else if (reader->batch && reader->batch->is_last) {
-			return end_reading(reader, error);
-		} else {
-			take_batch(reader);
-		}
-	}
+	const struct wr_record *record = reader->next;
+
+	if (wr_unlikely(record == reader->end))
+		return next_of_new_batch(reader, error);
+	reader->next++;
+	wr_prefetch((uintptr_t)record + 4 * LOOK_AHEAD * sizeof(*record), sizeof(*record));
+	if (reader->end - record > LOOK_AHEAD && record[LOOK_AHEAD].type == WR_RECORD_SAMPLE)
+		prefetch_sample(&record[LOOK_AHEAD].sample);
+	return record;
 }

@@ -3,8 +3,8 @@
 
 /** A batch keeps its records' blocks in memory. */
 enum {
-	BATCH_RECORDS = 2048,
-	BATCH_BYTES = 384 * 1024
+	BATCH_RECORDS = 1024,
+	BATCH_BYTES = 192 * 1024
 };
 
 static bool is_before(const struct wr_run *a, const struct wr_run *b)
@@ -73,7 +73,7 @@ static WR_ALWAYS_INLINE void take(struct wr_sorter *sorter, const struct wr_attr
 		do {
 			const size_t size = wr_load16(at + 6, swap);
 
-			*next++ = (struct wr_timed){ time, at, size };
+			*next++ = (struct wr_timed){ time, at };
 			samples += wr_load32(at, swap) == WR_PERF_SAMPLE;
 			bytes += size;
 			// The scan left the cache long ago.
@@ -96,6 +96,7 @@ static WR_ALWAYS_INLINE void take(struct wr_sorter *sorter, const struct wr_attr
 	}
 	into->records.count = (size_t)(next - into->records.data);
 	into->samples = samples;
+	into->bytes = bytes;
 }
 
 void wr_sorter_take(struct wr_sorter *sorter, const struct wr_attrs *attrs, uint64_t until,

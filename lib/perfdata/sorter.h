@@ -27,13 +27,12 @@ struct wr_sorter {
 struct wr_timed {
 	uint64_t time;
 	const uint8_t *bytes;
-	size_t size;
 };
 
 /** Records that were taken out. Their bytes are valid until it is cleared. All zeroes is empty. */
 struct wr_taken {
 	WR_VEC(struct wr_timed) records;
-	size_t samples;
+	size_t samples, bytes;
 	/** The references of the runs that these records ended. */
 	WR_VEC(struct wr_block *) spent;
 };
