@@ -35,14 +35,13 @@ static struct wr_error *end(struct app *app, void *arg)
 	struct wr_locks *locks = arg;
 	const struct wr_contents *contents = app->study.contents;
 	const bool by_site = locks->lacks_addresses && !contents->syscalls;
-	WR_AUTO_FREE char *line = advice_line(app, locks_view.needs);
 
 	wr_locks_collect(locks);
 	if (by_site || (locks->rows.count && !contents->wakeup_chains))
-		wr_note(&app->diag, "%s; to get them, record with: %s",
+		note_lack(
+			app, locks_view.needs,
 			by_site ? "locks are told apart by call site, as their addresses were not recorded"
-				: "the chains that released the locks were not recorded",
-			line);
+				: "the chains that released the locks were not recorded");
 	return app_check_waits(app);
 }
 

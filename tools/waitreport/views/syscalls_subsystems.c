@@ -5,6 +5,7 @@
 #include "advice.h"
 #include "heading.h"
 #include "views/syscalls.h"
+#include "views/views.h"
 
 enum {
 	MOST_SYSCALLS_NAMED = 3
@@ -92,14 +93,10 @@ static struct wr_error *begin(struct app *app, void *report)
 static struct wr_error *end(struct app *app, void *report)
 {
 	wr_report_collect(report);
-	if (!app->study.contents->switch_chains) {
-		WR_AUTO_FREE char *line = advice_line(app, NEED_WAITS);
-
-		wr_note(&app->diag,
-			"most subsystems are told by the kernel's call chains, which were not "
-			"recorded; to get them, record with: %s",
-			line);
-	}
+	if (!app->study.contents->switch_chains)
+		note_lack(app, NEED_WAITS,
+			  "most subsystems are told by the kernel's call chains, which were not "
+			  "recorded");
 	return app_check_waits(app);
 }
 
