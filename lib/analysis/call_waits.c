@@ -23,11 +23,6 @@ unsigned int wr_call_waits_attach(struct wr_call_waits *waits, struct wr_study *
 	return wr_study_wants(study) ? WR_WANT_CHAINS | WR_WANT_CALL_CHAINS : 0;
 }
 
-static bool shows_state(const struct wr_study *study, enum wr_state state)
-{
-	return !study->filter->states || study->filter->states & 1U << state;
-}
-
 static void add_unseen(struct wr_call_waits *waits, const struct wr_span *span)
 {
 	struct wr_interval shown;
@@ -52,8 +47,8 @@ void wr_call_waits_add(struct wr_call_waits *waits, const struct wr_span *span)
 	struct wr_interval shown = { wr_min(wr_max(span->start, span->call->start), span->end),
 				     span->end };
 
-	if (waits->study->filters_spans &&
-	    (!shows_state(waits->study, span->state) || !wr_study_clip(waits->study, &shown)))
+	if (waits->study->filters_spans && (!wr_study_shows_state(waits->study, span->state) ||
+					    !wr_study_clip(waits->study, &shown)))
 		return;
 
 	struct wr_waiter *waiter = wr_vec_at(&waits->waiters, span->thread->id);
@@ -74,7 +69,7 @@ static bool shows_call(struct wr_study *study, const struct wr_call *call, bool 
 {
 	if (wr_likely(!study->filters_spans))
 		return call->thread->in_command || !wr_study_is_narrowed(study);
-	return (waited || shows_state(study, WR_STATE_RUNNING)) &&
+	return (waited || wr_study_shows_state(study, WR_STATE_RUNNING)) &&
 	       wr_study_shows_thread(study, call->thread, call->comm) &&
 	       wr_study_shows_length(study, call->end - call->start) &&
 	       wr_study_clip(study, shown) && wr_study_shows_chain(study, call->chain);

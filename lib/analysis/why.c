@@ -261,6 +261,14 @@ static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr
 	return best;
 }
 
+bool wr_why_picks_timekeeper(const struct wr_study *study)
+{
+	const struct wr_thread *command = study->facts->main_thread;
+
+	return command && study->facts->system_wide && !wr_filter_picks_threads(study->filter) &&
+	       wr_equal(wr_timeline_text(study->timeline, command->comm), "sleep");
+}
+
 static void walk_thread(struct wr_why *why, const struct wr_thread *thread)
 {
 	struct wr_study *study = why->history.study;

@@ -57,6 +57,9 @@ void wr_why_attach(struct wr_why *why, struct wr_study *study);
  * there is no such thread.
  */
 bool wr_why_collect(struct wr_why *why);
+/** Whether that thread would be the `sleep` of `perf record -a sleep 10`, which only keeps the
+ * time. */
+bool wr_why_picks_timekeeper(const struct wr_study *study);
 /** After the last recording. */
 void wr_why_sort(struct wr_why *why);
 /** Add the parts, without routes and wakers, to a report by thread or by name, and sort that. */

@@ -1,23 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "timeline/traits.h"
 
-/** A name, or with a final `*` the start of one. Compilers add suffixes such as ".isra.0". */
-static bool matches(const char *function, const char *pattern)
-{
-	const size_t length = strcspn(pattern, "*");
-
-	return strncmp(function, pattern, length) == 0 &&
-	       (pattern[length] || !function[length] || function[length] == '.');
-}
-
-static bool is_any(const char *function, const char *const *patterns)
-{
-	while (*patterns && !matches(function, *patterns))
-		patterns++;
-	return *patterns;
-}
-
-#define IS(function, ...) is_any(function, (const char *const[]){ __VA_ARGS__, NULL })
+#include "base/names.h"
 
 /** What follows the prefix of a syscall's entry function, or NULL for any other function. */
 static const char *entry_name(const char *function)
@@ -52,7 +36,7 @@ static const char *entry_name(const char *function)
 static uint32_t syscall_name(struct wr_pool *names, const char *entry)
 {
 	// These functions are named for the version of the call that they implement.
-	if (IS(entry, "newstat", "newlstat", "newfstat", "newuname"))
+	if (wr_is_listed(entry, "newstat newlstat newfstat newuname"))
 		entry += strlen("new");
 	return wr_intern(names, entry, strcspn(entry, "."));
 }
@@ -78,7 +62,7 @@ static const char *implied_syscall(const char *function)
 	};
 
 	for (size_t i = 0; i < WR_COUNT(helpers); i++)
-		if (matches(function, helpers[i].function))
+		if (wr_is_listed(function, helpers[i].function))
 			return helpers[i].syscall;
 	return NULL;
 }
@@ -94,12 +78,12 @@ static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, boo
 
 		if (entry || implied)
 			return syscall_name(names, entry ? entry : implied);
-		if (IS(function, "handle_mm_fault", "do_user_addr_fault", "do_page_fault",
-		       "exc_page_fault", "asm_exc_page_fault", "do_dat_exception"))
+		if (wr_is_listed(function, "handle_mm_fault do_user_addr_fault do_page_fault "
+					   "exc_page_fault asm_exc_page_fault do_dat_exception"))
 			return wr_intern_text(names, "[page fault]");
-		if (IS(function, "get_signal", "do_signal", "arch_do_signal*"))
+		if (wr_is_listed(function, "get_signal do_signal arch_do_signal*"))
 			return wr_intern_text(names, "[signal]");
-		if (IS(function, "kthread"))
+		if (wr_is_listed(function, "kthread"))
 			outside = "[kernel thread]";
 	}
 	return outside ? wr_intern_text(names, outside) : 0;
@@ -114,29 +98,32 @@ struct wr_traits wr_traits_of(struct wr_frames kernel_frames, struct wr_pool *na
 	for (size_t i = 0; i < kernel_frames.count; i++) {
 		const char *function = kernel_frames.frames[i]->function;
 
-		traits.switches |= IS(function, "__schedule");
+		traits.switches |= wr_is_listed(function, "__schedule");
 		traits.preempted |=
-			IS(function, "preempt_schedule*", "__cond_resched", "_cond_resched",
-			   "do_sched_yield") ||
-			(IS(function, "schedule") &&
-			 IS(caller, "exit_to_user_mode*", "exit_to_usermode_loop", "irqentry_exit*",
-			    "syscall_exit_to_user_mode", "do_notify_resume", "retint_careful"));
-		traits.waits_for_io |= IS(function, "io_schedule*");
-		traits.waits_for_timer |= IS(function, "do_nanosleep", "hrtimer_nanosleep*",
-					     "msleep*", "usleep_range*", "timerfd_read*");
-		traits.waits_for_child |= IS(function, "do_wait");
-		traits.timer_fired |= IS(function, "hrtimer_wakeup", "__hrtimer_run_queues",
-					 "hrtimer_interrupt", "call_timer_fn", "run_timer_softirq");
-		traits.relayed |= IS(function, "sched_ttwu_pending", "scheduler_ipi");
+			wr_is_listed(function, "preempt_schedule* __cond_resched _cond_resched "
+					       "do_sched_yield") ||
+			(wr_is_listed(function, "schedule") &&
+			 wr_is_listed(caller,
+				      "exit_to_user_mode* exit_to_usermode_loop irqentry_exit* "
+				      "syscall_exit_to_user_mode do_notify_resume retint_careful"));
+		traits.waits_for_io |= wr_is_listed(function, "io_schedule*");
+		traits.waits_for_timer |= wr_is_listed(
+			function, "do_nanosleep hrtimer_nanosleep* msleep* usleep_range* "
+				  "timerfd_read*");
+		traits.waits_for_child |= wr_is_listed(function, "do_wait");
+		traits.timer_fired |= wr_is_listed(
+			function, "hrtimer_wakeup __hrtimer_run_queues hrtimer_interrupt "
+				  "call_timer_fn run_timer_softirq");
+		traits.relayed |= wr_is_listed(function, "sched_ttwu_pending scheduler_ipi");
 		// A softirq that ran as an interrupt ended has nothing to do with the task below
 		// it.
-		sending = IS(function, "__dev_queue_xmit", "ip_finish_output2",
-			     "ip6_finish_output2") ||
-			  (sending && !IS(function, "irq_exit*", "__irq_exit_rcu"));
-		traits.loopback |= sending && IS(function, "process_backlog");
-		if (IS(caller, "__handle_irq_event_percpu", "handle_percpu_devid_irq",
-		       "__do_softirq", "handle_softirqs") &&
-		    !IS(function, "handle_softirqs"))
+		sending = wr_is_listed(function,
+				       "__dev_queue_xmit ip_finish_output2 ip6_finish_output2") ||
+			  (sending && !wr_is_listed(function, "irq_exit* __irq_exit_rcu"));
+		traits.loopback |= sending && wr_is_listed(function, "process_backlog");
+		if (wr_is_listed(caller, "__handle_irq_event_percpu handle_percpu_devid_irq "
+					 "__do_softirq handle_softirqs") &&
+		    !wr_is_listed(function, "handle_softirqs"))
 			traits.handler = wr_intern_text(names, function);
 		caller = function;
 	}

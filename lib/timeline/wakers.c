@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Who or what ended a wait: as recorded, or as concluded from exits, timeouts and chains. */
+#include "base/names.h"
 #include "timeline/internal.h"
 
 /** How long an exit may take to wake someone: a task unmaps its memory before it closes files. */
@@ -110,15 +111,6 @@ static const struct wr_life *joined_thread(const struct wr_timeline *timeline,
 		       : NULL;
 }
 
-static bool is_any(const char *name, const char *const *names)
-{
-	while (*names && !wr_equal(name, *names))
-		names++;
-	return *names;
-}
-
-#define IS(name, ...) is_any(name, (const char *const[]){ __VA_ARGS__, NULL })
-
 static const struct wr_life *find_exit(struct wr_timeline *timeline, const struct wr_life *life,
 				       const struct wr_span *span, bool waits_for_child)
 {
@@ -161,7 +153,7 @@ void wr_infer_waker(struct wr_timeline *timeline, const struct wr_life *life, st
 		span->waker = (struct wr_waker){ WR_WAKER_DEVICE, .inferred = true };
 	else if ((exited = find_exit(timeline, life, span,
 				     traits.waits_for_child ||
-					     IS(syscall, "wait4", "waitid", "waitpid"))))
+					     wr_is_listed(syscall, "wait4 waitid waitpid"))))
 		span->waker = thread_waker(exited, true);
 }
 
@@ -184,7 +176,7 @@ void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span, const s
 		span->waker = (struct wr_waker){ WR_WAKER_TIMER, .inferred = true };
 	} else if (span->waker.kind == WR_WAKER_TIMER && call->result < 0) {
 		span->waker = (struct wr_waker){ 0 }; // A signal cut the sleep short.
-	} else if (IS(syscall, "wait4", "waitpid") && call->result > 0) {
+	} else if (wr_is_listed(syscall, "wait4 waitpid") && call->result > 0) {
 		const struct wr_life *child = wr_task_find(timeline, (int32_t)call->result);
 		const struct wr_life *last =
 			child ? wr_process_of(timeline, child)->last_exit : NULL;

@@ -36,7 +36,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_study *study)
 				       ? 010000000
 			       : wr_starts_with(arch, "sparc") ? 020000000
 							       : 02000000;
-	replay->swap = meta->machine.big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	replay->swap = meta->machine.big_endian != WR_HOST_BIG_ENDIAN;
 	replay->sees_all = study->contents->all_syscall_entries &&
 			   study->contents->all_syscall_exits &&
 			   !wr_meta_filter_of(meta, "raw_syscalls");

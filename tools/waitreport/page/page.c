@@ -27,13 +27,9 @@ static struct wr_error *begin(struct app *app, void *arg)
 	return page->view.begin(app, page->view.arg);
 }
 
-/** In `perf record -a sleep 10`, the command only keeps the time. */
 static void collect_path(struct wr_why *path, const struct wr_study *study)
 {
-	const struct wr_thread *command = study->facts->main_thread;
-
-	if (command && study->facts->system_wide && !wr_filter_picks_threads(study->filter) &&
-	    wr_equal(wr_timeline_text(study->timeline, command->comm), "sleep"))
+	if (wr_why_picks_timekeeper(study))
 		wr_history_free(&path->history);
 	else
 		wr_why_collect(path);

@@ -90,7 +90,8 @@ static void put_path(struct page_data *data, struct wr_why why)
 		    (struct about){ &why_view, why_columns, why.total,
 				    who_text(data->catalog, why.who) },
 		    &why.parts.count);
-	write_why_rows(&table, &why);
+	why_write_rows(&table, &why);
+	table_end(&table);
 	json_close(data->json, '}');
 }
 

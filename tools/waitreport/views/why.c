@@ -31,8 +31,7 @@ static struct wr_error *end(struct app *app, void *arg)
 			"%" PRIu32
 			" threads match, and this is the one that lived longest; --tid picks another",
 			why->other_matches + 1);
-	if (!picks && study->facts->system_wide &&
-	    wr_equal(wr_catalog_text(&app->catalog, why->who.comm), "sleep"))
+	if (wr_why_picks_timekeeper(study))
 		wr_note(&app->diag,
 			"`sleep` only timed this recording; `waitreport threads` lists the threads, and --tid picks one");
 	if (!study->contents->wakeups && !study->contents->delays)
@@ -46,7 +45,7 @@ const char *const why_columns[] = { WHO_COLUMNS, "state",      "total_ns", "call
 				    "waker",     "waker_kind", "via",      "via_inferred",
 				    NULL };
 
-void write_why_rows(struct table *table, const struct wr_why *why)
+void why_write_rows(struct table *table, const struct wr_why *why)
 {
 	wr_vec_each(part, &why->parts) {
 		const struct wr_part_key *key = &part->key;
@@ -66,7 +65,6 @@ void write_why_rows(struct table *table, const struct wr_why *why)
 			   wr_route_text(&why->routes, table->catalog, key->route, key->who.comm));
 		table_bool(table, wr_route_is_inferred(&why->routes, key->route));
 	}
-	table_end(table);
 }
 
 static struct wr_error *run_table(struct app *app, struct pass pass)
@@ -81,7 +79,8 @@ static struct wr_error *run_table(struct app *app, struct pass pass)
 	} else if (!error) {
 		table_begin(&table, app->output.file, app->options.format, &app->catalog,
 			    why_columns);
-		write_why_rows(&table, why);
+		why_write_rows(&table, why);
+		table_end(&table);
 	}
 	return error;
 }

@@ -7,6 +7,5 @@
 #include "formats/table.h"
 
 extern const char *const why_columns[];
-/** Write the parts and end the table. */
-void write_why_rows(struct table *table, const struct wr_why *why);
+void why_write_rows(struct table *table, const struct wr_why *why);
 void print_why(struct app *app, const struct wr_why *why);
