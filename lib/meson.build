@@ -4,8 +4,9 @@ lib_deps = [dependency('threads')]
 
 # Each layer adds to lib_sources and lib_deps, and includes only the layers before it.
 subdir('base')
-subdir('perfdata')
-subdir('events')
+subdir('model')
+subdir('linux')
+subdir('sources')
 subdir('stacks')
 subdir('timeline')
 subdir('analysis')

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/conveyor.h"
 #include "base/cursor.h"
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/producer.h"
 #include "support/suite.h"
 
 static int compare_descending(const void *a, const void *b)
@@ -212,7 +212,7 @@ TEST(a_file_is_read_up_to_a_limit)
 }
 
 struct belt {
-	struct wr_conveyor conveyor;
+	struct wr_producer producer;
 	uint64_t slots[4], made, last;
 	/** The taker's count of what it has finished with. The maker reads it only after a drain.
 	 */
@@ -225,8 +225,8 @@ static bool make_number(void *arg, size_t slot)
 	struct belt *belt = arg;
 
 	if (belt->made % 100 == 99) {
-		wr_conveyor_drain(&belt->conveyor);
-		belt->was_overtaken |= belt->used != belt->made && !belt->conveyor.stopping;
+		wr_producer_drain(&belt->producer);
+		belt->was_overtaken |= belt->used != belt->made && !belt->producer.stopping;
 	}
 	belt->slots[slot] = ++belt->made;
 	return belt->made < belt->last;
@@ -237,15 +237,15 @@ static const struct {
 	uint64_t taken;
 } belts[] = { { false, 5000 }, { true, 5000 }, { true, 98 }, { true, 1 } };
 
-TEST_EACH(a_conveyor_keeps_order_and_can_be_stopped, belts)
+TEST_EACH(a_producer_keeps_order_and_can_be_stopped, belts)
 {
 	struct belt belt = { { WR_COUNT(belt.slots), make_number, &belt }, .last = 5000 };
 
 	if (row->threaded)
-		wr_conveyor_start(&belt.conveyor);
+		wr_producer_start(&belt.producer);
 	for (; belt.used < row->taken; belt.used++)
-		ck_assert_uint_eq(belt.slots[wr_conveyor_next(&belt.conveyor)], belt.used + 1);
-	wr_conveyor_stop(&belt.conveyor);
+		ck_assert_uint_eq(belt.slots[wr_producer_next(&belt.producer)], belt.used + 1);
+	wr_producer_stop(&belt.producer);
 	ck_assert(!belt.was_overtaken);
 	ck_assert_uint_le(belt.made, row->taken + WR_COUNT(belt.slots));
 }

@@ -285,21 +285,21 @@ TEST(seeded_descriptors_are_there_from_the_start)
 	save_all();
 
 	struct wr_recording *recording;
-	struct wr_catalog catalog = { 0 };
+	struct wr_name_table names = { 0 };
 	struct wr_files files = { 0 };
 
 	assert_ok(wr_recording_create((const char *[]){ "perf.data" }, 1,
 				      &(struct wr_stacks_options){ 0 }, &recording));
 
-	struct wr_study study = { &catalog,
+	struct wr_scope scope = { &names,
 				  &(struct wr_filter){ 0 },
 				  recording->timeline,
 				  recording->stacks,
 				  wr_reader_meta(recording->reader),
 				  wr_events_contents(recording->events) };
 
-	wr_study_init(&study);
-	wr_files_attach(&files, &study);
+	wr_scope_init(&scope);
+	wr_files_attach(&files, &scope);
 	wr_files_seed(&files, &(struct wr_descriptor_seed){ APP, 4, WR_FILE_EPOLL,
 							    .members = (int32_t[]){ 5 },
 							    .member_count = 1 });
@@ -310,12 +310,12 @@ TEST(seeded_descriptors_are_there_from_the_start)
 	wr_files_collect(&files);
 	ck_assert_uint_eq(files.rows.count, 2);
 	wr_vec_each(each, &files.rows)
-		ck_assert_str_eq(wr_catalog_text(&catalog, each->key.target),
+		ck_assert_str_eq(wr_name_table_text(&names, each->key.target),
 				 each->key.fd == 4 ? "epoll of fd 5 (/fifo)" : "unknown");
 	wr_files_free(&files);
-	wr_study_free(&study);
+	wr_scope_free(&scope);
 	wr_recording_close(recording);
-	wr_catalog_free(&catalog);
+	wr_name_table_free(&names);
 }
 
 TEST(a_real_recording_agrees_with_the_programs_clock)

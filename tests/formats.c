@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Tracepoint format texts: the spellings that kernels use, and damaged ones. */
-#include "events/format.h"
+#include "sources/perf/events/format.h"
 #include "support/suite.h"
 
 static bool parse(const char *line, struct wr_format *format)

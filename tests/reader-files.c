@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "perfdata/limits.h"
+#include "sources/perf/header/limits.h"
 #include "support/command.h"
 #include "support/records.h"
 #include "support/suite.h"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The threads view, and report --wall, which must agree with it. */
+#include "model/span.h"
 #include "support/command.h"
 #include "support/scenario.h"
-#include "timeline/span.h"
 
 enum {
 	WORKER = 101

@@ -2,10 +2,10 @@
 /* On random schedules, the books balance and the critical path is the true one. */
 #include <inttypes.h>
 
+#include "model/span.h"
 #include "support/command.h"
 #include "support/simulator.h"
 #include "support/suite.h"
-#include "timeline/span.h"
 
 enum {
 	SEEDS = 10,

@@ -1,33 +1,12 @@
-lib_sources += files(
-  'arguments.c',
-  'call_waits.c',
-  'calls.c',
-  'catalog.c',
-  'diff.c',
-  'cpu.c',
-  'findings.c',
-  'futex.c',
-  'graph.c',
-  'history.c',
-  'lanes.c',
-  'lock_finder.c',
-  'locks.c',
-  'path.c',
-  'profile.c',
-  'quality.c',
-  'report.c',
-  'signatures.c',
-  'slices.c',
-  'route.c',
-  'stats.c',
-  'study.c',
-  'subsystem_sums.c',
-  'summary.c',
-  'sums.c',
-  'syscalls.c',
-  'threads.c',
-  'turns.c',
-  'waits.c',
-  'why.c',
-)
+subdir('common')
+subdir('cpu')
+subdir('diff')
 subdir('files')
+subdir('info')
+subdir('lanes')
+subdir('locks')
+subdir('report')
+subdir('syscalls')
+subdir('threads')
+subdir('waits')
+subdir('why')

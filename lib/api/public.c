@@ -163,14 +163,14 @@ struct naming {
 	uint32_t chain;
 	const struct wr_span *span;
 	struct wr_frames frames;
-	uint32_t syscall;
+	uint32_t syscall_name;
 };
 
 static struct wr_error *name_syscall(void *arg)
 {
 	struct naming *naming = arg;
 
-	naming->syscall = wr_span_syscall(naming->recording->timeline, naming->span);
+	naming->syscall_name = wr_span_syscall(naming->recording->timeline, naming->span);
 	return NULL;
 }
 
@@ -179,7 +179,7 @@ const char *wr_span_syscall_name(struct wr_recording *recording, const struct wr
 	struct naming naming = { recording, .span = span };
 
 	wr_error_free(wr_guard(name_syscall, &naming));
-	return wr_timeline_text(recording->timeline, naming.syscall);
+	return wr_timeline_text(recording->timeline, naming.syscall_name);
 }
 
 static struct wr_error *name_chain(void *arg)

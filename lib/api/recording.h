@@ -2,7 +2,7 @@
 /* The layers, put together for one recording. The public API and the command both use this. */
 #pragma once
 
-#include "perfdata/reader.h"
+#include "sources/perf/records/reader.h"
 #include "timeline/timeline.h"
 
 struct wr_recording {

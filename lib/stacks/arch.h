@@ -2,7 +2,7 @@
 /* What the unwinder needs to know of each architecture: one table for each. */
 #pragma once
 
-#include "perfdata/record.h"
+#include "sources/perf/records/record.h"
 #include "stacks/rule.h"
 
 struct wr_arch {

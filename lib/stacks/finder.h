@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "perfdata/machine.h"
+#include "model/machine.h"
 #include "stacks/image.h"
 #include "stacks/stacks.h"
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "perfdata/machine.h"
+#include "model/machine.h"
 
 struct wr_stacks;
 

@@ -2,7 +2,7 @@
 /* A table from addresses to names. Fill it, finish it once, then look addresses up. */
 #pragma once
 
-#include "perfdata/machine.h"
+#include "model/machine.h"
 
 /** Among names for one address that look equally good, the higher binding wins. */
 enum wr_binding {

@@ -2,7 +2,7 @@
 /* Pairs each thread's syscall entries with their returns. */
 #include <inttypes.h>
 
-#include "events/syscall_names.h"
+#include "linux/syscall_names.h"
 #include "timeline/internal.h"
 
 enum {
@@ -50,15 +50,16 @@ static uint32_t name_of(struct wr_timeline *timeline, const struct wr_event *eve
 static void finish(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
 		   enum wr_bound bound)
 {
-	life->call.end = wr_max(time, life->call.start);
-	life->call.bound = life->call_presumed ? WR_BOUND_AT_LEAST : bound;
+	life->syscall.end = wr_max(time, life->syscall.start);
+	life->syscall.bound = life->call_presumed ? WR_BOUND_AT_LEAST : bound;
 	life->call_phase = WR_CALL_OUTSIDE;
 	life->call_horizon = time;
 	wr_post_call(timeline, life);
 }
 
 /** With both raw_syscalls and syscalls:*, each entry and each return is told twice. */
-static bool told_twice(struct wr_life *life, const struct wr_event *event, enum wr_call_phase phase)
+static bool told_twice(struct wr_life *life, const struct wr_event *event,
+		       enum wr_syscall_phase phase)
 {
 	const bool named = event->syscall.name;
 	const bool twice =
@@ -73,36 +74,36 @@ static bool told_twice(struct wr_life *life, const struct wr_event *event, enum 
 static void begin(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
 		  uint64_t start)
 {
-	struct wr_call *call = &life->call;
+	struct wr_syscall *syscall = &life->syscall;
 	// syscalls:* events leave out 32-bit tasks.
 	const bool narrow = !event->syscall.name && is_32bit(timeline, life, event->record);
 	const uint32_t name = name_of(timeline, event, narrow);
-	const bool resumes = name == timeline->known.restart && call->has_result &&
-			     call->result == -ERROR_RESTART_BLOCK;
+	const bool resumes = name == timeline->known.restart && syscall->has_result &&
+			     syscall->result == -ERROR_RESTART_BLOCK;
 
-	call->thread = &life->thread;
-	call->start = start;
-	call->comm = life->thread.comm;
-	call->syscall = name;
-	call->path = call->chain = 0;
-	call->has_result = call->continued = false;
-	call->is_32bit = narrow;
+	syscall->thread = &life->thread;
+	syscall->start = start;
+	syscall->comm = life->thread.comm;
+	syscall->name = name;
+	syscall->path = syscall->chain = 0;
+	syscall->has_result = syscall->continued = false;
+	syscall->is_32bit = narrow;
 	life->call_number = event->syscall.number;
 	life->call_cookie = 0;
 	life->call_presumed = false;
 	if (resumes)
 		return;
-	call->resumes = name;
-	call->has_args = event->kind == WR_EVENT_SYSCALL_ENTER;
-	if (call->has_args)
-		memcpy(call->args, event->syscall.args, sizeof(call->args));
+	syscall->resumes = name;
+	syscall->has_args = event->kind == WR_EVENT_SYSCALL_ENTER;
+	if (syscall->has_args)
+		memcpy(syscall->args, event->syscall.args, sizeof(syscall->args));
 }
 
 void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 		    const struct wr_event *event)
 {
 	const struct wr_record *record = event->record;
-	struct wr_call *call = &life->call;
+	struct wr_syscall *syscall = &life->syscall;
 
 	life->early_wakeup.time = 0;
 	if (!told_twice(life, event, WR_CALL_INSIDE)) {
@@ -116,18 +117,18 @@ void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 	}
 	life->call_has_exit |= event->syscall.has_exit;
 	if (wr_unlikely(event->syscall.path.size) && timeline->wants_calls)
-		call->path = wr_intern(&timeline->names, event->syscall.path.bytes,
-				       event->syscall.path.size);
-	if (timeline->wants & WR_WANT_CALL_CHAINS && !call->chain) {
+		syscall->path = wr_intern(&timeline->names, event->syscall.path.bytes,
+					  event->syscall.path.size);
+	if (timeline->wants & WR_WANT_SYSCALL_CHAINS && !syscall->chain) {
 		const struct wr_chain_ref chain = wr_chain_of(timeline, record, life);
 
-		call->chain = chain.chain;
+		syscall->chain = chain.chain;
 		life->call_cookie = chain.cookie;
 	}
 }
 
 void wr_calls_presume(struct wr_timeline *timeline, struct wr_life *life,
-		      const struct wr_listed_thread *listed)
+		      const struct wr_snapshot_thread *listed)
 {
 	struct wr_event entry = { WR_EVENT_SYSCALL_ENTER, &(const struct wr_record){ 0 },
 				  .syscall.number = listed->syscall };
@@ -143,18 +144,18 @@ static void begin_unseen(struct wr_timeline *timeline, struct wr_life *life,
 			 const struct wr_event *event)
 {
 	const bool at_edge = life->call_phase == WR_CALL_UNSEEN;
-	const uint32_t cut_short = at_edge && !life->call.has_result ? life->call.syscall : 0;
+	const uint32_t cut_short = at_edge && !life->syscall.has_result ? life->syscall.name : 0;
 
 	// Away from an edge, all that is sure is that it was in the call since it last waited.
 	begin(timeline, life, event,
 	      at_edge && timeline->contents->all_syscall_exits ? life->call_horizon
 							       : event->record->time);
-	life->call.continued = life->call.syscall == cut_short;
+	life->syscall.continued = life->syscall.name == cut_short;
 }
 
 void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event)
 {
-	struct wr_call *call = &life->call;
+	struct wr_syscall *syscall = &life->syscall;
 	const uint64_t time = event->record->time;
 	const int64_t number = event->syscall.number;
 
@@ -169,7 +170,7 @@ void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life, const str
 	}
 	// sigreturn comes back as -1, and an exec may come back under another table's number.
 	if (life->call_phase == WR_CALL_INSIDE && number != life->call_number && number != -1 &&
-	    !wr_starts_with(wr_pool_text(&timeline->names, call->syscall), "execve"))
+	    !wr_starts_with(wr_pool_text(&timeline->names, syscall->name), "execve"))
 		finish(timeline, life, time, WR_BOUND_AT_MOST);
 
 	const bool entered = life->call_phase == WR_CALL_INSIDE;
@@ -181,15 +182,16 @@ void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life, const str
 	if (!entered)
 		begin_unseen(timeline, life, event);
 	life->call_number = number;
-	call->has_result = true;
-	call->result = call->is_32bit ? (int32_t)event->syscall.result : event->syscall.result;
+	syscall->has_result = true;
+	syscall->result =
+		syscall->is_32bit ? (int32_t)event->syscall.result : event->syscall.result;
 	finish(timeline, life, time, entered ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST);
 }
 
 void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
 		  uint64_t resume)
 {
-	const uint32_t name = life->call.syscall;
+	const uint32_t name = life->syscall.name;
 
 	if (life->call_phase == WR_CALL_INSIDE) {
 		const bool was_last = life->thread.exited && (name == timeline->known.exit ||
@@ -205,9 +207,9 @@ void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t t
 	life->call_horizon = resume;
 }
 
-const struct wr_call *wr_timeline_call(const struct wr_thread *thread)
+const struct wr_syscall *wr_timeline_syscall(const struct wr_thread *thread)
 {
 	const struct wr_life *life = wr_life_of(thread);
 
-	return life->call_phase == WR_CALL_INSIDE && life->call_has_exit ? &life->call : NULL;
+	return life->call_phase == WR_CALL_INSIDE && life->call_has_exit ? &life->syscall : NULL;
 }

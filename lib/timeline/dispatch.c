@@ -133,7 +133,7 @@ static void record_out(struct wr_timeline *timeline, const struct wr_record *rec
 
 	if (wr_unlikely(life->unreadable.chain) && !episode->chain.chain &&
 	    record->time - life->unreadable_time <= LONGEST_BEFORE_RECORD &&
-	    wr_timeline_traits(timeline, life->unreadable.chain).switches)
+	    wr_timeline_clues(timeline, life->unreadable.chain).switches)
 		episode->chain = life->unreadable;
 	life->unreadable.chain = 0;
 	if (record->context_switch.has_peer && !episode->successor) {
@@ -340,8 +340,9 @@ static struct wr_life *on_own(struct wr_timeline *timeline, const struct wr_even
 	else if (event->kind == WR_EVENT_EXIT)
 		wr_lives_exit(timeline, life, record->time);
 	else if (event->kind == WR_EVENT_PATH && life->call_phase == WR_CALL_INSIDE &&
-		 !life->call.path && timeline->wants_calls)
-		life->call.path = wr_intern(&timeline->names, event->path.bytes, event->path.size);
+		 !life->syscall.path && timeline->wants_calls)
+		life->syscall.path =
+			wr_intern(&timeline->names, event->path.bytes, event->path.size);
 	else if (event->kind == WR_EVENT_DEFERRED_CHAIN)
 		wr_post_deferred(timeline, life,
 				 (struct wr_chain_ref){

@@ -90,11 +90,11 @@ struct wr_held {
 	uint64_t cookie, waker_cookie;
 	bool has_call;
 	struct wr_span span;
-	struct wr_call call;
+	struct wr_syscall syscall;
 	struct wr_tick tick;
 };
 
-enum wr_call_phase {
+enum wr_syscall_phase {
 	/** No syscall event has come since the recording began, or since a hole. */
 	WR_CALL_UNSEEN,
 	/** It has yet to return from the call that made it. */
@@ -132,8 +132,8 @@ struct wr_life {
 		bool ran_since;
 	} measured;
 
-	enum wr_call_phase call_phase;
-	struct wr_call call;
+	enum wr_syscall_phase call_phase;
+	struct wr_syscall syscall;
 	int64_t call_number;
 	uint64_t call_cookie;
 	/** Whether its return will be recorded; whether raw and named events have told of it. */
@@ -153,7 +153,7 @@ struct wr_life {
 
 	/** What /proc said of it, until its first wait is over; and the chain that comes of that.
 	 */
-	const struct wr_listed_thread *listed;
+	const struct wr_snapshot_thread *listed;
 	uint32_t listed_chain;
 
 	struct wr_life *last_child;
@@ -209,7 +209,7 @@ struct wr_timeline {
 	bool has_kernel_names;
 
 	struct wr_pool names;
-	WR_VEC(struct wr_traits) traits;
+	WR_VEC(struct wr_kernel_clues) clues;
 	/** From an architecture's table and a number to the name. */
 	struct wr_map syscall_names;
 	struct {
@@ -278,8 +278,7 @@ static inline struct wr_cpu *wr_cpu_at(struct wr_timeline *timeline, int32_t cpu
 /** A `blocked` span's true state. */
 static inline enum wr_state wr_blocked_state(struct wr_timeline *timeline, uint32_t chain)
 {
-	return wr_timeline_traits(timeline, chain).waits_for_io ? WR_STATE_IOWAIT
-								: WR_STATE_BLOCKED;
+	return wr_timeline_clues(timeline, chain).waits_for_io ? WR_STATE_IOWAIT : WR_STATE_BLOCKED;
 }
 
 /* tasks.c: which thread an id stands for */
@@ -403,7 +402,7 @@ struct wr_wakeup wr_wakeup_of(struct wr_timeline *timeline, const struct wr_even
 void wr_infer_waker(struct wr_timeline *timeline, const struct wr_life *life, struct wr_span *span);
 /** Correct an inferred waker, now that the wait's syscall has returned. */
 void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span,
-		     const struct wr_call *call);
+		     const struct wr_syscall *syscall);
 
 /* calls.c: syscalls */
 
@@ -413,7 +412,7 @@ void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life,
 		   const struct wr_event *event);
 /** The thread has been in the call that /proc showed since before the recording. */
 void wr_calls_presume(struct wr_timeline *timeline, struct wr_life *life,
-		      const struct wr_listed_thread *listed);
+		      const struct wr_snapshot_thread *listed);
 /** The evidence about the thread stops at `time`, and resumes at `resume`. */
 void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
 		  uint64_t resume);

@@ -26,7 +26,7 @@ bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_record *
 	return true;
 }
 
-static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_listed_thread *listed)
+static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_snapshot_thread *listed)
 {
 	struct wr_stacks *stacks = timeline->stacks;
 	const uint32_t kernel = listed->kernel.count
@@ -34,7 +34,7 @@ static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_listed_th
 								   listed->kernel.count)
 					: 0;
 
-	if (!listed->pc || !(timeline->wants & (WR_WANT_CHAINS | WR_WANT_CALL_CHAINS)))
+	if (!listed->pc || !(timeline->wants & (WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS)))
 		return kernel;
 
 	struct wr_dump dump = { listed->sp, listed->pc, listed->stack, listed->stack_size };
@@ -72,7 +72,7 @@ static bool still_holds(const struct wr_timeline *timeline, const struct wr_life
 
 void wr_listed_take_wait(struct wr_timeline *timeline, struct wr_life *life, uint64_t end)
 {
-	const struct wr_listed_thread *listed = life->listed;
+	const struct wr_snapshot_thread *listed = life->listed;
 	struct wr_episode *episode = &life->episode;
 
 	if (!episode->source && life->run_start == UINT64_MAX && wr_is_wait(listed->state) &&

@@ -162,8 +162,8 @@ static struct wr_life *take_over(struct wr_timeline *timeline, struct wr_life *l
 	wr_saw_running(timeline, caller, record->time, record->cpu);
 	// The execve returns in the new life.
 	life->call_phase = caller->call_phase;
-	life->call = caller->call;
-	life->call.thread = &life->thread;
+	life->syscall = caller->syscall;
+	life->syscall.thread = &life->thread;
 	life->call_has_exit = caller->call_has_exit;
 	caller->call_phase = WR_CALL_OUTSIDE;
 	wr_life_end(timeline, caller, record->time);

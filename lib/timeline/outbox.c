@@ -27,7 +27,7 @@ void wr_post_put_off(struct wr_timeline *timeline)
 {
 	wr_vec_each(span, &timeline->put_off) {
 		span->state = wr_blocked_state(timeline, span->chain);
-		span->call = NULL;
+		span->syscall = NULL;
 		WR_TELL(timeline, span, span);
 	}
 	timeline->put_off.count = 0;
@@ -55,12 +55,12 @@ static void deliver(struct wr_timeline *timeline, const struct wr_life *life, st
 		if (held->waker_cookie && span->waker.thread)
 			span->waker.chain = complete(timeline, wr_life_of(span->waker.thread),
 						     span->waker.chain, held->waker_cookie);
-		span->call = held->has_call ? &held->call : NULL;
+		span->syscall = held->has_call ? &held->syscall : NULL;
 		tell_span(timeline, span);
 		break;
 	case WR_HELD_CALL:
-		held->call.chain = complete(timeline, life, held->call.chain, held->cookie);
-		WR_TELL(timeline, call, &held->call);
+		held->syscall.chain = complete(timeline, life, held->syscall.chain, held->cookie);
+		WR_TELL(timeline, syscall, &held->syscall);
 		break;
 	case WR_HELD_TICK:
 		held->tick.chain = complete(timeline, life, held->tick.chain, held->cookie);
@@ -96,16 +96,16 @@ static bool waits_for_return(const struct wr_timeline *timeline, const struct wr
 		return false;
 	if (life->call_phase == WR_CALL_UNSEEN)
 		return timeline->contents->all_syscall_exits;
-	return span->call && timeline->wants & WR_WANT_WAKERS && wr_waker_is_open(&span->waker);
+	return span->syscall && timeline->wants & WR_WANT_WAKERS && wr_waker_is_open(&span->waker);
 }
 
 void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_span *span,
 		  uint64_t cookie, uint64_t waker_cookie)
 {
-	span->call = wr_is_wait(span->state) ? wr_timeline_call(&life->thread) : NULL;
-	span->syscall = span->call ? span->call->resumes : 0;
-	if (span->call && !life->call.chain) {
-		life->call.chain = span->chain;
+	span->syscall = wr_is_wait(span->state) ? wr_timeline_syscall(&life->thread) : NULL;
+	span->syscall_name = span->syscall ? span->syscall->resumes : 0;
+	if (span->syscall && !life->syscall.chain) {
+		life->syscall.chain = span->chain;
 		life->call_cookie = cookie;
 	}
 	if (wr_likely(!life->held.count && !cookie && !waker_cookie &&
@@ -119,9 +119,9 @@ void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_
 	held->kind = WR_HELD_SPAN;
 	held->span = *span;
 	held->waker_cookie = waker_cookie;
-	held->has_call = span->call;
-	if (span->call)
-		held->call = *span->call;
+	held->has_call = span->syscall;
+	if (span->syscall)
+		held->syscall = *span->syscall;
 	if (!life->holds_cookie && !timeline->contents->syscalls)
 		wr_post_flush(timeline, life);
 }
@@ -129,7 +129,7 @@ void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_
 /** The result is about the call's last sleep, and the run-queue span after that. */
 static void revise(struct wr_timeline *timeline, struct wr_life *life)
 {
-	const struct wr_call *call = &life->call;
+	const struct wr_syscall *syscall = &life->syscall;
 	struct wr_span *queued = NULL;
 	bool is_last = true;
 
@@ -138,12 +138,12 @@ static void revise(struct wr_timeline *timeline, struct wr_life *life)
 		struct wr_span *span = &held->span;
 
 		if (held->kind != WR_HELD_SPAN || !wr_is_wait(span->state) ||
-		    span->end <= call->start)
+		    span->end <= syscall->start)
 			continue;
-		if (!held->has_call && !call->has_args && (is_last || !span->switched_out)) {
+		if (!held->has_call && !syscall->has_args && (is_last || !span->switched_out)) {
 			held->has_call = true;
-			held->call = *call;
-			span->syscall = call->resumes;
+			held->syscall = *syscall;
+			span->syscall_name = syscall->resumes;
 		}
 		if (span->state == WR_STATE_RUNQUEUE && is_last)
 			queued = span;
@@ -151,7 +151,7 @@ static void revise(struct wr_timeline *timeline, struct wr_life *life)
 			continue;
 		is_last = false;
 		if (timeline->wants & WR_WANT_WAKERS)
-			wr_revise_waker(timeline, span, call);
+			wr_revise_waker(timeline, span, syscall);
 		if (queued)
 			queued->waker = span->waker;
 	}
@@ -167,14 +167,14 @@ void wr_post_call(struct wr_timeline *timeline, struct wr_life *life)
 	if (!timeline->wants_calls)
 		return;
 	if (wr_likely(!life->held.count && !life->call_cookie)) {
-		WR_TELL(timeline, call, &life->call);
+		WR_TELL(timeline, syscall, &life->syscall);
 		return;
 	}
 
 	struct wr_held *held = hold(timeline, life, life->call_cookie);
 
 	held->kind = WR_HELD_CALL;
-	held->call = life->call;
+	held->syscall = life->syscall;
 }
 
 void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,

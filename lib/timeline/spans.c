@@ -52,7 +52,7 @@ static enum wr_state final_state(struct wr_timeline *timeline, const struct wr_e
 		return wr_blocked_state(timeline, chain);
 	// Counters, and the switch records of kernels before 4.17, do not tell preemption apart.
 	if (episode->state == WR_STATE_WAITING && !episode->wakeup.time && !episode->delay_time &&
-	    wr_timeline_traits(timeline, chain).preempted)
+	    wr_timeline_clues(timeline, chain).preempted)
 		return WR_STATE_PREEMPTED;
 	return episode->state;
 }

@@ -55,7 +55,7 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	wr_vec_free(&timeline->processes);
 	wr_vec_free(&timeline->sinks);
 	wr_vec_free(&timeline->put_off);
-	wr_vec_free(&timeline->traits);
+	wr_vec_free(&timeline->clues);
 	wr_vec_free(&timeline->cpus);
 	wr_vec_free(&timeline->gaps);
 	wr_map_free(&timeline->syscall_names);
@@ -74,7 +74,7 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 	timeline->wanted_events |= sink.events;
 	timeline->keeps_order |= !sink.takes_any_order || timeline->wants & WR_WANT_WAKERS;
 	timeline->wants_ticks |= sink.tick != NULL;
-	timeline->wants_calls |= sink.call != NULL;
+	timeline->wants_calls |= sink.syscall != NULL;
 }
 
 static void begin(struct wr_timeline *timeline, uint64_t time)
@@ -279,29 +279,30 @@ uint32_t wr_timeline_name(struct wr_timeline *timeline, const char *text)
 	return wr_intern_text(&timeline->names, text);
 }
 
-struct wr_traits wr_timeline_traits(struct wr_timeline *timeline, uint32_t chain)
+struct wr_kernel_clues wr_timeline_clues(struct wr_timeline *timeline, uint32_t chain)
 {
 	if (!chain)
-		return (struct wr_traits){ 0 };
+		return (struct wr_kernel_clues){ 0 };
 
 	const uint32_t kernel_part = wr_stacks_kernel_part(timeline->stacks, chain);
-	struct wr_traits *traits = wr_vec_at(&timeline->traits, kernel_part);
+	struct wr_kernel_clues *clues = wr_vec_at(&timeline->clues, kernel_part);
 
-	if (!traits->known)
-		*traits = wr_traits_of(wr_stacks_frames(timeline->stacks, kernel_part),
-				       &timeline->names);
-	return *traits;
+	if (!clues->known)
+		*clues = wr_kernel_clues_of(wr_stacks_frames(timeline->stacks, kernel_part),
+					    &timeline->names);
+	return *clues;
 }
 
-uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enum wr_state state,
-			     uint32_t chain)
+uint32_t wr_timeline_syscall_name(struct wr_timeline *timeline, uint32_t syscall_name,
+				  enum wr_state state, uint32_t chain)
 {
-	if (!syscall && wr_is_wait(state))
-		syscall = wr_timeline_traits(timeline, chain).syscall;
-	return !syscall && state == WR_STATE_PREEMPTED ? timeline->known.preemption : syscall;
+	if (!syscall_name && wr_is_wait(state))
+		syscall_name = wr_timeline_clues(timeline, chain).syscall_name;
+	return !syscall_name && state == WR_STATE_PREEMPTED ? timeline->known.preemption
+							    : syscall_name;
 }
 
-enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall,
+enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall_name,
 					enum wr_state state, uint32_t chain)
 {
 	if (!wr_is_wait(state))
@@ -311,9 +312,10 @@ enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t s
 	if (state == WR_STATE_STOPPED)
 		return WR_SUBSYSTEM_SIGNAL;
 
-	const enum wr_subsystem by_chain = wr_timeline_traits(timeline, chain).subsystem;
+	const enum wr_subsystem by_chain = wr_timeline_clues(timeline, chain).subsystem;
 
 	if (state == WR_STATE_IOWAIT && by_chain != WR_SUBSYSTEM_NETWORK)
 		return WR_SUBSYSTEM_BLOCK;
-	return by_chain ? by_chain : wr_subsystem_of_syscall(wr_timeline_text(timeline, syscall));
+	return by_chain ? by_chain
+			: wr_subsystem_of_syscall(wr_timeline_text(timeline, syscall_name));
 }

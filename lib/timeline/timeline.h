@@ -8,11 +8,11 @@
  */
 #pragma once
 
-#include "events/events.h"
-#include "events/sidecar.h"
+#include "linux/kernel_clues.h"
+#include "model/span.h"
+#include "sources/perf/events/events.h"
+#include "sources/sidecar/sidecar.h"
 #include "stacks/stacks.h"
-#include "timeline/span.h"
-#include "timeline/traits.h"
 
 struct wr_timeline;
 
@@ -21,7 +21,7 @@ enum wr_wants {
 	WR_WANT_CHAINS = 1 << 0,
 	WR_WANT_WAKERS = 1 << 1,
 	WR_WANT_WAKER_CHAINS = 1 << 2,
-	WR_WANT_CALL_CHAINS = 1 << 3,
+	WR_WANT_SYSCALL_CHAINS = 1 << 3,
 };
 
 #define WR_EVENT_BIT(kind) (UINT32_C(1) << (kind))
@@ -32,7 +32,7 @@ struct wr_sink {
 	unsigned int wants;
 	void (*span)(void *arg, const struct wr_span *span);
 	/** A syscall has ended. */
-	void (*call)(void *arg, const struct wr_call *call);
+	void (*syscall)(void *arg, const struct wr_syscall *syscall);
 	/** A life is over, and all of its spans have been given. */
 	void (*life)(void *arg, const struct wr_thread *thread);
 	void (*tick)(void *arg, const struct wr_tick *tick);
@@ -49,9 +49,9 @@ struct wr_sink {
 	void (*event)(void *arg, const struct wr_event *event, const struct wr_thread *thread);
 	uint32_t events;
 	/**
-	 * It only adds spans up, and looks at no `call`. If all sinks do, spans whose state depends
-	 * on the kernel's symbols are put off, so that reading need not stop until those are
-	 * loaded.
+	 * It only adds spans up, and looks at no `syscall`. If all sinks do, spans whose state
+	 * depends on the kernel's symbols are put off, so that reading need not stop until those
+	 * are loaded.
 	 */
 	bool takes_any_order;
 };
@@ -98,7 +98,7 @@ const struct wr_thread *wr_timeline_find(const struct wr_timeline *timeline, int
 const struct wr_thread *wr_timeline_leader(const struct wr_timeline *timeline,
 					   const struct wr_thread *thread);
 /** The syscall that a thread is in now, or NULL. */
-const struct wr_call *wr_timeline_call(const struct wr_thread *thread);
+const struct wr_syscall *wr_timeline_syscall(const struct wr_thread *thread);
 /** A time before which no span still to come will end, as far as the evidence so far goes. */
 uint64_t wr_timeline_horizon(const struct wr_timeline *timeline);
 /** When the thread's next span will start: all before that has been given out. */
@@ -112,19 +112,19 @@ const char *wr_timeline_text(const struct wr_timeline *timeline, uint32_t name);
 uint32_t wr_timeline_name(struct wr_timeline *timeline, const char *text);
 
 /** What a chain's kernel frames tell. The first call waits for the kernel's symbols. */
-struct wr_traits wr_timeline_traits(struct wr_timeline *timeline, uint32_t chain);
+struct wr_kernel_clues wr_timeline_clues(struct wr_timeline *timeline, uint32_t chain);
 /**
  * A wait's syscall: from events, or else from its chain. Outside any syscall it is a word in
  * brackets, such as "[page fault]"; 0 if nothing tells.
  */
-uint32_t wr_timeline_syscall(struct wr_timeline *timeline, uint32_t syscall, enum wr_state state,
-			     uint32_t chain);
+uint32_t wr_timeline_syscall_name(struct wr_timeline *timeline, uint32_t syscall_name,
+				  enum wr_state state, uint32_t chain);
 
 /** The part of the kernel that a wait was in: by its chain, or else by its state and syscall. */
-enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall,
+enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall_name,
 					enum wr_state state, uint32_t chain);
 
 static inline uint32_t wr_span_syscall(struct wr_timeline *timeline, const struct wr_span *span)
 {
-	return wr_timeline_syscall(timeline, span->syscall, span->state, span->chain);
+	return wr_timeline_syscall_name(timeline, span->syscall_name, span->state, span->chain);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Who or what ended a wait: as recorded, or as concluded from exits, timeouts and chains. */
-#include "base/names.h"
+#include "base/name_list.h"
 #include "timeline/internal.h"
 
 /** How long an exit may take to wake someone: a task unmaps its memory before it closes files. */
@@ -24,7 +24,7 @@ static bool is_timer(const struct wr_timeline *timeline, const struct wr_interru
 }
 
 static struct wr_waker interrupt_waker(struct wr_timeline *timeline, const struct wr_event *event,
-				       struct wr_traits traits)
+				       struct wr_kernel_clues clues)
 {
 	const struct wr_cpu *cpu = wr_cpu_at(timeline, event->record->cpu);
 	const struct wr_interrupt *open = cpu->nesting ? &cpu->interrupts[cpu->nesting - 1] : NULL;
@@ -32,10 +32,10 @@ static struct wr_waker interrupt_waker(struct wr_timeline *timeline, const struc
 
 	if (open && (open->kind == WR_INTERRUPT_SOFTIRQ) != soft)
 		open = NULL;
-	if (traits.timer_fired || (open && is_timer(timeline, open)))
+	if (clues.timer_fired || (open && is_timer(timeline, open)))
 		return (struct wr_waker){ WR_WAKER_TIMER };
 	return (struct wr_waker){ soft ? WR_WAKER_SOFTIRQ : WR_WAKER_DEVICE,
-				  .name = open ? open->name : traits.handler };
+				  .name = open ? open->name : clues.handler };
 }
 
 static struct wr_waker thread_waker(const struct wr_life *life, bool inferred)
@@ -49,21 +49,21 @@ struct wr_wakeup wr_wakeup_of(struct wr_timeline *timeline, const struct wr_even
 {
 	const struct wr_record *record = event->record;
 	struct wr_wakeup wakeup = { record->time, event->kind == WR_EVENT_WAKING };
-	struct wr_traits traits = { 0 };
+	struct wr_kernel_clues clues = { 0 };
 
 	if (!(timeline->wants & WR_WANT_WAKERS))
 		return wakeup;
 	if (event->context != WR_IN_TASK || !wakeup.from_waking)
-		traits = wr_timeline_traits(timeline,
-					    wr_stacks_chain_of_words(timeline->stacks, record->pid,
-								     record->sample.chain));
+		clues = wr_timeline_clues(timeline,
+					  wr_stacks_chain_of_words(timeline->stacks, record->pid,
+								   record->sample.chain));
 	// The later events of a wake-up may run on the sleeper's CPU, in an interrupt sent for
 	// that.
-	if (traits.relayed ||
+	if (clues.relayed ||
 	    (!wakeup.from_waking && event->context == WR_IN_HARDIRQ && !record->sample.chain.count))
 		return wakeup;
-	if (event->context != WR_IN_TASK && !(traits.loopback && event->context == WR_IN_SOFTIRQ)) {
-		wakeup.waker = interrupt_waker(timeline, event, traits);
+	if (event->context != WR_IN_TASK && !(clues.loopback && event->context == WR_IN_SOFTIRQ)) {
+		wakeup.waker = interrupt_waker(timeline, event, clues);
 	} else if (current) {
 		wakeup.waker = thread_waker(current, false);
 		if (timeline->wants & WR_WANT_WAKER_CHAINS) {
@@ -97,13 +97,13 @@ static bool exited_just_now(const struct wr_timeline *timeline, const struct wr_
 static const struct wr_life *joined_thread(const struct wr_timeline *timeline,
 					   const struct wr_life *life)
 {
-	const struct wr_call *call = wr_timeline_call(&life->thread);
+	const struct wr_syscall *syscall = wr_timeline_syscall(&life->thread);
 
-	if (!call || call->resumes != timeline->known.futex || !call->has_args)
+	if (!syscall || syscall->resumes != timeline->known.futex || !syscall->has_args)
 		return NULL;
 
-	const uint64_t operation = call->args[1] & FUTEX_OPERATION;
-	const struct wr_life *other = wr_task_find(timeline, (int32_t)call->args[2]);
+	const uint64_t operation = syscall->args[1] & FUTEX_OPERATION;
+	const struct wr_life *other = wr_task_find(timeline, (int32_t)syscall->args[2]);
 
 	return (operation == FUTEX_OP_WAIT || operation == FUTEX_OP_WAIT_BITSET) && other &&
 			       other->thread.process == life->thread.process
@@ -140,44 +140,45 @@ void wr_infer_waker(struct wr_timeline *timeline, const struct wr_life *life, st
 	if (wr_likely(span->waker.kind && !unnamed_interrupt))
 		return;
 
-	const struct wr_call *call = wr_timeline_call(&life->thread);
-	const char *syscall = call ? wr_pool_text(&timeline->names, call->resumes) : "";
-	const struct wr_traits traits = wr_timeline_traits(timeline, span->chain);
+	const struct wr_syscall *syscall = wr_timeline_syscall(&life->thread);
+	const char *syscall_name = syscall ? wr_pool_text(&timeline->names, syscall->resumes) : "";
+	const struct wr_kernel_clues clues = wr_timeline_clues(timeline, span->chain);
 	const struct wr_life *exited;
 
-	if (traits.waits_for_timer || strstr(syscall, "nanosleep"))
+	if (clues.waits_for_timer || strstr(syscall_name, "nanosleep"))
 		span->waker = (struct wr_waker){ WR_WAKER_TIMER, .inferred = true };
 	else if (unnamed_interrupt)
 		return;
 	else if (span->state == WR_STATE_IOWAIT)
 		span->waker = (struct wr_waker){ WR_WAKER_DEVICE, .inferred = true };
 	else if ((exited = find_exit(timeline, life, span,
-				     traits.waits_for_child ||
-					     wr_is_listed(syscall, "wait4 waitid waitpid"))))
+				     clues.waits_for_child ||
+					     wr_name_in(syscall_name, "wait4 waitid waitpid"))))
 		span->waker = thread_waker(exited, true);
 }
 
-static bool timed_out(const char *syscall, int64_t result)
+static bool timed_out(const char *syscall_name, int64_t result)
 {
 	if (result == -ERROR_TIMED_OUT || result == -ERROR_TIMER_EXPIRED)
 		return true;
-	return result == 0 && (strstr(syscall, "poll") || strstr(syscall, "select") ||
-			       strstr(syscall, "nanosleep"));
+	return result == 0 && (strstr(syscall_name, "poll") || strstr(syscall_name, "select") ||
+			       strstr(syscall_name, "nanosleep"));
 }
 
-void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span, const struct wr_call *call)
+void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span,
+		     const struct wr_syscall *syscall)
 {
-	const char *syscall = wr_pool_text(&timeline->names, call->resumes);
+	const char *syscall_name = wr_pool_text(&timeline->names, syscall->resumes);
 
-	if (!call->has_result || !wr_waker_is_open(&span->waker) ||
+	if (!syscall->has_result || !wr_waker_is_open(&span->waker) ||
 	    span->ended_by == WR_ENDED_BY_END)
 		return;
-	if (timed_out(syscall, call->result)) {
+	if (timed_out(syscall_name, syscall->result)) {
 		span->waker = (struct wr_waker){ WR_WAKER_TIMER, .inferred = true };
-	} else if (span->waker.kind == WR_WAKER_TIMER && call->result < 0) {
+	} else if (span->waker.kind == WR_WAKER_TIMER && syscall->result < 0) {
 		span->waker = (struct wr_waker){ 0 }; // A signal cut the sleep short.
-	} else if (wr_is_listed(syscall, "wait4 waitpid") && call->result > 0) {
-		const struct wr_life *child = wr_task_find(timeline, (int32_t)call->result);
+	} else if (wr_name_in(syscall_name, "wait4 waitpid") && syscall->result > 0) {
+		const struct wr_life *child = wr_task_find(timeline, (int32_t)syscall->result);
 		const struct wr_life *last =
 			child ? wr_process_of(timeline, child)->last_exit : NULL;
 

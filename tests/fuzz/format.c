@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The text that describes a tracepoint's fields. */
-#include "events/format.h"
+#include "sources/perf/events/format.h"
 #include "fuzz.h"
 
 void fuzz(const uint8_t *bytes, size_t size)

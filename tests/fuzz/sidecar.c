@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The file beside a recording. Whatever is read from one must be written so that it reads again. */
-#include "events/sidecar.h"
+#include "sources/sidecar/sidecar.h"
 
 #include "fuzz.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The file beside a recording: what it adds to the timeline, and what is made of a bad one. */
-#include "events/sidecar.h"
+#include "sources/sidecar/sidecar.h"
 
-#include "perfdata/reader.h"
 #include "record/machine.h"
+#include "sources/perf/records/reader.h"
 
 /** Times in its text: the recording starts at 10 ms and stops at 90 ms. */
 #define EDGES "start 100010000000\nstop 100090000000\n"

@@ -2,7 +2,7 @@
 /* A recording's records, straight from the reader. */
 #pragma once
 
-#include "perfdata/reader.h"
+#include "sources/perf/records/reader.h"
 
 struct reading {
 	struct wr_diag diag;

@@ -44,15 +44,15 @@ static char *target_of(const struct wr_meta *meta, bool system_wide)
 
 char *advice_line(const struct app *app, unsigned int needs)
 {
-	const struct offer offer = { .kernel = app->study.contents->kernel };
-	const struct wish wish = { needs, app->study.facts->system_wide };
+	const struct offer offer = { .kernel = app->scope.contents->kernel };
+	const struct wish wish = { needs, app->scope.facts->system_wide };
 	const bool system_wide = plan_is_system_wide(&offer, &wish);
 	word_list words = { 0 };
 
 	plan_events(&words, &offer, &wish);
 
 	WR_AUTO_FREE char *events = shell_words(words.data, words.count);
-	WR_AUTO_FREE char *target = target_of(app->study.meta, system_wide);
+	WR_AUTO_FREE char *target = target_of(app->scope.meta, system_wide);
 
 	free_words(&words);
 	return wr_format("perf record %s%s %s", system_wide ? "-a " : "", events, target);

@@ -16,7 +16,7 @@ void app_start_text(struct app *app)
 
 	app->text = (struct text){
 		.file = app->output.file,
-		.catalog = &app->catalog,
+		.names = &app->names,
 		.colour = options->colour == COLOUR_AUTO ? can_colour
 							 : options->colour == COLOUR_ALWAYS,
 		.exact_times = options->exact_times,
@@ -42,15 +42,15 @@ static void on_progress(void *arg, const struct wr_reader_totals *totals)
 
 static void note_scope(struct app *app)
 {
-	const struct wr_study *study = &app->study;
-	const struct wr_interval window = wr_study_window(study);
-	const struct wr_timeline_facts *facts = study->facts;
+	const struct wr_scope *scope = &app->scope;
+	const struct wr_interval window = wr_scope_window(scope);
+	const struct wr_timeline_facts *facts = scope->facts;
 
-	if (wr_study_is_narrowed(study))
+	if (wr_scope_is_narrowed(scope))
 		wr_note(&app->diag,
 			"this system-wide recording shows only %s and its descendants; --all shows "
 			"every thread",
-			wr_timeline_text(study->timeline, facts->main_thread->comm));
+			wr_timeline_text(scope->timeline, facts->main_thread->comm));
 	if (window.start > facts->end || window.end < facts->start)
 		wr_warn(&app->diag,
 			"--time is outside the recording, which runs from %s to %s; to count from "
@@ -72,26 +72,26 @@ static void take_messages(struct app *app, const struct wr_pool *from, bool warn
 static void close_recording(struct app *app)
 {
 	progress_clear(&app->progress);
-	wr_study_free(&app->study);
+	wr_scope_free(&app->scope);
 	wr_recording_close(app->recording);
 	app->recording = NULL;
 }
 
-static struct wr_error *study_recording(struct app *app, struct pass pass)
+static struct wr_error *scope_recording(struct app *app, struct pass pass)
 {
 	struct wr_recording *recording = app->recording;
 	struct wr_error *error;
 
-	app->study = (struct wr_study){
-		&app->catalog,
+	app->scope = (struct wr_scope){
+		&app->names,
 		&app->options.filter,
 		recording->timeline,
 		recording->stacks,
 		wr_reader_meta(recording->reader),
 		wr_events_contents(recording->events),
 	};
-	wr_study_init(&app->study);
-	wr_summary_attach(&app->summary, &app->study);
+	wr_scope_init(&app->scope);
+	wr_summary_attach(&app->summary, &app->scope);
 	recording->progress = on_progress;
 	recording->progress_arg = app;
 	if ((error = pass.begin(app, pass.arg)) || (error = wr_recording_run(recording)) ||
@@ -138,7 +138,7 @@ struct wr_error *app_read(struct app *app, struct pass pass)
 		error = app->open_error;
 		app->open_error = NULL;
 		if (!error)
-			error = study_recording(app, pass);
+			error = scope_recording(app, pass);
 		take_messages(app, &app->recording->diag.warnings, true, count > 1);
 		take_messages(app, &app->recording->diag.notes, false, count > 1);
 		close_recording(app);
@@ -148,20 +148,20 @@ struct wr_error *app_read(struct app *app, struct pass pass)
 
 struct wr_error *app_need_waits(struct app *app)
 {
-	if (wr_has_waits(app->study.contents))
+	if (wr_has_waits(app->scope.contents))
 		return NULL;
 	return advice_refuse(app, NEED_WAITS | app->options.view->needs,
-			     app->study.contents->syscalls
+			     app->scope.contents->syscalls
 				     ? "has syscalls, but no scheduler events to tell waiting by"
 				     : "has no events about waiting");
 }
 
 static void note_queue_time(struct app *app)
 {
-	const struct wr_timeline_facts *facts = app->study.facts;
+	const struct wr_timeline_facts *facts = app->scope.facts;
 	WR_AUTO_FREE char *line = facts->sidecar ? wr_strdup("waitreport record -a")
 						 : advice_line(app, NEED_WAKERS | NEED_ALL_CPUS);
-	const bool has_all = facts->system_wide && app->study.contents->wakeups;
+	const bool has_all = facts->system_wide && app->scope.contents->wakeups;
 
 	wr_note(&app->diag,
 		"%" PRIu64 " of %" PRIu64 " waits have no recorded wake-up, so they include their "
@@ -173,16 +173,16 @@ static void note_queue_time(struct app *app)
 struct wr_error *app_check_waits(struct app *app)
 {
 	const struct wr_summary *summary = &app->summary;
-	const struct wr_contents *contents = app->study.contents;
+	const struct wr_contents *contents = app->scope.contents;
 	WR_AUTO_FREE char *line = advice_line(app, NEED_WAITS);
 
-	if (!summary->waits_in_recording && !app->study.facts->has_switch_outs)
+	if (!summary->waits_in_recording && !app->scope.facts->has_switch_outs)
 		return advice_refuse(
 			app, NEED_WAITS,
 			contents->delays ? "has no waits: sched_stat_sleep needs `sysctl "
 					   "kernel.sched_schedstats=1`, and -a on current kernels"
 					 : "has no waits in it");
-	if (summary->unended && !app->study.facts->has_switch_ins)
+	if (summary->unended && !app->scope.facts->has_switch_ins)
 		wr_note(&app->diag,
 			"%" PRIu64 " of %" PRIu64 " waits have no recorded end, so their times are "
 			"upper bounds (at-most); for exact ones, record with: %s",
@@ -209,7 +209,7 @@ void app_free(struct app *app)
 	wr_error_free(app->open_error);
 	wr_summary_free(&app->summary);
 	overview_free(&app->overview);
-	wr_catalog_free(&app->catalog);
+	wr_name_table_free(&app->names);
 	wr_diag_free(&app->diag);
 	options_free(&app->options);
 }

@@ -2,7 +2,7 @@
 /* What every view shares: the options, the output, and the reading of the recordings. */
 #pragma once
 
-#include "analysis/summary.h"
+#include "analysis/common/summary.h"
 #include "api/recording.h"
 #include "formats/text.h"
 #include "messages.h"
@@ -29,7 +29,7 @@ struct app {
 	struct options options;
 	struct output output;
 	struct text text;
-	struct wr_catalog catalog;
+	struct wr_name_table names;
 	/** Said on standard error after the result. */
 	struct wr_diag diag;
 	struct overview overview;
@@ -39,13 +39,13 @@ struct app {
 
 	/** The recording that is being read, and its name. */
 	struct wr_recording *recording;
-	struct wr_study study;
+	struct wr_scope scope;
 	const char *name;
 	/** Why it could not be opened. */
 	struct wr_error *open_error;
 };
 
-/** A view's part in the reading. Both are called for each recording, with `study` set up. */
+/** A view's part in the reading. Both are called for each recording, with `scope` set up. */
 struct pass {
 	void *arg;
 	/** Attach the analyses; or refuse the recording, if it cannot answer the view. */

@@ -5,26 +5,26 @@
 
 #include "advice.h"
 
-static char *describe_subject(const struct wr_study *study)
+static char *describe_subject(const struct wr_scope *scope)
 {
 	enum {
 		LONGEST = 60
 	};
-	const struct wr_meta *meta = study->meta;
-	const struct wr_thread *main_thread = study->facts->main_thread;
+	const struct wr_meta *meta = scope->meta;
+	const struct wr_thread *main_thread = scope->facts->main_thread;
 	const size_t workload = meta->target.attached ? 0 : meta->target.workload;
 	WR_AUTO_FREE char *command = workload ? shell_words(meta->command_line.data + workload,
 							    meta->command_line.count - workload)
 					      : NULL;
 
 	if (command)
-		return wr_format("%s%.*s%s", study->facts->system_wide ? "all CPUs during " : "",
+		return wr_format("%s%.*s%s", scope->facts->system_wide ? "all CPUs during " : "",
 				 LONGEST, command, strlen(command) > LONGEST ? "..." : "");
-	if (main_thread && !study->facts->system_wide)
+	if (main_thread && !scope->facts->system_wide)
 		return wr_format("%s (pid %" PRId32 ")",
-				 wr_timeline_text(study->timeline, main_thread->comm),
+				 wr_timeline_text(scope->timeline, main_thread->comm),
 				 main_thread->pid);
-	return wr_strdup(study->facts->system_wide ? "all CPUs" : "some threads");
+	return wr_strdup(scope->facts->system_wide ? "all CPUs" : "some threads");
 }
 
 static char *describe_machine(const struct wr_machine *machine)
@@ -40,17 +40,17 @@ static char *describe_machine(const struct wr_machine *machine)
 
 void overview_add(struct overview *overview, const struct app *app)
 {
-	const struct wr_study *study = &app->study;
+	const struct wr_scope *scope = &app->scope;
 
 	if (!overview->recordings++) {
 		overview->name = wr_strdup(app->name);
-		overview->subject = describe_subject(study);
-		overview->machine = describe_machine(&study->meta->machine);
+		overview->subject = describe_subject(scope);
+		overview->machine = describe_machine(&scope->meta->machine);
 	}
-	overview->length += study->facts->end - study->facts->start;
-	overview->repeats_removed += study->facts->repeats_removed;
+	overview->length += scope->facts->end - scope->facts->start;
+	overview->repeats_removed += scope->facts->repeats_removed;
 	overview->lost += wr_reader_totals(app->recording->reader).lost;
-	overview->has_waits |= wr_has_waits(study->contents);
+	overview->has_waits |= wr_has_waits(scope->contents);
 }
 
 void overview_free(struct overview *overview)

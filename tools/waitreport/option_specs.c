@@ -113,7 +113,7 @@ static const char *add_tids(struct options *options, const char *value)
 }
 
 /** A name may hold commas itself, so the whole list counts as a name too. */
-static const char *add_names(struct options *options, const char *list, wr_names *names)
+static const char *add_names(struct options *options, const char *list, wr_strings *names)
 {
 	wr_vec_push(names, list);
 	for (const char *rest = list, *item; (item = next_item(options, &rest));)

@@ -2,7 +2,7 @@
 /* The command line, parsed. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 
 enum format {
 	FORMAT_TEXT,

@@ -18,9 +18,9 @@ static void write_report(struct app *app, struct page *page, const struct wr_rep
 	if (app->options.format == FORMAT_HTML)
 		page_write(page, report, about);
 	else if (app->options.format == FORMAT_FOLDED)
-		write_folded(app->output.file, &app->catalog, report);
+		write_folded(app->output.file, &app->names, report);
 	else
-		write_pprof(app->output.file, &app->catalog, report, app->overview.length,
+		write_pprof(app->output.file, &app->names, report, app->overview.length,
 			    &app->diag.warnings);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracing.h"
 
-#include "analysis/why.h"
+#include "analysis/why/why.h"
 #include "formats/trace.h"
 
 struct tracing {
@@ -16,9 +16,9 @@ static void take_span(void *trace, const struct wr_wait *span, bool has_arrow)
 		trace_wakeup(trace, span->end, &span->waker, span->who);
 }
 
-static void take_call(void *trace, const struct wr_call_slice *call)
+static void take_call(void *trace, const struct wr_syscall_slice *syscall)
 {
-	trace_call(trace, call);
+	trace_call(trace, syscall);
 }
 
 static struct wr_error *begin(struct app *app, void *arg)
@@ -27,14 +27,14 @@ static struct wr_error *begin(struct app *app, void *arg)
 
 	// The events would run into the progress line.
 	app->progress.enabled &= !app->output.is_terminal;
-	wr_slices_attach(&tracing->slices, &app->study);
-	return app->study.contents->syscalls ? NULL : app_need_waits(app);
+	wr_slices_attach(&tracing->slices, &app->scope);
+	return app->scope.contents->syscalls ? NULL : app_need_waits(app);
 }
 
 static struct wr_error *end(struct app *app, void *arg)
 {
 	struct tracing *tracing = arg;
-	const bool has_waits = wr_has_waits(app->study.contents);
+	const bool has_waits = wr_has_waits(app->scope.contents);
 
 	wr_slices_collect(&tracing->slices);
 	trace_end_recording(&tracing->trace);
@@ -48,7 +48,7 @@ struct wr_error *run_trace(struct app *app)
 {
 	struct tracing tracing = { { take_span, take_call, &tracing.trace } };
 
-	trace_begin(&tracing.trace, app->output.file, &app->catalog);
+	trace_begin(&tracing.trace, app->output.file, &app->names);
 
 	struct wr_error *error = app_read(app, (struct pass){ &tracing, begin, end });
 
@@ -106,7 +106,7 @@ struct wr_error *run_path_trace(struct app *app, struct pass view)
 	struct path_tracing tracing = { view };
 	struct wr_why *why = view.arg;
 
-	trace_begin(&tracing.trace, app->output.file, &app->catalog);
+	trace_begin(&tracing.trace, app->output.file, &app->names);
 	why->take = take_part;
 	why->arg = &tracing;
 

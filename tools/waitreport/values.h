@@ -2,7 +2,7 @@
 /* The values of options. Each parser is false unless the whole text is one. */
 #pragma once
 
-#include "analysis/filter.h"
+#include "analysis/common/filter.h"
 
 /** Digits alone, up to `most`. */
 bool parse_count(const char *text, uint64_t most, uint64_t *ret);

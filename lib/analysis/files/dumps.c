@@ -13,7 +13,7 @@ static const uint8_t *peek(const struct wr_replay *replay, const struct wr_attem
 {
 	const uint64_t address = attempt->args[argument];
 
-	return wr_stacks_peek(replay->study->stacks, sample,
+	return wr_stacks_peek(replay->scope->stacks, sample,
 			      attempt->narrow ? (uint32_t)address : address, size);
 }
 
@@ -40,7 +40,7 @@ static bool read_select(struct wr_replay *replay, const struct wr_thread *thread
 	const size_t count = (uint32_t)attempt->args[0], word = attempt->narrow ? 4 : 8;
 	const size_t size = (count / 8 + (count % 8 != 0) + word - 1) / word * word;
 	// A set is an array of longs, each with its lowest bit first.
-	const size_t flip = replay->study->meta->machine.big_endian ? word - 1 : 0;
+	const size_t flip = replay->scope->meta->machine.big_endian ? word - 1 : 0;
 	const uint8_t *sets[SELECT_SETS] = { NULL };
 
 	for (size_t i = 0; i < SELECT_SETS; i++)
@@ -64,7 +64,7 @@ static bool read_address(struct wr_replay *replay, struct wr_attempt *attempt,
 	if (!bytes)
 		return false;
 
-	const uint32_t text = wr_socket_address(replay->study->catalog, bytes, size, replay->swap);
+	const uint32_t text = wr_socket_address(replay->scope->names, bytes, size, replay->swap);
 
 	if (attempt->operation.action == WR_ACTION_BIND) {
 		file->socket.local = text;

@@ -199,7 +199,7 @@ static void accept_one(struct wr_replay *replay, struct wr_table *table, struct 
 	made.file = wr_file_create(&replay->files, WR_FILE_SOCKET);
 	if (listener->kind == WR_FILE_SOCKET)
 		wr_socket_accept(listener, made.file,
-				 replay->study->facts->system_wide && !replay->lost_until);
+				 replay->scope->facts->system_wide && !replay->lost_until);
 	wr_table_allot(&replay->tables, table, made);
 	wr_file_release(&replay->files, made.file);
 }
@@ -317,7 +317,7 @@ void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 	struct wr_tables *tables = &replay->tables;
 	struct wr_table *table = wr_table_of(tables, thread);
 	struct wr_descriptor made = { (int32_t)result, asks_cloexec(replay, attempt), attempt->file,
-				      replay->study->facts->end };
+				      replay->scope->facts->end };
 
 	// A copy of a doubtful descriptor is no better than it.
 	if (attempt->doubtful && action != WR_ACTION_ACCEPT)

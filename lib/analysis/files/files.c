@@ -7,23 +7,24 @@
 struct context {
 	uint32_t group;
 	int32_t fd;
-	uint32_t syscall, doubtful;
-	struct wr_cause waker;
+	uint32_t syscall_name, doubtful;
+	struct wr_named_waker waker;
 };
 
 struct wr_file_use {
 	uint32_t context, next;
-	struct wr_call_sums sums;
+	struct wr_syscall_sums sums;
 	uint64_t bytes, chain_length;
 	uint32_t chain;
 	bool has_bytes;
 };
 
-static void credit_waker(struct wr_files *files, uint32_t row, struct wr_cause waker, uint64_t time)
+static void credit_waker(struct wr_files *files, uint32_t row, struct wr_named_waker waker,
+			 uint64_t time)
 {
 	const struct {
 		uint32_t row;
-		struct wr_cause waker;
+		struct wr_named_waker waker;
 	} key = { row, waker };
 	uint64_t *total =
 		wr_vec_at(&files->waker_times, wr_intern(&files->waker_keys, &key, sizeof(key)));
@@ -39,8 +40,8 @@ static void add_use(struct wr_files *files, const struct wr_file *file,
 		    const struct wr_file_use *use, struct wr_target_name name)
 {
 	const struct context *context = wr_pool_bytes(&files->contexts, use->context);
-	const struct wr_file_key key = { context->group, context->fd, context->syscall, name.target,
-					 file->kind };
+	const struct wr_file_key key = { context->group, context->fd, context->syscall_name,
+					 name.target, file->kind };
 	const uint32_t place = wr_intern(&files->keys, &key, sizeof(key)) - 1;
 	struct wr_file_row *row = wr_vec_at(&files->rows, place);
 
@@ -49,10 +50,10 @@ static void add_use(struct wr_files *files, const struct wr_file *file,
 	row->guessed = name.guessed;
 	row->has_bytes |= use->has_bytes;
 	row->bytes += use->bytes;
-	wr_call_sums_merge(&row->sums, &use->sums);
-	if (use->chain && use->chain_length >= row->stack_length) {
-		row->stack = wr_study_stack(files->waits.study, use->chain);
-		row->stack_length = use->chain_length;
+	wr_syscall_sums_merge(&row->sums, &use->sums);
+	if (use->chain && use->chain_length >= row->named_chain_length) {
+		row->named_chain = wr_scope_named_chain(files->waits.scope, use->chain);
+		row->named_chain_length = use->chain_length;
 	}
 	if (context->waker.kind)
 		credit_waker(files, place, context->waker, use->sums.waited);
@@ -71,8 +72,7 @@ static void retire(void *arg, struct wr_file *file)
 		const bool doubtful = context->doubtful || (all_doubtful && context->fd >= 0);
 
 		if (!names[doubtful].target)
-			names[doubtful] =
-				wr_name_target(files->waits.study->catalog, file, doubtful);
+			names[doubtful] = wr_name_target(files->waits.scope->names, file, doubtful);
 		add_use(files, file, use, names[doubtful]);
 		wr_map_set(&files->places, wr_pair(file->id, use->context), 0);
 		file->first_use = use->next;
@@ -101,33 +101,33 @@ static struct wr_file_use *use_of(struct wr_files *files, struct wr_file *file, 
 	return use;
 }
 
-static void add_call(void *arg, const struct wr_call *call)
+static void add_call(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_files *files = arg;
-	struct wr_study *study = files->waits.study;
-	const struct wr_subject subject = wr_replay_call(&files->replay, call);
-	struct wr_call_time time;
+	struct wr_scope *scope = files->waits.scope;
+	const struct wr_subject subject = wr_replay_call(&files->replay, syscall);
+	struct wr_syscall_time time;
 
-	if (!wr_call_waits_take(&files->waits, call, &time) || !subject.file)
+	if (!wr_syscall_waits_take(&files->waits, syscall, &time) || !subject.file)
 		return;
 
-	struct context context = { wr_call_waits_group(&files->waits, call), subject.fd,
-				   wr_study_text(study, call->resumes), subject.doubtful };
+	struct context context = { wr_syscall_waits_group(&files->waits, syscall), subject.fd,
+				   wr_scope_text(scope, syscall->resumes), subject.doubtful };
 
 	time.waker.chain = 0;
 	if (time.waker.kind)
-		context.waker = wr_study_cause(study, &time.waker);
+		context.waker = wr_scope_waker(scope, &time.waker);
 
 	struct wr_file_use *use =
 		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
-	const enum wr_outcome outcome = wr_call_outcome(study->timeline, call);
+	const enum wr_outcome outcome = wr_syscall_outcome(scope->timeline, syscall);
 
-	wr_call_sums_add(&use->sums, call, outcome, &time, false);
-	use->has_bytes |= subject.returns_bytes && call->has_result;
-	if (subject.returns_bytes && outcome == WR_SUCCEEDED && call->result > 0)
-		use->bytes += (uint64_t)call->result;
-	if (call->chain && time.end - time.start >= use->chain_length) {
-		use->chain = call->chain;
+	wr_syscall_sums_add(&use->sums, syscall, outcome, &time, false);
+	use->has_bytes |= subject.returns_bytes && syscall->has_result;
+	if (subject.returns_bytes && outcome == WR_SUCCEEDED && syscall->result > 0)
+		use->bytes += (uint64_t)syscall->result;
+	if (syscall->chain && time.end - time.start >= use->chain_length) {
+		use->chain = syscall->chain;
 		use->chain_length = time.end - time.start;
 	}
 }
@@ -136,7 +136,7 @@ static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_files *files = arg;
 
-	wr_call_waits_add(&files->waits, span);
+	wr_syscall_waits_add(&files->waits, span);
 	wr_replay_span(&files->replay, span);
 }
 
@@ -150,19 +150,19 @@ static void end_life(void *arg, const struct wr_thread *thread)
 	wr_replay_life(&((struct wr_files *)arg)->replay, thread);
 }
 
-void wr_files_attach(struct wr_files *files, struct wr_study *study)
+void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 {
-	const unsigned int wants = wr_call_waits_attach(&files->waits, study) | WR_WANT_CHAINS |
-				   WR_WANT_CALL_CHAINS | WR_WANT_WAKERS;
+	const unsigned int wants = wr_syscall_waits_attach(&files->waits, scope) | WR_WANT_CHAINS |
+				   WR_WANT_SYSCALL_CHAINS | WR_WANT_WAKERS;
 
 	files->lacks_paths = files->lacks_addresses = false;
 	files->replay.files.retire = retire;
 	files->replay.files.arg = files;
-	wr_replay_init(&files->replay, study);
-	if (study->facts->sidecar)
-		wr_files_seed_listed(files, study->facts->sidecar);
-	wr_timeline_add_sink(study->timeline,
-			     (struct wr_sink){ files, wants, .span = add_span, .call = add_call,
+	wr_replay_init(&files->replay, scope);
+	if (scope->facts->sidecar)
+		wr_files_seed_snapshot(files, scope->facts->sidecar);
+	wr_timeline_add_sink(scope->timeline,
+			     (struct wr_sink){ files, wants, .span = add_span, .syscall = add_call,
 					       .life = end_life, .event = add_event,
 					       .events = WR_REPLAY_EVENTS });
 }
@@ -181,7 +181,7 @@ void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed
 	file->kind = seed->kind;
 	file->inherited = !seed->kind;
 	file->name =
-		seed->target ? wr_catalog_add_text(files->waits.study->catalog, seed->target) : 0;
+		seed->target ? wr_name_table_add_text(files->waits.scope->names, seed->target) : 0;
 	for (size_t i = 0; i < seed->member_count; i++)
 		if (seed->members[i] >= 0)
 			wr_epoll_add(tables->files, file,
@@ -202,7 +202,7 @@ static void forget_recording(struct wr_files *files)
 void wr_files_collect(struct wr_files *files)
 {
 	wr_open_files_retire(&files->replay.files);
-	wr_call_waits_collect(&files->waits);
+	wr_syscall_waits_collect(&files->waits);
 	forget_recording(files);
 }
 
@@ -222,7 +222,7 @@ void wr_files_sort(struct wr_files *files)
 void wr_files_free(struct wr_files *files)
 {
 	forget_recording(files);
-	wr_call_waits_free(&files->waits);
+	wr_syscall_waits_free(&files->waits);
 	wr_vec_free(&files->rows);
 	wr_vec_free(&files->waker_times);
 	wr_pool_free(&files->keys);
@@ -244,17 +244,17 @@ void wr_files_families(const struct wr_files *files, size_t first, wr_file_famil
 	for (size_t i = first; i < files->rows.count; i++) {
 		const struct wr_file_row *row = &files->rows.data[i];
 		const uint32_t key[] = { files->waits.groups.data[row->key.group].who.comm,
-					 row->key.syscall, row->family };
+					 row->key.syscall_name, row->family };
 		struct wr_file_family *family =
 			wr_vec_at(ret, wr_intern(&keys, key, sizeof(key)) - 1);
 
 		family->comm = key[0];
-		family->syscall = key[1];
+		family->syscall_name = key[1];
 		family->family = key[2];
 		family->rows++;
 		family->bytes += row->bytes;
 		family->has_bytes |= row->has_bytes;
-		wr_call_sums_merge(&family->sums, &row->sums);
+		wr_syscall_sums_merge(&family->sums, &row->sums);
 	}
 	wr_pool_free(&keys);
 	wr_vec_sort(ret, largest_family_first);

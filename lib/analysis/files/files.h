@@ -2,8 +2,8 @@
 /* Time in syscalls by what they were about: descriptor, target and syscall. */
 #pragma once
 
-#include "analysis/call_waits.h"
 #include "analysis/files/replay.h"
+#include "analysis/syscalls/waits.h"
 
 struct wr_file_row {
 	/** It has no padding. */
@@ -13,7 +13,7 @@ struct wr_file_row {
 		/** -1 unless the calls were about one descriptor. */
 		int32_t fd;
 		/** Texts. */
-		uint32_t syscall, target;
+		uint32_t syscall_name, target;
 		/** A wr_file_kind. */
 		uint32_t kind;
 	} key;
@@ -21,19 +21,19 @@ struct wr_file_row {
 	uint32_t family;
 	bool guessed, has_bytes;
 	/** Without percentiles. */
-	struct wr_call_sums sums;
+	struct wr_syscall_sums sums;
 	uint64_t bytes;
 	/** Of the longest call that had one. */
-	uint32_t stack;
-	uint64_t stack_length;
-	/** What ended the most waiting time, without its stack; and how much. */
-	struct wr_cause waker;
+	uint32_t named_chain;
+	uint64_t named_chain_length;
+	/** What ended the most waiting time, without its named chain; and how much. */
+	struct wr_named_waker waker;
 	uint64_t waker_time;
 };
 
 struct wr_files {
 	/** Set its grouping before the first recording. */
-	struct wr_call_waits waits;
+	struct wr_syscall_waits waits;
 	/** Largest first, after wr_files_sort(). */
 	WR_VEC(struct wr_file_row) rows;
 	/** In the latest recording: a file that it opened has no path; a TCP socket has no address.
@@ -50,7 +50,7 @@ struct wr_files {
 	struct wr_map places;
 };
 
-void wr_files_attach(struct wr_files *files, struct wr_study *study);
+void wr_files_attach(struct wr_files *files, struct wr_scope *scope);
 
 /** What is known of a descriptor from elsewhere than the recording. */
 struct wr_descriptor_seed {
@@ -67,7 +67,7 @@ struct wr_descriptor_seed {
 /** Set a descriptor that a process has as the recording begins. Between attaching and reading. */
 void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed);
 /** The same for all that a sidecar lists. Attaching does this. */
-void wr_files_seed_listed(struct wr_files *files, const struct wr_sidecar *sidecar);
+void wr_files_seed_snapshot(struct wr_files *files, const struct wr_sidecar *sidecar);
 
 void wr_files_collect(struct wr_files *files);
 /** After the last recording. */
@@ -76,10 +76,10 @@ void wr_files_free(struct wr_files *files);
 
 /** Rows with the same thread name, syscall and family. */
 struct wr_file_family {
-	uint32_t comm, syscall, family;
+	uint32_t comm, syscall_name, family;
 	uint64_t rows, bytes;
 	bool has_bytes;
-	struct wr_call_sums sums;
+	struct wr_syscall_sums sums;
 };
 
 typedef WR_VEC(struct wr_file_family) wr_file_families;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/kinds.h"
 
-#include "base/names.h"
+#include "base/name_list.h"
 
 /** The functions are those by which a read or a write enters each kind's code. */
 static const struct {
@@ -38,11 +38,11 @@ const char *wr_file_kind_name(enum wr_file_kind kind)
 
 static const char *protocol_of(const char *function)
 {
-	return wr_is_listed(function, "tcp_*")           ? "tcp"
-	       : wr_is_listed(function, "udp_* udpv6_*") ? "udp"
-	       : wr_is_listed(function, "unix_*")        ? "unix"
-	       : wr_is_listed(function, "netlink_*")     ? "netlink"
-							 : NULL;
+	return wr_name_in(function, "tcp_*")           ? "tcp"
+	       : wr_name_in(function, "udp_* udpv6_*") ? "udp"
+	       : wr_name_in(function, "unix_*")        ? "unix"
+	       : wr_name_in(function, "netlink_*")     ? "netlink"
+						       : NULL;
 }
 
 struct wr_file_clue wr_file_clue_of(struct wr_frames kernel_frames)
@@ -54,13 +54,12 @@ struct wr_file_clue wr_file_clue_of(struct wr_frames kernel_frames)
 		const char *function = name + strspn(name, "_");
 
 		// What a page fault, reclaim or an interrupt goes on to do is about other files.
-		if (wr_is_listed(function,
-				 "asm_* handle_mm_fault do_page_fault exc_page_fault "
-				 "alloc_pages* alloc_frozen_pages* try_to_free_* irq_exit* "
-				 "do_softirq handle_softirqs task_work_run"))
+		if (wr_name_in(function, "asm_* handle_mm_fault do_page_fault exc_page_fault "
+					 "alloc_pages* alloc_frozen_pages* try_to_free_* irq_exit* "
+					 "do_softirq handle_softirqs task_work_run"))
 			break;
 		for (enum wr_file_kind kind = 0; !clue.kind && kind < WR_COUNT(kinds); kind++)
-			if (wr_is_listed(function, kinds[kind].functions))
+			if (wr_name_in(function, kinds[kind].functions))
 				clue.kind = kind;
 		if (clue.kind == WR_FILE_SOCKET)
 			clue.protocol = protocol_of(function);

@@ -32,7 +32,7 @@ enum wr_direction {
 	WR_OUTWARD,
 };
 
-/** Texts are the catalog's, and 0 where nothing is known. */
+/** Texts are the name table's, and 0 where nothing is known. */
 struct wr_file {
 	/** From 1 up; a later file may have it again. */
 	uint32_t id;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/operations.h"
 
-#include "analysis/signatures.h"
-#include "base/names.h"
+#include "analysis/syscalls/signatures.h"
+#include "base/name_list.h"
 
 #define NEVER WR_CLOEXEC_NEVER
 #define ALWAYS WR_CLOEXEC_ALWAYS
@@ -84,18 +84,18 @@ static const struct {
 	// clang-format on
 };
 
-struct wr_operation wr_operation_of(const char *syscall)
+struct wr_operation wr_operation_of(const char *syscall_name)
 {
-	const char first = *wr_signature_of(syscall);
+	const char first = *wr_signature_of(syscall_name);
 	struct wr_operation operation = { first == 'f'                   ? WR_ACTION_USE
 					  : first == 'a' || first == 's' ? WR_ACTION_PATH
 									 : WR_ACTION_NONE };
 
 	for (size_t i = 0; i < WR_COUNT(operations); i++)
-		if (wr_is_listed(syscall, operations[i].syscalls))
+		if (wr_name_in(syscall_name, operations[i].syscalls))
 			operation = operations[i].operation;
-	operation.hides_descriptors = wr_is_listed(
-		syscall,
+	operation.hides_descriptors = wr_name_in(
+		syscall_name,
 		"recvmsg recvmmsg* socketcall io_uring_enter clone3 bpf seccomp fspick open_tree_attr landlock_create_ruleset");
 	operation.has_folder = first == 'a';
 	return operation;

@@ -65,4 +65,4 @@ struct wr_operation {
 	size_t path_flags;
 };
 
-struct wr_operation wr_operation_of(const char *syscall);
+struct wr_operation wr_operation_of(const char *syscall_name);

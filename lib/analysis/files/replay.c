@@ -2,8 +2,8 @@
 /* Follows each thread's calls, and takes in what other events tell of their files. */
 #include "analysis/files/replay.h"
 
-#include "analysis/call_waits.h"
-#include "analysis/signatures.h"
+#include "analysis/syscalls/signatures.h"
+#include "analysis/syscalls/waits.h"
 
 enum {
 	ERROR_BAD_DESCRIPTOR = 9,
@@ -22,27 +22,27 @@ struct wr_known_clue {
 	struct wr_file_clue clue;
 };
 
-void wr_replay_init(struct wr_replay *replay, struct wr_study *study)
+void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 {
-	const struct wr_meta *meta = study->meta;
+	const struct wr_meta *meta = scope->meta;
 	const char *arch = meta->machine.arch ? meta->machine.arch : "";
 
-	replay->study = study;
+	replay->scope = scope;
 	replay->tables.files = &replay->files;
-	replay->tables.now = &study->facts->end;
-	replay->sockets = (struct wr_sockets){ &replay->files, study->catalog };
+	replay->tables.now = &scope->facts->end;
+	replay->sockets = (struct wr_sockets){ &replay->files, scope->names };
 	replay->abi = wr_abi_of(arch);
 	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha")
 				       ? 010000000
 			       : wr_starts_with(arch, "sparc") ? 020000000
 							       : 02000000;
 	replay->swap = meta->machine.big_endian != WR_HOST_BIG_ENDIAN;
-	replay->sees_all = study->contents->all_syscall_entries &&
-			   study->contents->all_syscall_exits &&
+	replay->sees_all = scope->contents->all_syscall_entries &&
+			   scope->contents->all_syscall_exits &&
 			   !wr_meta_filter_of(meta, "raw_syscalls");
 	replay->sees_closes = replay->sees_all;
 	replay->not_open = wr_file_create(&replay->files, WR_FILE_UNKNOWN);
-	replay->not_open->name = wr_catalog_add_text(study->catalog, "not open");
+	replay->not_open->name = wr_name_table_add_text(scope->names, "not open");
 	wr_file_for_list(&replay->files,
 			 &(struct wr_member_list){ WR_FILE_SET, .incomplete = true },
 			 &replay->unknown_list);
@@ -64,62 +64,63 @@ static struct wr_attempt *attempt_of(struct wr_replay *replay, const struct wr_t
 	return wr_vec_at(&replay->attempts, thread->id);
 }
 
-static bool is_attempt_at(const struct wr_attempt *attempt, const struct wr_call *call)
+static bool is_attempt_at(const struct wr_attempt *attempt, const struct wr_syscall *syscall)
 {
-	return attempt->start == call->start && attempt->syscall == call->resumes;
+	return attempt->start == syscall->start && attempt->syscall_name == syscall->resumes;
 }
 
-static void enter(struct wr_replay *replay, struct wr_attempt *attempt, const struct wr_call *call)
+static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
+		  const struct wr_syscall *syscall)
 {
-	struct wr_known_operation *known = wr_vec_at(&replay->operations, call->resumes);
+	struct wr_known_operation *known = wr_vec_at(&replay->operations, syscall->resumes);
 
 	if (wr_unlikely(!known->known))
 		*known = (struct wr_known_operation){
 			true,
-			wr_operation_of(wr_timeline_text(replay->study->timeline, call->resumes))
+			wr_operation_of(wr_timeline_text(replay->scope->timeline, syscall->resumes))
 		};
 	attempt->operation = known->operation;
-	attempt->start = call->start;
-	attempt->syscall = call->resumes;
-	attempt->has_args = call->has_args;
-	attempt->narrow = wr_call_is_narrow(replay->study->meta, call);
+	attempt->start = syscall->start;
+	attempt->syscall_name = syscall->resumes;
+	attempt->has_args = syscall->has_args;
+	attempt->narrow = wr_syscall_is_narrow(replay->scope->meta, syscall);
 	attempt->inside = true;
 	attempt->has_memory = attempt->doubtful = attempt->unannounced = false;
-	memcpy(attempt->args, call->args, sizeof(call->args));
-	wr_replay_entry(replay, call->thread, attempt);
+	memcpy(attempt->args, syscall->args, sizeof(syscall->args));
+	wr_replay_entry(replay, syscall->thread, attempt);
 }
 
 /** A call that was under way as the recording began has its stack in the sidecar. */
-static void read_listed_stack(struct wr_replay *replay, struct wr_attempt *attempt,
-			      const struct wr_thread *thread)
+static void read_listed_named_chain(struct wr_replay *replay, struct wr_attempt *attempt,
+				    const struct wr_thread *thread)
 {
 	if (attempt->operation.action != WR_ACTION_POLL &&
 	    attempt->operation.action != WR_ACTION_SELECT)
 		return;
-	wr_vec_each(listed, &replay->study->facts->sidecar->threads) {
+	wr_vec_each(listed, &replay->scope->facts->sidecar->threads) {
 		if (listed->tid != thread->tid)
 			continue;
 
 		struct wr_dump dump = { listed->sp, listed->pc, listed->stack, listed->stack_size };
 
-		wr_stacks_dress(replay->study->stacks, thread->pid, &dump);
+		wr_stacks_dress(replay->scope->stacks, thread->pid, &dump);
 		wr_replay_read_dump(replay, thread, attempt, &dump.sample);
 	}
 }
 
 /** The thread's attempt at a call, whether or not its entry was seen. */
-static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_call *call)
+static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_syscall *syscall)
 {
-	struct wr_attempt *attempt = attempt_of(replay, call->thread);
+	struct wr_attempt *attempt = attempt_of(replay, syscall->thread);
 
-	if (wr_likely(is_attempt_at(attempt, call)))
+	if (wr_likely(is_attempt_at(attempt, syscall)))
 		return attempt;
-	if (call->continued && attempt->syscall == call->resumes)
-		attempt->start = call->start;
+	if (syscall->continued && attempt->syscall_name == syscall->resumes)
+		attempt->start = syscall->start;
 	else
-		enter(replay, attempt, call);
-	if (call->start == replay->study->facts->start && replay->study->facts->sidecar)
-		read_listed_stack(replay, attempt, call->thread);
+		enter(replay, attempt, syscall);
+	if (syscall->start == replay->scope->facts->start && replay->scope->facts->sidecar)
+		read_listed_named_chain(replay, attempt, syscall->thread);
 	attempt->inside = false;
 	attempt->unannounced = true;
 	return attempt;
@@ -148,7 +149,7 @@ static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *thread,
 			     struct wr_attempt *attempt, uint32_t chain)
 {
-	struct wr_stacks *stacks = replay->study->stacks;
+	struct wr_stacks *stacks = replay->scope->stacks;
 	const uint32_t kernel_part = wr_stacks_kernel_part(stacks, chain);
 	struct wr_known_clue *known = wr_vec_at(&replay->clues, kernel_part);
 
@@ -160,10 +161,10 @@ static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *t
 
 void wr_replay_span(struct wr_replay *replay, const struct wr_span *span)
 {
-	if (!span->call || !span->chain || span->follows)
+	if (!span->syscall || !span->chain || span->follows)
 		return;
 
-	struct wr_attempt *attempt = attempt_at(replay, span->call);
+	struct wr_attempt *attempt = attempt_at(replay, span->syscall);
 
 	if (attempt->operation.direction && attempt->file)
 		learn_from_chain(replay, span->thread, attempt, span->chain);
@@ -179,22 +180,22 @@ static void on_wakeup(struct wr_replay *replay, const struct wr_thread *thread,
 	    (!attempt->file->kind || attempt->file->guessed) && event->context == WR_IN_TASK &&
 	    record->sample.chain.count)
 		learn_from_chain(replay, thread, attempt,
-				 wr_stacks_chain_of_words(replay->study->stacks, record->pid,
+				 wr_stacks_chain_of_words(replay->scope->stacks, record->pid,
 							  record->sample.chain));
 }
 
 static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
 		     struct wr_attempt *attempt, const struct wr_event *event)
 {
-	const struct wr_call *call = wr_timeline_call(thread);
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
 
 	// If its return is not recorded, it is replayed when the timeline gives it out.
-	if (!call) {
+	if (!syscall) {
 		attempt->inside = false;
 		return;
 	}
-	if (!attempt->inside || !is_attempt_at(attempt, call))
-		enter(replay, attempt, call);
+	if (!attempt->inside || !is_attempt_at(attempt, syscall))
+		enter(replay, attempt, syscall);
 	attempt->number = event->syscall.number;
 	wr_replay_read_dump(replay, thread, attempt, &event->record->sample);
 }
@@ -271,23 +272,25 @@ void wr_replay_life(struct wr_replay *replay, const struct wr_thread *thread)
 }
 
 /** A text: the call's path, from its folder's if that is known. */
-static uint32_t whole_path(struct wr_replay *replay, const struct wr_call *call, bool has_folder)
+static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *syscall,
+			   bool has_folder)
 {
-	struct wr_study *study = replay->study;
-	const char *path = wr_timeline_text(study->timeline, call->path);
-	const int32_t fd = has_folder && call->has_args ? (int32_t)call->args[0] : CURRENT_FOLDER;
+	struct wr_scope *scope = replay->scope;
+	const char *path = wr_timeline_text(scope->timeline, syscall->path);
+	const int32_t fd =
+		has_folder && syscall->has_args ? (int32_t)syscall->args[0] : CURRENT_FOLDER;
 
 	if (fd < 0 || *path == '/')
-		return wr_study_text(study, call->path);
+		return wr_scope_text(scope, syscall->path);
 
 	const struct wr_descriptor *folder =
-		wr_table_find(&replay->tables, wr_table_of(&replay->tables, call->thread), fd);
-	const char *start = wr_catalog_text(study->catalog, folder ? folder->file->name : 0);
+		wr_table_find(&replay->tables, wr_table_of(&replay->tables, syscall->thread), fd);
+	const char *start = wr_name_table_text(scope->names, folder ? folder->file->name : 0);
 	WR_AUTO_FREE char *whole =
 		wr_format("%s%s%s", *start && strlen(start) < LONGEST_PATH ? start : "...",
 			  wr_ends_with(start, "/") ? "" : "/", path);
 
-	return wr_catalog_add_text(study->catalog, whole);
+	return wr_name_table_add_text(scope->names, whole);
 }
 
 /** The C library makes fstat() a call on an empty path, which it says in the flags. */
@@ -300,19 +303,19 @@ static bool is_about_folder(const struct wr_attempt *attempt)
 }
 
 static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
-		      const struct wr_call *call)
+		      const struct wr_syscall *syscall)
 {
 	const struct wr_operation *operation = &attempt->operation;
 
 	if (operation->action == WR_ACTION_OPEN) {
-		if (call->path)
-			attempt->file->name = whole_path(replay, call, operation->has_folder);
-	} else if (call->path && !attempt->file) {
+		if (syscall->path)
+			attempt->file->name = whole_path(replay, syscall, operation->has_folder);
+	} else if (syscall->path && !attempt->file) {
 		attempt->file = wr_file_create(&replay->files, WR_FILE_REGULAR);
-		attempt->file->name = whole_path(replay, call, operation->has_folder);
+		attempt->file->name = whole_path(replay, syscall, operation->has_folder);
 	} else if (!attempt->file && is_about_folder(attempt)) {
-		const struct wr_member member =
-			wr_replay_member(replay, call->thread, attempt, (int32_t)call->args[0]);
+		const struct wr_member member = wr_replay_member(replay, syscall->thread, attempt,
+								 (int32_t)syscall->args[0]);
 
 		attempt->file = wr_file_hold(member.file);
 		attempt->fd = member.fd;
@@ -320,22 +323,23 @@ static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
 }
 
 static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attempt,
-			      const struct wr_call *call)
+			      const struct wr_syscall *syscall)
 {
 	const struct wr_operation *operation = &attempt->operation;
 
-	if (call->has_result && call->result == -ERROR_BAD_DESCRIPTOR) {
+	if (syscall->has_result && syscall->result == -ERROR_BAD_DESCRIPTOR) {
 		if (attempt->file->guessed)
 			wr_file_refute(attempt->file);
 		return;
 	}
 	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
-	if (call->has_result ? call->result < 0 && wr_call_outcome(replay->study->timeline, call) !=
-							   WR_INTERRUPTED
-			     : call->bound != WR_BOUND_AT_LEAST)
+	if (syscall->has_result
+		    ? syscall->result < 0 &&
+			      wr_syscall_outcome(replay->scope->timeline, syscall) != WR_INTERRUPTED
+		    : syscall->bound != WR_BOUND_AT_LEAST)
 		return;
 	if (operation->kind)
-		learn(replay, call->thread, attempt, (struct wr_file_clue){ operation->kind });
+		learn(replay, syscall->thread, attempt, (struct wr_file_clue){ operation->kind });
 
 	struct wr_file *file = attempt->file;
 
@@ -347,53 +351,55 @@ static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attem
 
 /** For a call whose entry or return the events did not show. */
 static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
-		     const struct wr_call *call)
+		     const struct wr_syscall *syscall)
 {
 	attempt->unannounced = false;
-	if (call->has_result)
-		wr_replay_return(replay, call->thread, attempt, call->result, NULL);
-	else if (attempt->operation.action == WR_ACTION_DUP_TO && call->has_args &&
-		 (int32_t)call->args[1] >= 0)
-		wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread),
-			       (int32_t)call->args[1]);
+	if (syscall->has_result)
+		wr_replay_return(replay, syscall->thread, attempt, syscall->result, NULL);
+	else if (attempt->operation.action == WR_ACTION_DUP_TO && syscall->has_args &&
+		 (int32_t)syscall->args[1] >= 0)
+		wr_table_close(&replay->tables, wr_table_of(&replay->tables, syscall->thread),
+			       (int32_t)syscall->args[1]);
 }
 
 /** Other calls have other reasons for that error too. */
-static bool was_not_open(const struct wr_attempt *attempt, const struct wr_call *call)
+static bool was_not_open(const struct wr_attempt *attempt, const struct wr_syscall *syscall)
 {
 	const enum wr_action action = attempt->operation.action;
 
-	return call->has_result && call->result == -ERROR_BAD_DESCRIPTOR && !attempt->file->kind &&
+	return syscall->has_result && syscall->result == -ERROR_BAD_DESCRIPTOR &&
+	       !attempt->file->kind &&
 	       (action == WR_ACTION_CLOSE || action == WR_ACTION_FCNTL || action == WR_ACTION_DUP);
 }
 
-struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call *call)
+struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_syscall *syscall)
 {
-	struct wr_attempt *attempt = attempt_at(replay, call);
+	struct wr_attempt *attempt = attempt_at(replay, syscall);
 
 	if (wr_unlikely(attempt->unannounced))
-		catch_up(replay, attempt, call);
+		catch_up(replay, attempt, syscall);
 
 	const enum wr_action action = attempt->operation.action;
 
 	if (action == WR_ACTION_OPEN || action == WR_ACTION_PATH || action == WR_ACTION_EXEC)
-		take_path(replay, attempt, call);
+		take_path(replay, attempt, syscall);
 	if (!attempt->file)
 		return (struct wr_subject){ NULL };
-	learn_from_result(replay, attempt, call);
+	learn_from_result(replay, attempt, syscall);
 
 	struct wr_subject subject = { attempt->file, attempt->fd, attempt->doubtful,
 				      attempt->operation.returns_bytes };
 
-	if (was_not_open(attempt, call)) {
+	if (was_not_open(attempt, syscall)) {
 		subject = (struct wr_subject){ replay->not_open, -1 };
 		if (attempt->fd >= 0 && action != WR_ACTION_CLOSE)
-			wr_table_close(&replay->tables, wr_table_of(&replay->tables, call->thread),
-				       attempt->fd);
+			wr_table_close(&replay->tables,
+				       wr_table_of(&replay->tables, syscall->thread), attempt->fd);
 	} else if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE) {
-		subject.fd = call->has_result && call->result >= 0 && call->result <= INT32_MAX
-				     ? (int32_t)call->result
-				     : -1;
+		subject.fd =
+			syscall->has_result && syscall->result >= 0 && syscall->result <= INT32_MAX
+				? (int32_t)syscall->result
+				: -1;
 	} else if (action == WR_ACTION_EPOLL_WAIT && attempt->file->kind == WR_FILE_EPOLL) {
 		struct wr_member_list list;
 

@@ -7,10 +7,10 @@
  */
 #pragma once
 
+#include "analysis/common/scope.h"
 #include "analysis/files/sockets.h"
 #include "analysis/files/tables.h"
-#include "analysis/study.h"
-#include "events/syscall_names.h"
+#include "linux/syscall_names.h"
 
 #define WR_REPLAY_EVENTS                                                                           \
 	(WR_EVENT_BIT(WR_EVENT_SYSCALL_ENTER) | WR_EVENT_BIT(WR_EVENT_SYSCALL_EXIT) |              \
@@ -24,7 +24,7 @@
 struct wr_attempt {
 	struct wr_operation operation;
 	uint64_t start;
-	uint32_t syscall;
+	uint32_t syscall_name;
 	int64_t number;
 	uint64_t args[WR_SYSCALL_ARGS];
 	bool has_args, narrow;
@@ -43,7 +43,7 @@ struct wr_attempt {
 };
 
 struct wr_replay {
-	struct wr_study *study;
+	struct wr_scope *scope;
 	struct wr_open_files files;
 	struct wr_tables tables;
 	struct wr_sockets sockets;
@@ -66,7 +66,7 @@ struct wr_replay {
 };
 
 /** `replay` must be zeroes, but for the `retire` and `arg` of its files. */
-void wr_replay_init(struct wr_replay *replay, struct wr_study *study);
+void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope);
 /** Leaves it fit for wr_replay_init(). */
 void wr_replay_free(struct wr_replay *replay);
 
@@ -84,7 +84,7 @@ struct wr_subject {
 	bool doubtful, returns_bytes;
 };
 
-struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_call *call);
+struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_syscall *syscall);
 
 /* effects.c: what calls do to the tables */
 

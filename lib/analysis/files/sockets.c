@@ -47,13 +47,14 @@ static struct address_text format_address(bool ipv6, const uint8_t *address, uin
 }
 
 /** 0 until the socket has a port. */
-static uint32_t add_address(struct wr_catalog *catalog, bool ipv6, const uint8_t *address,
+static uint32_t add_address(struct wr_name_table *names, bool ipv6, const uint8_t *address,
 			    uint16_t port)
 {
-	return port ? wr_catalog_add_text(catalog, format_address(ipv6, address, port).text) : 0;
+	return port ? wr_name_table_add_text(names, format_address(ipv6, address, port).text) : 0;
 }
 
-uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size, bool swap)
+uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, size_t size,
+			   bool swap)
 {
 	if (size < 4)
 		return 0;
@@ -62,27 +63,27 @@ uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, siz
 	char path[LONGEST_UNIX_PATH + 1] = "";
 
 	if (family == AF_INET && size >= 8)
-		return add_address(catalog, false, bytes + 4, port);
+		return add_address(names, false, bytes + 4, port);
 	if (family == AF_INET6 && size >= 24)
-		return add_address(catalog, true, bytes + 8, port);
+		return add_address(names, true, bytes + 8, port);
 	if (family != AF_UNIX)
 		return 0;
 	memcpy(path, bytes + 2, wr_min(size - 2, LONGEST_UNIX_PATH));
 	// An abstract name starts with a NUL.
 	if (!*path)
 		*path = '@';
-	return wr_catalog_add_text(catalog, path);
+	return wr_name_table_add_text(names, path);
 }
 
 static uint32_t local_of(const struct wr_sockets *sockets, const struct wr_event *event)
 {
-	return add_address(sockets->catalog, event->socket.ipv6, event->socket.local,
+	return add_address(sockets->names, event->socket.ipv6, event->socket.local,
 			   event->socket.local_port);
 }
 
 static uint32_t remote_of(const struct wr_sockets *sockets, const struct wr_event *event)
 {
-	return add_address(sockets->catalog, event->socket.ipv6, event->socket.remote,
+	return add_address(sockets->names, event->socket.ipv6, event->socket.remote,
 			   event->socket.remote_port);
 }
 
@@ -133,7 +134,7 @@ static struct wr_file *listener_at(const struct wr_sockets *sockets, const struc
 {
 	const struct address_text name =
 		format_address(event->socket.ipv6, address, event->socket.local_port);
-	const uint32_t text = wr_pool_find(&sockets->catalog->texts, name.text, strlen(name.text));
+	const uint32_t text = wr_pool_find(&sockets->names->texts, name.text, strlen(name.text));
 	struct wr_file *file = text ? file_in(sockets, &sockets->listening, text) : NULL;
 
 	return file && file->descriptors && file->socket.listening && file->socket.local == text

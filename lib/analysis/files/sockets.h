@@ -7,15 +7,15 @@
  */
 #pragma once
 
-#include "analysis/catalog.h"
+#include "analysis/common/name_table.h"
 #include "analysis/files/open_files.h"
 #include "analysis/files/operations.h"
-#include "events/event.h"
+#include "model/event.h"
 
 /** Set the first two, and zero the rest. */
 struct wr_sockets {
 	struct wr_open_files *files;
-	struct wr_catalog *catalog;
+	struct wr_name_table *names;
 
 	/** Ids of files, which may be out of date: by the kernel's address, and by address text. */
 	struct wr_map connecting, listening;
@@ -24,7 +24,7 @@ struct wr_sockets {
 /** From the arguments of socket(): a static word such as "tcp", or NULL. */
 const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS]);
 /** The text of a struct sockaddr of the recorded machine; 0 for a family that we cannot show. */
-uint32_t wr_socket_address(struct wr_catalog *catalog, const uint8_t *bytes, size_t size,
+uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, size_t size,
 			   bool swap);
 
 /** `action` and `file` are those of the thread's latest call; `file` may be NULL. */

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "analysis/files/open_files.h"
-#include "timeline/span.h"
+#include "model/span.h"
 
 struct wr_descriptor {
 	int32_t fd;

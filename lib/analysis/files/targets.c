@@ -4,13 +4,13 @@
 #include <inttypes.h>
 
 /** `briefly` leaves out the port that differs from one connection to the next. */
-static void put_socket(char **out, const struct wr_catalog *catalog, const struct wr_file *file,
+static void put_socket(char **out, const struct wr_name_table *names, const struct wr_file *file,
 		       bool briefly)
 {
 	const char *protocol = file->socket.protocol ? file->socket.protocol : "socket";
-	const char *local = wr_catalog_text(catalog, file->socket.local);
-	const char *remote = wr_catalog_text(catalog, file->socket.remote);
-	const char *listener = wr_catalog_text(catalog, file->socket.listener);
+	const char *local = wr_name_table_text(names, file->socket.local);
+	const char *remote = wr_name_table_text(names, file->socket.remote);
+	const char *listener = wr_name_table_text(names, file->socket.listener);
 
 	if (*local && *remote && !(briefly && (*listener || file->socket.connected_out)))
 		wr_append(out, "%s %s -> %s", protocol, local, remote);
@@ -26,13 +26,13 @@ static void put_socket(char **out, const struct wr_catalog *catalog, const struc
 			  file->socket.protocol ? " socket" : "");
 }
 
-static void put_file(char **out, const struct wr_catalog *catalog, const struct wr_file *file,
+static void put_file(char **out, const struct wr_name_table *names, const struct wr_file *file,
 		     bool briefly)
 {
 	if (file->name && !file->socket.remote)
-		wr_append(out, "%s", wr_catalog_text(catalog, file->name));
+		wr_append(out, "%s", wr_name_table_text(names, file->name));
 	else if (file->kind == WR_FILE_SOCKET)
-		put_socket(out, catalog, file, briefly);
+		put_socket(out, names, file, briefly);
 	else if (!file->kind && file->inherited && !briefly)
 		wr_append(out, "unknown, open before the recording");
 	else
@@ -53,7 +53,7 @@ static void put_kinds(char **out, uint32_t kinds)
 }
 
 /** Whether any member is a guess. */
-static bool put_members(char **out, const struct wr_catalog *catalog, const struct wr_file *set)
+static bool put_members(char **out, const struct wr_name_table *names, const struct wr_file *set)
 {
 	bool guessed = false;
 
@@ -70,7 +70,7 @@ static bool put_members(char **out, const struct wr_catalog *catalog, const stru
 	wr_vec_each(member, &set->members) {
 		wr_append(out, "%s %" PRId32 " (", member == set->members.data ? "" : ",",
 			  member->fd);
-		put_file(out, catalog, member->file, true);
+		put_file(out, names, member->file, true);
 		wr_append(out, "%s)", member->file->guessed ? ", guessed" : "");
 		guessed |= member->file->guessed;
 	}
@@ -79,7 +79,7 @@ static bool put_members(char **out, const struct wr_catalog *catalog, const stru
 	return guessed;
 }
 
-struct wr_target_name wr_name_target(struct wr_catalog *catalog, const struct wr_file *file,
+struct wr_target_name wr_name_target(struct wr_name_table *names, const struct wr_file *file,
 				     bool doubtful)
 {
 	WR_AUTO_FREE char *target = NULL;
@@ -89,17 +89,17 @@ struct wr_target_name wr_name_target(struct wr_catalog *catalog, const struct wr
 
 	if (file->is_list) {
 		wr_append(&target, "%s", file->kind == WR_FILE_EPOLL ? "epoll of " : "");
-		guessed_member = put_members(&target, catalog, file);
+		guessed_member = put_members(&target, names, file);
 	} else {
-		put_file(&target, catalog, file, false);
+		put_file(&target, names, file, false);
 	}
 	if (guessed)
 		wr_append(&target, " (guessed)");
 	if (file->kind == WR_FILE_SOCKET && !file->name)
-		put_socket(&family, catalog, file, true);
+		put_socket(&family, names, file, true);
 	return (struct wr_target_name){
-		wr_catalog_add_text(catalog, target),
-		wr_catalog_add_text(catalog, family ? family : wr_file_kind_name(file->kind)),
+		wr_name_table_add_text(names, target),
+		wr_name_table_add_text(names, family ? family : wr_file_kind_name(file->kind)),
 		guessed || guessed_member,
 	};
 }

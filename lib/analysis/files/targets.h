@@ -2,7 +2,7 @@
 /* An open file in words: the best that the recording knows of it. */
 #pragma once
 
-#include "analysis/catalog.h"
+#include "analysis/common/name_table.h"
 #include "analysis/files/open_files.h"
 
 struct wr_target_name {
@@ -13,5 +13,5 @@ struct wr_target_name {
 };
 
 /** `doubtful` if its descriptor may have been replaced unseen. */
-struct wr_target_name wr_name_target(struct wr_catalog *catalog, const struct wr_file *file,
+struct wr_target_name wr_name_target(struct wr_name_table *names, const struct wr_file *file,
 				     bool doubtful);

@@ -7,8 +7,8 @@
 
 struct folder {
 	FILE *out;
-	struct wr_catalog *catalog;
-	/** By text of the catalog. */
+	struct wr_name_table *names;
+	/** By text of the name table. */
 	WR_VEC(char *) frames;
 };
 
@@ -37,18 +37,18 @@ static void put_frame(struct folder *folder, uint32_t text)
 	char **frame = wr_vec_at(&folder->frames, text);
 
 	if (!*frame)
-		*frame = frame_of(wr_catalog_text(folder->catalog, text));
+		*frame = frame_of(wr_name_table_text(folder->names, text));
 	fputs_unlocked(*frame, folder->out);
 }
 
-static void put_stack(struct folder *folder, uint32_t id)
+static void put_named_chain(struct folder *folder, uint32_t id)
 {
-	const struct wr_stack stack = wr_catalog_stack(folder->catalog, id);
+	const struct wr_named_chain named_chain = wr_name_table_chain(folder->names, id);
 
-	for (size_t i = 0; i < stack.count; i++) {
+	for (size_t i = 0; i < named_chain.count; i++) {
 		if (i)
 			putc_unlocked(';', folder->out);
-		put_frame(folder, wr_catalog_site(folder->catalog, stack.sites[i])->label);
+		put_frame(folder, wr_name_table_frame(folder->names, named_chain.frames[i])->label);
 	}
 }
 
@@ -61,7 +61,7 @@ static void free_folder(struct folder *folder)
 
 /** What is left of a row's key. It has no padding. */
 struct line {
-	uint32_t thread, stack;
+	uint32_t thread, named_chain;
 	uint16_t state, bound;
 };
 
@@ -70,25 +70,25 @@ static void put_line(struct folder *folder, const struct line *line, uint64_t to
 	FILE *out = folder->out;
 
 	put_frame(folder, line->thread);
-	if (line->stack)
+	if (line->named_chain)
 		putc_unlocked(';', out);
-	put_stack(folder, line->stack);
+	put_named_chain(folder, line->named_chain);
 	fprintf(out, ";[%s%s%s] ", wr_state_name(line->state), line->bound ? ", " : "",
 		line->bound ? wr_bound_name(line->bound) : "");
 	put_number(out, total);
 	putc_unlocked('\n', out);
 }
 
-void write_folded(FILE *out, struct wr_catalog *catalog, const struct wr_report *report)
+void write_folded(FILE *out, struct wr_name_table *names, const struct wr_report *report)
 {
-	struct folder folder = { out, catalog };
+	struct folder folder = { out, names };
 	struct wr_pool lines = { 0 };
 	WR_AUTO_FREE uint64_t *totals = wr_alloc(report->rows.count + 1, sizeof(*totals));
 
 	wr_vec_each(row, &report->rows) {
 		const struct line line = {
-			wr_catalog_add_text(catalog, who_text(catalog, row->key.who)),
-			wr_report_stack(catalog, &row->key),
+			wr_name_table_add_text(names, who_text(names, row->key.who)),
+			wr_report_named_chain(names, &row->key),
 			row->key.state,
 			row->key.bound,
 		};
@@ -101,12 +101,12 @@ void write_folded(FILE *out, struct wr_catalog *catalog, const struct wr_report 
 	free_folder(&folder);
 }
 
-void write_folded_diff(FILE *out, struct wr_catalog *catalog, const struct wr_diff *diff)
+void write_folded_diff(FILE *out, struct wr_name_table *names, const struct wr_diff *diff)
 {
-	struct folder folder = { out, catalog };
+	struct folder folder = { out, names };
 
 	wr_vec_each(row, &diff->rows) {
-		put_stack(&folder, row->stack);
+		put_named_chain(&folder, row->named_chain);
 		for (int side = 0; side < WR_SIDES; side++) {
 			putc_unlocked(' ', out);
 			put_number(out, row->sides[side].total);

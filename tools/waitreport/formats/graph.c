@@ -33,14 +33,14 @@ static enum style heat(double percent)
 
 static void print_frame(const struct printer *printer, uint32_t id)
 {
-	const struct wr_site *site = wr_catalog_site(printer->graph->catalog, id);
+	const struct wr_named_frame *frame = wr_name_table_frame(printer->graph->names, id);
 
 	text_styled(printer->text,
-		    site->remark   ? STYLE_STRONG
-		    : site->kernel ? STYLE_FAINT
-				   : STYLE_PLAIN,
-		    "%s%s", wr_catalog_text(printer->graph->catalog, site->label),
-		    site->inlined ? " (inlined)" : "");
+		    frame->remark   ? STYLE_STRONG
+		    : frame->kernel ? STYLE_FAINT
+				    : STYLE_PLAIN,
+		    "%s%s", wr_name_table_text(printer->graph->names, frame->label),
+		    frame->inlined ? " (inlined)" : "");
 	text_newline(printer->text);
 }
 
@@ -127,7 +127,7 @@ static void print_forks(struct printer *printer, const struct wr_branch *branch,
 		const bool last = i + 1 == children->count && !shows_own;
 
 		print_fork(printer, &children->data[i], last);
-		print_frame(printer, children->data[i].site);
+		print_frame(printer, children->data[i].frame);
 		widen(printer, last ? "           " : "|          ");
 		print_below(printer, children->data[i]);
 		printer->margin.count = margin;
@@ -158,7 +158,7 @@ static void print_below(struct printer *printer, struct wr_branch branch)
 			start_line(printer, "");
 		}
 		branch = children.data[0];
-		print_frame(printer, branch.site);
+		print_frame(printer, branch.frame);
 		wr_vec_free(&children);
 		children = wr_graph_children(printer->graph, &branch);
 	}
@@ -193,7 +193,7 @@ void print_graph(const struct text *text, const struct wr_graph *graph, double p
 		if (i)
 			text_newline(text);
 		print_root_line(&printer, root, wr_is_wait(key->state) ? "wait" : NULL);
-		text_styled(text, STYLE_STRONG, "%s", who_text(text->catalog, key->who));
+		text_styled(text, STYLE_STRONG, "%s", who_text(text->names, key->who));
 		text_printf(text, "    ");
 		text_state(text, key->state, 0);
 		text_newline(text);

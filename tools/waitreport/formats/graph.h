@@ -2,7 +2,7 @@
 /* A report as perf's call graph, with a time on every branch. */
 #pragma once
 
-#include "analysis/graph.h"
+#include "analysis/report/graph.h"
 #include "formats/text.h"
 
 /** Trees and branches below `percent_limit` of the total are summed in one line. */

@@ -32,13 +32,13 @@ enum {
 
 struct profile {
 	FILE *out;
-	struct wr_catalog *catalog;
+	struct wr_name_table *names;
 	z_stream gzip;
 	/** The fields that are still to be compressed; one of them; and a part of that one. */
 	protobuf pending, message, part;
 	/** A pool's numbers are the profile's: strings start at 0 with "", and the others at 1. */
 	struct wr_pool strings, mappings, functions;
-	/** By site, whose number is also its location's. */
+	/** By frame, whose number is also its location's. */
 	WR_VEC(bool) located;
 };
 
@@ -82,22 +82,22 @@ static uint32_t string_of(struct profile *profile, const char *text)
 static void put_text(struct profile *profile, uint32_t field, uint32_t text)
 {
 	protobuf_number(&profile->message, field,
-			string_of(profile, wr_catalog_text(profile->catalog, text)));
+			string_of(profile, wr_name_table_text(profile->names, text)));
 }
 
-static uint32_t mapping_of(struct profile *profile, const struct wr_site *site)
+static uint32_t mapping_of(struct profile *profile, const struct wr_named_frame *frame)
 {
-	if (!site->binary)
+	if (!frame->binary)
 		return 0;
 
-	const uint32_t key[] = { site->binary, site->build_id };
+	const uint32_t key[] = { frame->binary, frame->build_id };
 	const uint32_t known = wr_pool_count(&profile->mappings);
 	const uint32_t id = wr_intern(&profile->mappings, key, sizeof(key));
 
 	if (id > known) {
 		protobuf_number(&profile->message, MAPPING_ID, id);
-		put_text(profile, MAPPING_FILE, site->binary);
-		put_text(profile, MAPPING_BUILD_ID, site->build_id);
+		put_text(profile, MAPPING_FILE, frame->binary);
+		put_text(profile, MAPPING_BUILD_ID, frame->build_id);
 		// Sites have no addresses, so no reader should try to name them again.
 		protobuf_number(&profile->message, MAPPING_HAS_FUNCTIONS, true);
 		end_message(profile, PROFILE_MAPPING);
@@ -105,16 +105,16 @@ static uint32_t mapping_of(struct profile *profile, const struct wr_site *site)
 	return id;
 }
 
-static uint32_t function_of(struct profile *profile, const struct wr_site *site)
+static uint32_t function_of(struct profile *profile, const struct wr_named_frame *frame)
 {
-	const uint32_t key[] = { site->function, site->source };
+	const uint32_t key[] = { frame->function, frame->source };
 	const uint32_t known = wr_pool_count(&profile->functions);
 	const uint32_t id = wr_intern(&profile->functions, key, sizeof(key));
 
 	if (id > known) {
 		protobuf_number(&profile->message, FUNCTION_ID, id);
-		put_text(profile, FUNCTION_NAME, site->function);
-		put_text(profile, FUNCTION_FILE, site->source);
+		put_text(profile, FUNCTION_NAME, frame->function);
+		put_text(profile, FUNCTION_FILE, frame->source);
 		end_message(profile, PROFILE_FUNCTION);
 	}
 	return id;
@@ -128,13 +128,13 @@ static void locate(struct profile *profile, uint32_t id)
 		return;
 	*located = true;
 
-	const struct wr_site *site = wr_catalog_site(profile->catalog, id);
-	const uint32_t mapping = mapping_of(profile, site), function = function_of(profile, site);
+	const struct wr_named_frame *frame = wr_name_table_frame(profile->names, id);
+	const uint32_t mapping = mapping_of(profile, frame), function = function_of(profile, frame);
 
 	protobuf_number(&profile->message, LOCATION_ID, id);
 	protobuf_number(&profile->message, LOCATION_MAPPING, mapping);
 	protobuf_number(&profile->part, LINE_FUNCTION, function);
-	protobuf_number(&profile->part, LINE_NUMBER, site->line);
+	protobuf_number(&profile->part, LINE_NUMBER, frame->line);
 	protobuf_move(&profile->message, LOCATION_LINE, &profile->part);
 	end_message(profile, PROFILE_LOCATION);
 }
@@ -159,26 +159,26 @@ static void put_id_label(struct profile *profile, const char *key, int32_t id)
 
 static void put_sample(struct profile *profile, const struct wr_report_row *row)
 {
-	struct wr_catalog *catalog = profile->catalog;
+	struct wr_name_table *names = profile->names;
 	const struct wr_report_key *key = &row->key;
-	const uint32_t id = wr_report_stack(catalog, key);
-	const struct wr_stack stack =
-		wr_catalog_stack(catalog, id ? id : wr_catalog_no_chain(catalog, 0));
+	const uint32_t id = wr_report_named_chain(names, key);
+	const struct wr_named_chain named_chain =
+		wr_name_table_chain(names, id ? id : wr_name_table_no_chain(names, 0));
 
-	for (size_t i = 0; i < stack.count; i++)
-		locate(profile, stack.sites[i]);
-	for (size_t i = stack.count; i--;)
-		protobuf_item(&profile->part, stack.sites[i]);
+	for (size_t i = 0; i < named_chain.count; i++)
+		locate(profile, named_chain.frames[i]);
+	for (size_t i = named_chain.count; i--;)
+		protobuf_item(&profile->part, named_chain.frames[i]);
 	protobuf_move(&profile->message, SAMPLE_LOCATIONS, &profile->part);
 	protobuf_item(&profile->part, row->stats.count);
 	protobuf_item(&profile->part, row->stats.total);
 	protobuf_move(&profile->message, SAMPLE_VALUES, &profile->part);
-	put_label(profile, "thread", wr_catalog_text(catalog, key->who.comm));
+	put_label(profile, "thread", wr_name_table_text(names, key->who.comm));
 	put_id_label(profile, "pid", key->who.pid);
 	put_id_label(profile, "tid", key->who.tid);
 	put_label(profile, "state", wr_state_name(key->state));
 	put_label(profile, "bound", wr_bound_name(key->bound));
-	put_label(profile, "syscall", wr_catalog_text(catalog, key->syscall));
+	put_label(profile, "syscall", wr_name_table_text(names, key->syscall_name));
 	end_message(profile, PROFILE_SAMPLE);
 }
 
@@ -193,9 +193,10 @@ static void put_type(struct profile *profile, uint32_t field, const char *name, 
 static void map_program(struct profile *profile, const struct wr_report *report)
 {
 	wr_vec_each(row, &report->rows) {
-		const struct wr_site *caller = wr_catalog_caller(profile->catalog, row->key.stack);
+		const struct wr_named_frame *caller =
+			wr_name_table_caller(profile->names, row->key.named_chain);
 
-		if (caller && !wr_catalog_is_runtime(profile->catalog, caller) &&
+		if (caller && !wr_name_table_is_runtime(profile->names, caller) &&
 		    mapping_of(profile, caller))
 			return;
 	}
@@ -213,10 +214,10 @@ static void free_profile(struct profile *profile)
 	wr_vec_free(&profile->located);
 }
 
-void write_pprof(FILE *out, struct wr_catalog *catalog, const struct wr_report *report,
+void write_pprof(FILE *out, struct wr_name_table *names, const struct wr_report *report,
 		 uint64_t length, const struct wr_pool *warnings)
 {
-	struct profile profile = { out, catalog };
+	struct profile profile = { out, names };
 
 	if (deflateInit2(&profile.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
 			 GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)

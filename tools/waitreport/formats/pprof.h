@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 
 /** `length` is the time that was recorded. The warnings become the profile's comments. */
-void write_pprof(FILE *out, struct wr_catalog *catalog, const struct wr_report *report,
+void write_pprof(FILE *out, struct wr_name_table *names, const struct wr_report *report,
 		 uint64_t length, const struct wr_pool *warnings);

@@ -6,16 +6,16 @@
 
 #include "formats/safe.h"
 
-void table_begin_in(struct table *table, struct json *json, struct wr_catalog *catalog,
+void table_begin_in(struct table *table, struct json *json, struct wr_name_table *names,
 		    const char *const *columns)
 {
-	*table = (struct table){ catalog, columns, .json = json, .file = json->file };
+	*table = (struct table){ names, columns, .json = json, .file = json->file };
 }
 
-void table_begin(struct table *table, FILE *file, enum format format, struct wr_catalog *catalog,
+void table_begin(struct table *table, FILE *file, enum format format, struct wr_name_table *names,
 		 const char *const *columns)
 {
-	*table = (struct table){ catalog, columns, .own_json = { file, 1 }, .file = file };
+	*table = (struct table){ names, columns, .own_json = { file, 1 }, .file = file };
 	table->to_terminal = isatty(fileno(file));
 	if (format == FORMAT_JSON)
 		table->json = &table->own_json;
@@ -55,9 +55,9 @@ static void end_cell(struct table *table)
 
 void table_free(struct table *table)
 {
-	wr_vec_each(cell, &table->stack_cells)
+	wr_vec_each(cell, &table->chain_cells)
 		free(*cell);
-	wr_vec_free(&table->stack_cells);
+	wr_vec_free(&table->chain_cells);
 }
 
 void table_end(struct table *table)
@@ -129,7 +129,7 @@ void table_string(struct table *table, const char *value)
 
 void table_text(struct table *table, uint32_t text)
 {
-	table_string(table, wr_catalog_text(table->catalog, text));
+	table_string(table, wr_name_table_text(table->names, text));
 }
 
 void table_nothing(struct table *table)
@@ -187,52 +187,54 @@ void table_id(struct table *table, int32_t id)
 		table_number(table, (uint64_t)id);
 }
 
-static const char *label_at(const struct wr_catalog *catalog, struct wr_stack stack, size_t index)
+static const char *label_at(const struct wr_name_table *names, struct wr_named_chain named_chain,
+			    size_t index)
 {
-	return wr_catalog_text(catalog, wr_catalog_site(catalog, stack.sites[index])->label);
+	return wr_name_table_text(names,
+				  wr_name_table_frame(names, named_chain.frames[index])->label);
 }
 
-char *joined_stack(const struct wr_catalog *catalog, uint32_t id)
+char *joined_chain(const struct wr_name_table *names, uint32_t id)
 {
-	const struct wr_stack stack = wr_catalog_stack(catalog, id);
+	const struct wr_named_chain named_chain = wr_name_table_chain(names, id);
 	WR_VEC(char) joined = { 0 };
 
-	for (size_t i = 0; i < stack.count; i++) {
+	for (size_t i = 0; i < named_chain.count; i++) {
 		if (i)
 			wr_vec_push(&joined, ';');
-		for (const char *at = label_at(catalog, stack, i); *at; at++)
+		for (const char *at = label_at(names, named_chain, i); *at; at++)
 			wr_vec_push(&joined, *at == ';' ? ':' : *at);
 	}
 	wr_vec_push(&joined, '\0');
 	return joined.data;
 }
 
-static char *stack_cell(const struct table *table, uint32_t stack)
+static char *named_chain_cell(const struct table *table, uint32_t named_chain)
 {
-	WR_AUTO_FREE char *joined = joined_stack(table->catalog, stack);
+	WR_AUTO_FREE char *joined = joined_chain(table->names, named_chain);
 
 	return csv_cell(table, joined);
 }
 
-void table_stack(struct table *table, uint32_t stack)
+void table_chain(struct table *table, uint32_t named_chain)
 {
-	const struct wr_stack list = wr_catalog_stack(table->catalog, stack);
+	const struct wr_named_chain list = wr_name_table_chain(table->names, named_chain);
 
-	if (table->number_stack) {
-		table_number(table, table->number_stack(table->number_stack_arg, stack));
+	if (table->number_chain) {
+		table_number(table, table->number_chain(table->number_chain_arg, named_chain));
 		return;
 	}
 	begin_cell(table);
 	if (table->json) {
 		json_open(table->json, '[');
 		for (size_t i = 0; i < list.count; i++)
-			json_string(table->json, label_at(table->catalog, list, i));
+			json_string(table->json, label_at(table->names, list, i));
 		json_close(table->json, ']');
 	} else {
-		char **cell = wr_vec_at(&table->stack_cells, stack);
+		char **cell = wr_vec_at(&table->chain_cells, named_chain);
 
 		if (!*cell)
-			*cell = stack_cell(table, stack);
+			*cell = named_chain_cell(table, named_chain);
 		fputs_unlocked(*cell, table->file);
 	}
 	end_cell(table);
@@ -245,11 +247,11 @@ void table_who(struct table *table, struct wr_who who)
 	table_id(table, who.tid);
 }
 
-void table_waker(struct table *table, const struct wr_cause *waker)
+void table_waker(struct table *table, const struct wr_named_waker *waker)
 {
-	table_text(table, wr_cause_text(table->catalog, waker));
+	table_text(table, wr_named_waker_text(table->names, waker));
 	table_string(table, wr_waker_kind_name(waker->kind));
 	table_id(table, waker->kind == WR_WAKER_THREAD ? waker->who.tid : -1);
 	table_bool(table, waker->inferred);
-	table_stack(table, waker->stack);
+	table_chain(table, waker->named_chain);
 }

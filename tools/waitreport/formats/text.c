@@ -80,9 +80,9 @@ double percent_of(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
-const char *who_text(struct wr_catalog *catalog, struct wr_who who)
+const char *who_text(struct wr_name_table *names, struct wr_who who)
 {
-	const char *name = who.comm ? wr_catalog_text(catalog, who.comm) : "[unnamed]";
+	const char *name = who.comm ? wr_name_table_text(names, who.comm) : "[unnamed]";
 
 	if (who.pid < 0 && who.tid < 0)
 		return name;
@@ -91,7 +91,7 @@ const char *who_text(struct wr_catalog *catalog, struct wr_who who)
 		wr_format("%s (%s %" PRId32 ")", name, who.tid < 0 ? "pid" : "tid",
 			  who.tid < 0 ? who.pid : who.tid);
 
-	return wr_catalog_text(catalog, wr_catalog_add_text(catalog, words));
+	return wr_name_table_text(names, wr_name_table_add_text(names, words));
 }
 
 static void put_coloured(const struct text *text, const char *code, const char *words)
@@ -191,14 +191,14 @@ void text_state(const struct text *text, enum wr_state state, int width)
 	put_spaces(text, wr_minus((size_t)width, strlen(wr_state_name(state))));
 }
 
-void text_callers(const struct text *text, uint32_t stack, size_t most)
+void text_callers(const struct text *text, uint32_t named_chain, size_t most)
 {
-	WR_AUTO_FREE const struct wr_site **callers =
-		wr_alloc(most, sizeof(const struct wr_site *));
-	const size_t count = wr_catalog_callers(text->catalog, stack, callers, most);
+	WR_AUTO_FREE const struct wr_named_frame **callers =
+		wr_alloc(most, sizeof(const struct wr_named_frame *));
+	const size_t count = wr_name_table_callers(text->names, named_chain, callers, most);
 
 	for (size_t i = 0; i < count; i++) {
 		put_safe(text->file, i ? " <- " : "");
-		put_safe(text->file, wr_catalog_text(text->catalog, callers[i]->label));
+		put_safe(text->file, wr_name_table_text(text->names, callers[i]->label));
 	}
 }

@@ -4,12 +4,12 @@
 
 #include <stdio.h>
 
-#include "analysis/stats.h"
-#include "analysis/study.h"
+#include "analysis/common/scope.h"
+#include "analysis/common/stats.h"
 
 struct text {
 	FILE *file;
-	struct wr_catalog *catalog;
+	struct wr_name_table *names;
 	bool colour;
 	/** --ns */
 	bool exact_times;
@@ -39,8 +39,8 @@ struct word timestamp_text(uint64_t ns);
 /** Such as "3 waits". */
 struct word count_text(uint64_t count, const char *noun);
 double percent_of(uint64_t part, uint64_t whole);
-/** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the catalog. */
-const char *who_text(struct wr_catalog *catalog, struct wr_who who);
+/** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the name table. */
+const char *who_text(struct wr_name_table *names, struct wr_who who);
 
 /** A newline in the result is escaped like any control character: end lines with text_newline(). */
 void text_printf(const struct text *text, const char *format, ...) WR_PRINTF(2, 3);
@@ -55,5 +55,5 @@ void text_padded(const struct text *text, const char *cell, int width);
 void text_state(const struct text *text, enum wr_state state, int width);
 /** Anything in a state's colour. */
 void text_in_state_colour(const struct text *text, enum wr_state state, const char *words);
-/** A stack in brief, from the program's own innermost function out: "nap <- work <- main". */
-void text_callers(const struct text *text, uint32_t stack, size_t most);
+/** A named chain in brief, from the program's own innermost function out: "nap <- work <- main". */
+void text_callers(const struct text *text, uint32_t named_chain, size_t most);

@@ -7,9 +7,9 @@
 /** Above the kernel's highest pid, and easy to read past. */
 #define IDS_OF_A_RECORDING UINT64_C(10000000)
 
-void trace_begin(struct trace *trace, FILE *file, struct wr_catalog *catalog)
+void trace_begin(struct trace *trace, FILE *file, struct wr_name_table *names)
 {
-	*trace = (struct trace){ { file, 2 }, catalog };
+	*trace = (struct trace){ { file, 2 }, names };
 }
 
 static void start(struct trace *trace)
@@ -87,18 +87,18 @@ static void end_with_arguments(struct json *json)
 static void put_text(struct trace *trace, const char *key, uint32_t text)
 {
 	if (text)
-		json_string(json_key(&trace->json, key), wr_catalog_text(trace->catalog, text));
+		json_string(json_key(&trace->json, key), wr_name_table_text(trace->names, text));
 }
 
-static void put_cause(struct trace *trace, const char *key, struct wr_cause cause)
+static void put_waker(struct trace *trace, const char *key, struct wr_named_waker waker)
 {
-	cause.stack = 0;
+	waker.named_chain = 0;
 
 	uint32_t *text =
-		wr_vec_at(&trace->cause_texts, wr_intern(&trace->causes, &cause, sizeof(cause)));
+		wr_vec_at(&trace->waker_texts, wr_intern(&trace->causes, &waker, sizeof(waker)));
 
 	if (!*text)
-		*text = wr_cause_text(trace->catalog, &cause);
+		*text = wr_named_waker_text(trace->names, &waker);
 	put_text(trace, key, *text);
 }
 
@@ -108,15 +108,15 @@ static void put_bound(struct trace *trace, enum wr_bound bound)
 		json_string(json_key(&trace->json, "bound"), wr_bound_name(bound));
 }
 
-static void put_chain(struct trace *trace, uint32_t stack)
+static void put_chain(struct trace *trace, uint32_t named_chain)
 {
-	if (!stack)
+	if (!named_chain)
 		return;
 
-	char **chain = wr_vec_at(&trace->chains, stack);
+	char **chain = wr_vec_at(&trace->chains, named_chain);
 
 	if (!*chain)
-		*chain = joined_stack(trace->catalog, stack);
+		*chain = joined_chain(trace->names, named_chain);
 	json_string(json_key(&trace->json, "callchain"), *chain);
 }
 
@@ -132,24 +132,24 @@ void trace_span(struct trace *trace, const struct wr_wait *span)
 		json_signed(json_key(json, "cpu"), span->cpu);
 	// A run-queue span would repeat all this from the wait before it.
 	if (span->state != WR_STATE_RUNQUEUE) {
-		put_text(trace, "syscall", span->syscall);
-		put_cause(trace, "waker", span->waker);
-		put_chain(trace, span->stack);
+		put_text(trace, "syscall", span->syscall_name);
+		put_waker(trace, "waker", span->waker);
+		put_chain(trace, span->named_chain);
 	}
 	end_with_arguments(json);
 }
 
-void trace_call(struct trace *trace, const struct wr_call_slice *call)
+void trace_call(struct trace *trace, const struct wr_syscall_slice *syscall)
 {
 	struct json *json =
-		begin_slice(trace, "syscall", wr_catalog_text(trace->catalog, call->name),
-			    call->who, call->time);
+		begin_slice(trace, "syscall", wr_name_table_text(trace->names, syscall->name),
+			    syscall->who, syscall->time);
 
-	note_track(trace, call->who, true);
-	put_bound(trace, call->bound);
-	put_text(trace, "path", call->path);
-	if (call->has_result)
-		json_signed(json_key(json, "result"), call->result);
+	note_track(trace, syscall->who, true);
+	put_bound(trace, syscall->bound);
+	put_text(trace, "path", syscall->path);
+	if (syscall->has_result)
+		json_signed(json_key(json, "result"), syscall->result);
 	end_with_arguments(json);
 }
 
@@ -167,7 +167,7 @@ static void put_arrow(struct trace *trace, const char *name, struct wr_who from,
 	json_close(json, '}');
 }
 
-void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *waker,
+void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_named_waker *waker,
 		  struct wr_who woken)
 {
 	// Viewers draw an arrow from the end of a slice, so it needs one that ends at its time.
@@ -175,10 +175,10 @@ void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *wak
 					(struct wr_interval){ time, time });
 
 	note_track(trace, waker->who, false);
-	put_cause(trace, "woken", (struct wr_cause){ WR_WAKER_THREAD, .who = woken });
+	put_waker(trace, "woken", (struct wr_named_waker){ WR_WAKER_THREAD, .who = woken });
 	if (waker->inferred)
 		json_bool(json_key(json, "inferred"), true);
-	put_chain(trace, waker->stack);
+	put_chain(trace, waker->named_chain);
 	end_with_arguments(json);
 	put_arrow(trace, "wakeup", waker->who, time, woken, time);
 }
@@ -194,7 +194,7 @@ static void put_name(struct trace *trace, const char *kind, struct wr_who who)
 
 	json_open(json_key(json, "args"), '{');
 	json_string(json_key(json, "name"),
-		    who_text(trace->catalog, (struct wr_who){ who.comm, -1, -1 }));
+		    who_text(trace->names, (struct wr_who){ who.comm, -1, -1 }));
 	end_with_arguments(json);
 }
 
@@ -231,7 +231,7 @@ void trace_free(struct trace *trace)
 		free(*chain);
 	wr_vec_free(&trace->chains);
 	wr_pool_free(&trace->causes);
-	wr_vec_free(&trace->cause_texts);
+	wr_vec_free(&trace->waker_texts);
 	wr_map_free(&trace->places);
 	wr_vec_free(&trace->tracks);
 }

@@ -5,12 +5,12 @@
  */
 #pragma once
 
-#include "analysis/slices.h"
+#include "analysis/lanes/slices.h"
 #include "formats/json.h"
 
 struct trace {
 	struct json json;
-	struct wr_catalog *catalog;
+	struct wr_name_table *names;
 	/** Recordings can have the same threads at the same times, so each gets ids of its own. */
 	uint32_t recording;
 	uint64_t arrows;
@@ -21,15 +21,15 @@ struct trace {
 	WR_VEC(char *) chains;
 	/** Likewise the texts of wakers. */
 	struct wr_pool causes;
-	WR_VEC(uint32_t) cause_texts;
+	WR_VEC(uint32_t) waker_texts;
 };
 
-void trace_begin(struct trace *trace, FILE *file, struct wr_catalog *catalog);
+void trace_begin(struct trace *trace, FILE *file, struct wr_name_table *names);
 /** A span of any state. */
 void trace_span(struct trace *trace, const struct wr_wait *span);
-void trace_call(struct trace *trace, const struct wr_call_slice *call);
+void trace_call(struct trace *trace, const struct wr_syscall_slice *syscall);
 /** An arrow at `time` from a mark, which has the waker's chain, to what `woken` does next. */
-void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_cause *waker,
+void trace_wakeup(struct trace *trace, uint64_t time, const struct wr_named_waker *waker,
 		  struct wr_who woken);
 /** An arrow from the slice that ends at `time` to the one that starts then. */
 void trace_handover(struct trace *trace, uint64_t time, struct wr_who from, struct wr_who to);

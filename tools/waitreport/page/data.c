@@ -11,7 +11,7 @@ enum {
 	MOST_FLAME_FRAMES = 200000,
 };
 
-/** The page's number for one of the catalog's; 0 stays 0. */
+/** The page's number for one of the name table's; 0 stays 0. */
 static uint32_t renumber(struct wr_pool *pool, uint32_t id)
 {
 	return id ? wr_intern(pool, &id, sizeof(id)) : 0;
@@ -22,17 +22,17 @@ static uint32_t original(const struct wr_pool *pool, uint32_t number)
 	return *(const uint32_t *)wr_pool_bytes(pool, number);
 }
 
-uint32_t page_data_chain(struct page_data *data, uint32_t stack)
+uint32_t page_data_chain(struct page_data *data, uint32_t named_chain)
 {
-	const struct wr_stack list = wr_catalog_stack(data->catalog, stack);
-	uint32_t *chain = wr_vec_at(&data->chains_by_stack, stack);
+	const struct wr_named_chain list = wr_name_table_chain(data->names, named_chain);
+	uint32_t *chain = wr_vec_at(&data->chains_by_named_chain, named_chain);
 
 	if (*chain)
 		return *chain;
 	for (size_t i = 0; i < list.count; i++) {
-		const uint32_t frame[] = { *chain, renumber(&data->sites, list.sites[i]) - 1 };
+		const uint32_t frame[] = { *chain, renumber(&data->frames, list.frames[i]) - 1 };
 
-		*chain = wr_intern(&data->frames, frame, sizeof(frame));
+		*chain = wr_intern(&data->links, frame, sizeof(frame));
 	}
 	return *chain;
 }
@@ -54,25 +54,25 @@ struct flame_sum {
 
 static uint32_t remark_chain(struct page_data *data, const char *text)
 {
-	const uint32_t site = wr_catalog_add_remark(data->catalog, text);
+	const uint32_t frame = wr_name_table_add_remark(data->names, text);
 
-	return page_data_chain(data,
-			       wr_catalog_add_stack(data->catalog, (struct wr_stack){ &site, 1 }));
+	return page_data_chain(
+		data, wr_name_table_add_chain(data->names, (struct wr_named_chain){ &frame, 1 }));
 }
 
 static struct flame_key flame_key_of(struct page_data *data, const struct wr_report_key *key,
 				     bool has_room)
 {
-	struct wr_catalog *catalog = data->catalog;
-	uint32_t thread = wr_catalog_add_text(catalog, who_text(catalog, key->who));
+	struct wr_name_table *names = data->names;
+	uint32_t thread = wr_name_table_add_text(names, who_text(names, key->who));
 
 	if (!has_room && !wr_pool_find(&data->texts, &thread, sizeof(thread)))
-		thread = wr_catalog_add_text(catalog, "[other threads]");
+		thread = wr_name_table_add_text(names, "[other threads]");
 	return (struct flame_key){
 		renumber(&data->texts, thread),
 		key->state,
 		wr_bounds_of(key->bound),
-		has_room ? page_data_chain(data, wr_report_stack(catalog, key))
+		has_room ? page_data_chain(data, wr_report_named_chain(names, key))
 			 : remark_chain(data, "[smaller chains]"),
 	};
 }
@@ -86,7 +86,7 @@ void page_data_flame(struct page_data *data, const struct wr_report *report, con
 
 	wr_vec_each(row, &report->rows) {
 		const bool has_room = wr_pool_count(&keys) < MOST_FLAME_ROWS &&
-				      wr_pool_count(&data->frames) < MOST_FLAME_FRAMES;
+				      wr_pool_count(&data->links) < MOST_FLAME_FRAMES;
 		const struct flame_key key = flame_key_of(data, &row->key, has_room);
 		struct flame_sum *sum = &sums[wr_intern(&keys, &key, sizeof(key))];
 
@@ -115,7 +115,7 @@ void page_data_flame(struct page_data *data, const struct wr_report *report, con
 struct span_kind {
 	uint32_t comm;
 	int32_t tid;
-	uint32_t state, bounds, ending, syscall, chain, waker;
+	uint32_t state, bounds, ending, syscall_name, chain, waker;
 	int32_t waker_tid;
 	uint32_t waker_chain, note;
 };
@@ -129,11 +129,11 @@ static uint32_t span_of(struct page_data *data, const struct wr_lane_item *item)
 		span->state,
 		item->bounds,
 		span->ended_by,
-		renumber(&data->texts, span->syscall),
-		page_data_chain(data, span->stack),
-		renumber(&data->texts, wr_cause_text(data->catalog, &span->waker)),
+		renumber(&data->texts, span->syscall_name),
+		page_data_chain(data, span->named_chain),
+		renumber(&data->texts, wr_named_waker_text(data->names, &span->waker)),
 		span->waker.kind == WR_WAKER_THREAD ? span->waker.who.tid : -1,
-		page_data_chain(data, span->waker.stack),
+		page_data_chain(data, span->waker.named_chain),
 		renumber(&data->texts, item->note),
 	};
 
@@ -169,7 +169,7 @@ static void put_lane(struct page_data *data, const struct wr_lane *lane)
 	uint64_t since = lane->origin;
 
 	json_open(json, '{');
-	json_string(json_key(json, "comm"), wr_catalog_text(data->catalog, lane->who.comm));
+	json_string(json_key(json, "comm"), wr_name_table_text(data->names, lane->who.comm));
 	json_signed(json_key(json, "pid"), lane->who.pid);
 	json_signed(json_key(json, "tid"), lane->who.tid);
 	json_bool(json_key(json, "is_path"), lane->is_path);
@@ -224,29 +224,31 @@ static void put_spans(const struct page_data *data)
 	json_close(json, ']');
 }
 
-static const char *kind_of(const struct wr_catalog *catalog, const struct wr_site *site)
+static const char *kind_of(const struct wr_name_table *names, const struct wr_named_frame *frame)
 {
-	if (site->remark)
+	if (frame->remark)
 		return "remark";
-	if (site->kernel)
+	if (frame->kernel)
 		return "kernel";
-	return !site->named ? "nameless" : wr_catalog_is_runtime(catalog, site) ? "runtime" : "own";
+	return !frame->named                            ? "nameless"
+	       : wr_name_table_is_runtime(names, frame) ? "runtime"
+							: "own";
 }
 
 /** Each is [label, binary, kind]. */
-static void put_sites(struct page_data *data)
+static void put_frames(struct page_data *data)
 {
 	struct json *json = data->json;
 
 	json_open(json_key(json, "sites"), '[');
-	for (uint32_t id = 1; id <= wr_pool_count(&data->sites); id++) {
-		const struct wr_site *site =
-			wr_catalog_site(data->catalog, original(&data->sites, id));
+	for (uint32_t id = 1; id <= wr_pool_count(&data->frames); id++) {
+		const struct wr_named_frame *frame =
+			wr_name_table_frame(data->names, original(&data->frames, id));
 
 		json_open(json, '[');
-		json_number(json, renumber(&data->texts, site->label));
-		json_number(json, renumber(&data->texts, site->binary));
-		json_string(json, kind_of(data->catalog, site));
+		json_number(json, renumber(&data->texts, frame->label));
+		json_number(json, renumber(&data->texts, frame->binary));
+		json_string(json, kind_of(data->names, frame));
 		json_close(json, ']');
 	}
 	json_close(json, ']');
@@ -257,20 +259,20 @@ void page_data_end(struct page_data *data)
 	struct json *json = data->json;
 
 	put_spans(data);
-	// A caller's frame and a site, in turn, from frame 1 on.
+	// A caller's frame and a frame, in turn, from frame 1 on.
 	json_open(json_key(json, "frames"), '[');
-	for (uint32_t id = 1; id <= wr_pool_count(&data->frames); id++)
-		put_numbers(json, wr_pool_bytes(&data->frames, id), 2);
+	for (uint32_t id = 1; id <= wr_pool_count(&data->links); id++)
+		put_numbers(json, wr_pool_bytes(&data->links, id), 2);
 	json_close(json, ']');
-	put_sites(data);
+	put_frames(data);
 	json_open(json_key(json, "texts"), '[');
 	for (uint32_t id = 0; id <= wr_pool_count(&data->texts); id++)
-		json_string(json, wr_catalog_text(data->catalog, original(&data->texts, id)));
+		json_string(json, wr_name_table_text(data->names, original(&data->texts, id)));
 	json_close(json, ']');
 
 	wr_pool_free(&data->texts);
-	wr_pool_free(&data->sites);
 	wr_pool_free(&data->frames);
+	wr_pool_free(&data->links);
 	wr_pool_free(&data->spans);
-	wr_vec_free(&data->chains_by_stack);
+	wr_vec_free(&data->chains_by_named_chain);
 }

@@ -12,7 +12,7 @@ static void take_part(void *arg, const struct wr_part_key *key, struct wr_interv
 	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
 
 	if (!*via)
-		*via = wr_route_text(&path->routes, &page->app->catalog, key->route, 0);
+		*via = wr_route_text(&path->routes, &page->app->names, key->route, 0);
 	wr_lanes_add_path(&page->lanes, path->who, &part, *via);
 }
 
@@ -20,16 +20,16 @@ static struct wr_error *begin(struct app *app, void *arg)
 {
 	struct page *page = arg;
 
-	wr_lanes_attach(&page->lanes, &app->study);
+	wr_lanes_attach(&page->lanes, &app->scope);
 	page_tables_attach(&page->tables, app);
 	if (page->path == &page->own_path)
-		wr_why_attach(page->path, &app->study);
+		wr_why_attach(page->path, &app->scope);
 	return page->view.begin(app, page->view.arg);
 }
 
-static void collect_path(struct wr_why *path, const struct wr_study *study)
+static void collect_path(struct wr_why *path, const struct wr_scope *scope)
 {
-	if (wr_why_picks_timekeeper(study))
+	if (wr_why_picks_timekeeper(scope))
 		wr_history_free(&path->history);
 	else
 		wr_why_collect(path);
@@ -43,7 +43,7 @@ static struct wr_error *end(struct app *app, void *arg)
 	if (error)
 		return error;
 	if (page->path == &page->own_path)
-		collect_path(page->path, &app->study);
+		collect_path(page->path, &app->scope);
 	wr_lanes_collect(&page->lanes);
 	page_tables_collect(&page->tables, app);
 	return NULL;
@@ -123,7 +123,7 @@ void page_write(struct page *page, const struct wr_report *report, const char *a
 {
 	struct app *app = page->app;
 	struct json json = { app->output.file };
-	struct page_data data = { &json, &app->catalog };
+	struct page_data data = { &json, &app->names };
 
 	wr_lanes_finish(&page->lanes);
 	wr_why_sort(&page->own_path);

@@ -13,16 +13,16 @@ enum {
 
 void page_tables_attach(struct page_tables *tables, struct app *app)
 {
-	tables->reads_calls = syscalls_view.can_answer(&app->study);
-	tables->reads_locks = locks_view.can_answer(&app->study);
+	tables->reads_calls = syscalls_view.can_answer(&app->scope);
+	tables->reads_locks = locks_view.can_answer(&app->scope);
 	if (tables->reads_calls) {
 		if (!tables->has_calls)
 			tables->files = FILES_BY_PROCESS;
-		wr_syscalls_attach(&tables->syscalls, &app->study);
+		wr_syscalls_attach(&tables->syscalls, &app->scope);
 		files_attach(app, &tables->files);
 	}
 	if (tables->reads_locks)
-		wr_locks_attach(&tables->locks, &app->study);
+		wr_locks_attach(&tables->locks, &app->scope);
 }
 
 void page_tables_collect(struct page_tables *tables, struct app *app)
@@ -40,9 +40,9 @@ void page_tables_collect(struct page_tables *tables, struct app *app)
 		tables->remedy = advice_line(app, files_view.needs);
 }
 
-static uint32_t number_chain(void *data, uint32_t stack)
+static uint32_t number_chain(void *data, uint32_t named_chain)
 {
-	return page_data_chain(data, stack);
+	return page_data_chain(data, named_chain);
 }
 
 /** What is said of a table besides its rows. */
@@ -66,9 +66,9 @@ static void begin_table(struct table *table, struct page_data *data, struct abou
 	json_number(json_key(json, "total"), about.total);
 	json_number(json_key(json, "left_out"), wr_minus(*count, MOST_ROWS));
 	*count = wr_min(*count, MOST_ROWS);
-	table_begin_in(table, json_key(json, "rows"), data->catalog, about.columns);
-	table->number_stack = number_chain;
-	table->number_stack_arg = data;
+	table_begin_in(table, json_key(json, "rows"), data->names, about.columns);
+	table->number_chain = number_chain;
+	table->number_chain_arg = data;
 }
 
 static void put_missing(struct json *json, const struct view *view, const char *reason,
@@ -86,10 +86,10 @@ static void put_path(struct page_data *data, struct wr_why why)
 {
 	struct table table;
 
-	begin_table(&table, data,
-		    (struct about){ &why_view, why_columns, why.total,
-				    who_text(data->catalog, why.who) },
-		    &why.parts.count);
+	begin_table(
+		&table, data,
+		(struct about){ &why_view, why_columns, why.total, who_text(data->names, why.who) },
+		&why.parts.count);
 	why_write_rows(&table, &why);
 	table_end(&table);
 	json_close(data->json, '}');

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "analysis/files/files.h"
-#include "analysis/locks.h"
-#include "analysis/syscalls.h"
-#include "analysis/why.h"
+#include "analysis/locks/locks.h"
+#include "analysis/syscalls/syscalls.h"
+#include "analysis/why/why.h"
 #include "app.h"
 #include "page/data.h"
 

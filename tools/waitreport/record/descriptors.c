@@ -8,7 +8,7 @@
 
 /** From a link such as "/etc/passwd", "pipe:[7]", "socket:[8]" or "anon_inode:[eventpoll]". */
 static void describe(struct snapshot *snapshot, int32_t pid, const char *link,
-		     struct wr_listed_descriptor *descriptor)
+		     struct wr_snapshot_descriptor *descriptor)
 {
 	struct wr_sidecar *sidecar = snapshot->sidecar;
 	const size_t prefix = strcspn(link, ":");
@@ -31,7 +31,7 @@ static void describe(struct snapshot *snapshot, int32_t pid, const char *link,
 	}
 }
 
-static void list_descriptor(struct snapshot *snapshot, struct wr_listed_process *process,
+static void list_descriptor(struct snapshot *snapshot, struct wr_snapshot_process *process,
 			    int32_t fd, bool before_exec)
 {
 	const int32_t pid = process->pid;
@@ -43,7 +43,7 @@ static void list_descriptor(struct snapshot *snapshot, struct wr_listed_process 
 	if (!link || (before_exec && closes_on_exec))
 		return;
 
-	struct wr_listed_descriptor *descriptor = wr_vec_add(&process->descriptors);
+	struct wr_snapshot_descriptor *descriptor = wr_vec_add(&process->descriptors);
 
 	descriptor->fd = fd;
 	descriptor->closes_on_exec = closes_on_exec;
@@ -61,7 +61,7 @@ void snapshot_descriptors(struct snapshot *snapshot, int32_t pid, bool before_ex
 	if (!fds.count)
 		return;
 
-	struct wr_listed_process *process = wr_vec_add(&snapshot->sidecar->processes);
+	struct wr_snapshot_process *process = wr_vec_add(&snapshot->sidecar->processes);
 
 	process->pid = pid;
 	wr_vec_each(fd, &fds)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "events/task_state.h"
+#include "linux/task_state.h"
 #include "record/perf.h"
 
 #ifndef CAP_PERFMON

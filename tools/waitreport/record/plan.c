@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "events/task_state.h"
+#include "linux/task_state.h"
 
 #define NO_CHAIN "/call-graph=no/"
 /** The first kernels with switch records and sched_waking; and with paths in syscall events. */

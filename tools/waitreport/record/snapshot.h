@@ -6,13 +6,13 @@
 #pragma once
 
 #include "base/map.h"
-#include "events/sidecar.h"
 #include "record/host.h"
+#include "sources/sidecar/sidecar.h"
 
 /** The sockets of the network namespaces that were looked at so far. */
 struct sockets {
 	struct wr_pool namespaces;
-	WR_VEC(struct wr_listed_descriptor) list;
+	WR_VEC(struct wr_snapshot_descriptor) list;
 	/** From an inode to its place in the list, plus one. */
 	struct wr_map by_inode;
 	/** How often the kernel was asked for a peer, and how often it told. */
@@ -25,7 +25,7 @@ struct snapshot {
 	struct sockets sockets;
 	/** The threads that were runnable, and the CPU time that each had used. */
 	WR_VEC(struct runner {
-		struct wr_listed_thread thread;
+		struct wr_snapshot_thread thread;
 		uint64_t used;
 	}) runners;
 	/** /proc kept the syscall or the descriptors of some from us. */
@@ -42,7 +42,7 @@ void snapshot_free(struct snapshot *snapshot);
 
 /** Set the kind, name and peer of a process's socket. */
 void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
-		      struct wr_listed_descriptor *descriptor);
+		      struct wr_snapshot_descriptor *descriptor);
 
 /** Whether any of its threads has yet to exit. */
 bool process_is_alive(int32_t pid);

@@ -32,7 +32,7 @@ static void skip_words(char **rest, int count)
 }
 
 static void add_socket(struct sockets *sockets, const char *inode,
-		       struct wr_listed_descriptor socket)
+		       struct wr_snapshot_descriptor socket)
 {
 	wr_vec_push(&sockets->list, socket);
 	wr_map_set(&sockets->by_inode, strtoull(inode, NULL, 10), (uint32_t)sockets->list.count);
@@ -65,7 +65,7 @@ static const char *address_text(struct wr_sidecar *sidecar, const char *hex)
 /** "0: LOCAL REMOTE STATE QUEUES TIMER RETRIES UID TIMEOUT INODE ..." */
 static void read_inet_row(struct snapshot *snapshot, const char *kind, char *row)
 {
-	struct wr_listed_descriptor socket = { .kind = kind };
+	struct wr_snapshot_descriptor socket = { .kind = kind };
 
 	skip_words(&row, 1);
 	socket.name = address_text(snapshot->sidecar, take_word(&row));
@@ -83,7 +83,7 @@ static void read_unix_row(struct snapshot *snapshot, const char *kind, char *row
 		FLAG_ACCEPTS = 0x10000,
 		STATE_CONNECTED = 3,
 	};
-	struct wr_listed_descriptor socket = { .kind = kind, .peer = "" };
+	struct wr_snapshot_descriptor socket = { .kind = kind, .peer = "" };
 
 	skip_words(&row, 3);
 
@@ -155,7 +155,7 @@ static bool ask_for_peer(uint64_t inode, uint32_t *peer)
 	return true;
 }
 
-static const struct wr_listed_descriptor *find(const struct sockets *sockets, uint64_t inode)
+static const struct wr_snapshot_descriptor *find(const struct sockets *sockets, uint64_t inode)
 {
 	const uint32_t place = inode ? wr_map_get(&sockets->by_inode, inode) : 0;
 
@@ -163,7 +163,7 @@ static const struct wr_listed_descriptor *find(const struct sockets *sockets, ui
 }
 
 void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
-		      struct wr_listed_descriptor *descriptor)
+		      struct wr_snapshot_descriptor *descriptor)
 {
 	struct sockets *sockets = &snapshot->sockets;
 	WR_AUTO_FREE char *link = system_link("/proc/%" PRId32 "/ns/net", pid);
@@ -172,7 +172,7 @@ void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
 	if (wr_intern_text(&sockets->namespaces, link ? link : "unknown") > known)
 		read_tables(snapshot, pid);
 
-	const struct wr_listed_descriptor *socket = find(sockets, inode);
+	const struct wr_snapshot_descriptor *socket = find(sockets, inode);
 
 	descriptor->kind = socket ? socket->kind : "socket";
 	if (!socket)
@@ -189,7 +189,7 @@ void sockets_describe(struct snapshot *snapshot, int32_t pid, uint64_t inode,
 	sockets->questions++;
 	sockets->answers += ask_for_peer(inode, &peer_inode);
 
-	const struct wr_listed_descriptor *peer = find(sockets, peer_inode);
+	const struct wr_snapshot_descriptor *peer = find(sockets, peer_inode);
 
 	descriptor->peer = peer ? peer->name : "";
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "events/sidecar.h"
+#include "sources/sidecar/sidecar.h"
 
 struct store {
 	/** Where the recording is to be, and where perf writes it. */

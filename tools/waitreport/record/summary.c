@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "advice.h"
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 #include "heading.h"
 
 enum {
@@ -42,7 +42,7 @@ static struct wr_error *begin(struct app *app, void *arg)
 	struct closing *closing = arg;
 
 	if (!closing->setup->request->quiet)
-		wr_report_attach(&closing->report, &app->study);
+		wr_report_attach(&closing->report, &app->scope);
 	return NULL;
 }
 
@@ -52,8 +52,8 @@ static struct wr_error *end(struct app *app, void *arg)
 
 	if (!closing->setup->request->quiet)
 		wr_report_collect(&closing->report);
-	closing->contents = *app->study.contents;
-	closing->system_wide = app->study.facts->system_wide;
+	closing->contents = *app->scope.contents;
+	closing->system_wide = app->scope.facts->system_wide;
 	closing->size = wr_reader_totals(app->recording->reader).size;
 	return NULL;
 }
@@ -80,22 +80,22 @@ static bool is_left_out(const struct closing *closing, enum wr_state state)
 /** Such as " in read: take <- serve". */
 static void print_where(const struct text *text, const struct wr_report_key *key)
 {
-	const char *syscall = wr_catalog_text(text->catalog, key->syscall);
+	const char *syscall_name = wr_name_table_text(text->names, key->syscall_name);
 
 	// A word in brackets says what else than a syscall it was.
-	if (*syscall && (*syscall != '[' || key->state != WR_STATE_PREEMPTED))
-		text_printf(text, " %s%s", *syscall == '[' ? "" : "in ", syscall);
-	text_printf(text, "%s", key->stack ? ": " : "");
-	text_callers(text, key->stack, TOP_CALLERS);
+	if (*syscall_name && (*syscall_name != '[' || key->state != WR_STATE_PREEMPTED))
+		text_printf(text, " %s%s", *syscall_name == '[' ? "" : "in ", syscall_name);
+	text_printf(text, "%s", key->named_chain ? ": " : "");
+	text_callers(text, key->named_chain, TOP_CALLERS);
 }
 
 /** Rows whose lines would read the same get the same number. */
-static uint32_t line_number(struct wr_pool *lines, struct wr_catalog *catalog,
+static uint32_t line_number(struct wr_pool *lines, struct wr_name_table *names,
 			    const struct wr_report_key *key)
 {
 	WR_AUTO_FREE char *line = NULL;
 	size_t size;
-	const struct text text = { open_memstream(&line, &size), catalog };
+	const struct text text = { open_memstream(&line, &size), names };
 
 	if (!text.file)
 		wr_out_of_memory();
@@ -115,9 +115,8 @@ static void gather_places(struct closing *closing)
 		if (is_left_out(closing, row->key.state))
 			continue;
 
-		struct place *place =
-			wr_vec_at(&closing->places,
-				  line_number(&lines, &closing->app.catalog, &row->key) - 1);
+		struct place *place = wr_vec_at(
+			&closing->places, line_number(&lines, &closing->app.names, &row->key) - 1);
 
 		place->key = place->key ? place->key : &row->key;
 		place->total += row->stats.total;
@@ -126,7 +125,7 @@ static void gather_places(struct closing *closing)
 			place->state = row->key.state;
 		place->bounds |= wr_bounds_of(row->key.bound);
 		// A run-queue span counts as one with the wait that it follows, if that is shown.
-		if (row->key.state != WR_STATE_RUNQUEUE || !row->key.stack ||
+		if (row->key.state != WR_STATE_RUNQUEUE || !row->key.named_chain ||
 		    leaves_out_sleep(closing))
 			place->count += row->stats.count;
 	}
@@ -148,7 +147,7 @@ static void print_places(struct closing *closing)
 			break;
 		text_padded(text, bounded_text(text, place->total, place->bounds).text, 10);
 		text_padded(text, count_text(wr_max(place->count, 1), "wait").text, 13);
-		text_printf(text, "  %s  ", wr_catalog_text(text->catalog, place->key->who.comm));
+		text_printf(text, "  %s  ", wr_name_table_text(text->names, place->key->who.comm));
 		text_state(text, place->state, 0);
 		print_where(text, place->key);
 		text_newline(text);
@@ -174,7 +173,7 @@ static uint64_t time_in(const struct closing *closing, const char *syscalls)
 
 	wr_vec_each(place, &closing->places) {
 		WR_AUTO_FREE char *word = wr_format(
-			" %s ", wr_catalog_text(&closing->app.catalog, place->key->syscall));
+			" %s ", wr_name_table_text(&closing->app.names, place->key->syscall_name));
 
 		total += strstr(syscalls, word) ? place->total : 0;
 	}

@@ -74,13 +74,13 @@ static enum wr_state state_of(char letter)
 	}
 }
 
-static char *task_text(const struct wr_listed_thread *thread, const char *name)
+static char *task_text(const struct wr_snapshot_thread *thread, const char *name)
 {
 	return system_text("/proc/%" PRId32 "/task/%" PRId32 "/%s", thread->pid, thread->tid, name);
 }
 
 /** "NUMBER ARGUMENT... SP PC"; outside a syscall "-1 SP PC"; or "running". */
-static void read_syscall(struct snapshot *snapshot, struct wr_listed_thread *thread)
+static void read_syscall(struct snapshot *snapshot, struct wr_snapshot_thread *thread)
 {
 	WR_AUTO_FREE char *text = task_text(thread, "syscall");
 	uint64_t values[WR_SYSCALL_ARGS + 2];
@@ -111,7 +111,7 @@ static void read_syscall(struct snapshot *snapshot, struct wr_listed_thread *thr
 }
 
 /** Only root may read the kernel's stack: "[<0>] pipe_read+0x2f1/0x410", innermost first. */
-static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_listed_thread *thread)
+static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_snapshot_thread *thread)
 {
 	WR_AUTO_FREE char *stack = task_text(thread, "stack");
 
@@ -133,7 +133,7 @@ static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_listed_threa
 			    wr_sidecar_keep(sidecar, channel, strcspn(channel, " \n")));
 }
 
-static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thread, size_t most)
+static void read_stack(struct wr_sidecar *sidecar, struct wr_snapshot_thread *thread, size_t most)
 {
 	WR_AUTO_FREE char *path =
 		system_path("/proc/%" PRId32 "/task/%" PRId32 "/mem", thread->pid, thread->tid);
@@ -157,8 +157,8 @@ static void read_stack(struct wr_sidecar *sidecar, struct wr_listed_thread *thre
 static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, size_t stack_size)
 {
 	const struct task_status status = status_of(pid, tid);
-	const struct wr_listed_thread seen = { pid, tid, recording_clock(),
-					       state_of(status.state) };
+	const struct wr_snapshot_thread seen = { pid, tid, recording_clock(),
+						 state_of(status.state) };
 
 	if (seen.state == WR_STATE_RUNNING)
 		wr_vec_push(&snapshot->runners, (struct runner){ seen, status.cpu_ticks });
@@ -166,7 +166,7 @@ static void list_thread(struct snapshot *snapshot, int32_t pid, int32_t tid, siz
 		return;
 	wr_vec_push(&snapshot->sidecar->threads, seen);
 
-	struct wr_listed_thread *thread = wr_vec_last(&snapshot->sidecar->threads);
+	struct wr_snapshot_thread *thread = wr_vec_last(&snapshot->sidecar->threads);
 
 	read_syscall(snapshot, thread);
 	read_kernel_chain(snapshot->sidecar, thread);

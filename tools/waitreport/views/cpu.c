@@ -36,17 +36,17 @@ uint64_t bucket_start(uint64_t bucket)
 	return !bucket ? 0 : bucket < 64 ? UINT64_C(1) << bucket : UINT64_MAX;
 }
 
-static bool can_answer(const struct wr_study *study)
+static bool can_answer(const struct wr_scope *scope)
 {
-	return study->facts->has_switch_outs || study->contents->interrupts;
+	return scope->facts->has_switch_outs || scope->contents->interrupts;
 }
 
 static struct wr_error *begin(struct app *app, void *arg)
 {
 	struct job *job = arg;
 
-	wr_cpu_use_attach(&job->use, &app->study);
-	return can_answer(&app->study)
+	wr_cpu_use_attach(&job->use, &app->scope);
+	return can_answer(&app->scope)
 		       ? NULL
 		       : advice_refuse(app, cpu_view.needs,
 				       "does not have every switch, nor any interrupts");
@@ -55,14 +55,14 @@ static struct wr_error *begin(struct app *app, void *arg)
 static struct wr_error *end(struct app *app, void *arg)
 {
 	struct job *job = arg;
-	const struct wr_contents *contents = app->study.contents;
+	const struct wr_contents *contents = app->scope.contents;
 
 	wr_cpu_use_collect(&job->use);
 	job->has_interrupts |= contents->interrupts;
-	if (!app->study.facts->has_switch_outs)
+	if (!app->scope.facts->has_switch_outs)
 		note_lack(app, cpu_view.needs,
 			  "the switches were not recorded, so only interrupts are known");
-	else if (!app->study.facts->system_wide)
+	else if (!app->scope.facts->system_wide)
 		note_lack(
 			app, cpu_view.needs,
 			"a per-task recording shows only the first task to preempt a thread; -a adds the others, their exact times, and who was ahead after a wake-up");
@@ -135,11 +135,11 @@ static void write_json(struct app *app, const struct wr_cpu_use *use)
 	struct table table;
 
 	json_open(&json, '{');
-	table_begin_in(&table, json_key(&json, "rows"), &app->catalog, thief_columns);
+	table_begin_in(&table, json_key(&json, "rows"), &app->names, thief_columns);
 	write_thieves(&table, use);
-	table_begin_in(&table, json_key(&json, "histograms"), &app->catalog, bucket_columns);
+	table_begin_in(&table, json_key(&json, "histograms"), &app->names, bucket_columns);
 	write_buckets(&table, use);
-	table_begin_in(&table, json_key(&json, "migrations"), &app->catalog, migration_columns);
+	table_begin_in(&table, json_key(&json, "migrations"), &app->names, migration_columns);
 	wr_vec_each(migration, &use->migrations) {
 		table_id(&table, migration->from);
 		table_id(&table, migration->to);
@@ -160,7 +160,7 @@ static void write_result(struct app *app, const struct job *job)
 	} else if (options->format == FORMAT_JSON && !options->histogram) {
 		write_json(app, &job->use);
 	} else {
-		table_begin(&table, app->output.file, options->format, &app->catalog,
+		table_begin(&table, app->output.file, options->format, &app->names,
 			    options->histogram ? bucket_columns : thief_columns);
 		(options->histogram ? write_buckets : write_thieves)(&table, &job->use);
 	}

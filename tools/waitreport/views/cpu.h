@@ -2,7 +2,7 @@
 /* What the files of the cpu view share. */
 #pragma once
 
-#include "analysis/cpu.h"
+#include "analysis/cpu/cpu.h"
 #include "app.h"
 
 const char *thief_kind_name(enum wr_thief_kind kind);

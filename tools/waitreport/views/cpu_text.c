@@ -30,11 +30,11 @@ static void add_thief(struct grid *grid, const struct wr_thief *thief, const str
 	grid_cell(grid, "%s", duration_text(text, stats->max).text);
 	if (thief->key.kind != WR_THIEF_TASK)
 		grid_cell(grid, "%s %" PRId32 " %s", thief_kind_name(thief->key.kind), who.tid,
-			  wr_catalog_text(text->catalog, who.comm));
+			  wr_name_table_text(text->names, who.comm));
 	else if (who.tid >= 0 && who.pid >= 0 && who.pid != who.tid)
-		grid_cell(grid, "%s of pid %" PRId32, who_text(text->catalog, who), who.pid);
+		grid_cell(grid, "%s of pid %" PRId32, who_text(text->names, who), who.pid);
 	else
-		grid_cell(grid, "%s", who_text(text->catalog, who));
+		grid_cell(grid, "%s", who_text(text->names, who));
 }
 
 /** NULL if the thief took nothing from threads in that state. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 
 #include <inttypes.h>
 
@@ -28,7 +28,7 @@ static struct wr_error *begin(struct app *app, void *arg)
 	struct comparison *comparison = arg;
 
 	comparison->report = (struct wr_report){ .grouping = WR_BY_NAME };
-	wr_report_attach(&comparison->report, &app->study);
+	wr_report_attach(&comparison->report, &app->scope);
 	return app_need_waits(app);
 }
 
@@ -36,16 +36,16 @@ static struct wr_error *end(struct app *app, void *arg)
 {
 	struct comparison *comparison = arg;
 	const enum wr_side side = comparison->side++;
-	const struct wr_interval window = wr_study_window(&app->study);
-	const struct wr_timeline_facts *facts = app->study.facts;
+	const struct wr_interval window = wr_scope_window(&app->scope);
+	const struct wr_timeline_facts *facts = app->scope.facts;
 	struct wr_error *error = app_check_waits(app);
 
 	wr_report_collect(&comparison->report);
-	wr_diff_add(&comparison->diff, &app->catalog, side, &comparison->report,
+	wr_diff_add(&comparison->diff, &app->names, side, &comparison->report,
 		    wr_minus(wr_min(facts->end, window.end), wr_max(facts->start, window.start)));
 	wr_report_free(&comparison->report);
 	comparison->has_chains[side] =
-		app->study.contents->switch_chains || app->study.contents->off_cpu;
+		app->scope.contents->switch_chains || app->scope.contents->off_cpu;
 	// Nothing is summed over the two.
 	comparison->overviews[side] = app->overview;
 	app->overview = (struct overview){ 0 };
@@ -63,7 +63,7 @@ static void write_table(struct app *app, const struct wr_diff *diff)
 	};
 	struct table table;
 
-	table_begin(&table, app->output.file, app->options.format, &app->catalog, columns);
+	table_begin(&table, app->output.file, app->options.format, &app->names, columns);
 	wr_vec_each(row, &diff->rows) {
 		const struct wr_diff_sum *before = &row->sides[WR_BEFORE];
 		const struct wr_diff_sum *after = &row->sides[WR_AFTER];
@@ -79,8 +79,8 @@ static void write_table(struct app *app, const struct wr_diff *diff)
 		table_bool(&table, row->regression);
 		table_text(&table, row->comm);
 		table_string(&table, wr_state_name(row->state));
-		table_text(&table, row->syscall);
-		table_stack(&table, row->stack);
+		table_text(&table, row->syscall_name);
+		table_chain(&table, row->named_chain);
 	}
 	table_end(&table);
 }
@@ -123,10 +123,10 @@ static void print_figures(const struct text *text, const struct wr_diff_row *row
 static void print_row(const struct text *text, const struct wr_diff_row *row)
 {
 	print_figures(text, row);
-	text_printf(text, "%s: ", who_text(text->catalog, (struct wr_who){ row->comm, -1, -1 }));
+	text_printf(text, "%s: ", who_text(text->names, (struct wr_who){ row->comm, -1, -1 }));
 	text_state(text, row->state, 0);
-	if (row->syscall)
-		text_printf(text, " (%s)", wr_catalog_text(text->catalog, row->syscall));
+	if (row->syscall_name)
+		text_printf(text, " (%s)", wr_name_table_text(text->names, row->syscall_name));
 	if (row->example) {
 		text_printf(text, " in ");
 		text_callers(text, row->example, MOST_CALLERS);
@@ -187,11 +187,11 @@ static void announce(struct app *app, const struct wr_diff *diff)
 	if (!worst)
 		worst = &diff->all;
 
-	const struct wr_site *caller = wr_catalog_caller(&app->catalog, worst->example);
+	const struct wr_named_frame *caller = wr_name_table_caller(&app->names, worst->example);
 	WR_AUTO_FREE char *message =
 		count ? wr_format("%s grew past --fail-over; the largest%s%s",
 				  count_text(count, "call chain").text, caller ? ", in " : "",
-				  caller ? wr_catalog_text(&app->catalog, caller->label) : "")
+				  caller ? wr_name_table_text(&app->names, caller->label) : "")
 		      : wr_strdup("the total wait time grew past --fail-over; it");
 
 	wr_append(&message, "%s went from %s to %s", caller ? "," : "",
@@ -233,7 +233,7 @@ static void write_result(struct app *app, struct comparison *comparison)
 	if (app->options.format == FORMAT_TEXT)
 		write_text(app, comparison);
 	else if (app->options.format == FORMAT_FOLDED)
-		write_folded_diff(app->output.file, &app->catalog, diff);
+		write_folded_diff(app->output.file, &app->names, diff);
 	else
 		write_table(app, diff);
 	if (failed)

@@ -14,15 +14,15 @@ enum {
 
 void files_attach(struct app *app, struct wr_files *files)
 {
-	wr_files_attach(files, &app->study);
+	wr_files_attach(files, &app->scope);
 }
 
 void files_collect(struct app *app, struct wr_files *files)
 {
 	wr_files_collect(files);
 
-	const bool paths = files->lacks_paths && !app->study.contents->paths;
-	const bool addresses = files->lacks_addresses && !app->study.contents->sockets;
+	const bool paths = files->lacks_paths && !app->scope.contents->paths;
+	const bool addresses = files->lacks_addresses && !app->scope.contents->sockets;
 	WR_AUTO_FREE char *line = advice_line(app, files_view.needs);
 
 	if (paths || addresses)
@@ -41,14 +41,14 @@ const char *const files_columns[] = {
 void files_write_rows(struct table *table, const struct wr_files *files)
 {
 	wr_vec_each(row, &files->rows) {
-		const struct wr_call_group *group = &files->waits.groups.data[row->key.group];
+		const struct wr_syscall_group *group = &files->waits.groups.data[row->key.group];
 
 		table_who(table, group->who);
 		table_id(table, row->key.fd);
 		table_text(table, row->key.target);
 		table_string(table, wr_file_kind_name(row->key.kind));
 		table_bool(table, row->guessed);
-		table_text(table, row->key.syscall);
+		table_text(table, row->key.syscall_name);
 		table_number(table, row->sums.stats.count);
 		table_number(table, row->sums.errors);
 		if (row->has_bytes)
@@ -59,10 +59,10 @@ void files_write_rows(struct table *table, const struct wr_files *files)
 		table_call_waits(table, &row->sums);
 		table_number(table, row->sums.stats.max);
 		table_real(table, percent_of(row->sums.stats.total, group->time));
-		table_text(table, wr_cause_text(table->catalog, &row->waker));
+		table_text(table, wr_named_waker_text(table->names, &row->waker));
 		table_id(table, row->waker.kind == WR_WAKER_THREAD ? row->waker.who.tid : -1);
 		table_number(table, row->waker_time);
-		table_stack(table, row->stack);
+		table_chain(table, row->named_chain);
 	}
 }
 
@@ -86,7 +86,7 @@ static int time_width(const struct text *text)
 	return text->exact_times ? 17 : 10;
 }
 
-static void print_figures(const struct text *text, const struct wr_call_sums *sums,
+static void print_figures(const struct text *text, const struct wr_syscall_sums *sums,
 			  struct word bytes, const char *who)
 {
 	text_printf(text, " %*s %*s %8" PRIu64 " %8s  ", time_width(text),
@@ -98,32 +98,32 @@ static void print_figures(const struct text *text, const struct wr_call_sums *su
 static void print_row(const struct text *text, const struct wr_files *files,
 		      const struct wr_file_row *row)
 {
-	const struct wr_call_group *group = &files->waits.groups.data[row->key.group];
+	const struct wr_syscall_group *group = &files->waits.groups.data[row->key.group];
 	const int indent = 2 * time_width(text) + WHO_WIDTH + 32;
 	// What is a small part of the time does not explain it.
 	const bool has_waker =
 		row->waker.kind == WR_WAKER_THREAD && row->waker_time >= row->sums.stats.total / 20;
-	const struct wr_site *caller = wr_catalog_caller(text->catalog, row->stack);
+	const struct wr_named_frame *caller = wr_name_table_caller(text->names, row->named_chain);
 	// The C library's wrapper would only repeat the syscall's name.
-	const bool has_caller = caller && !wr_catalog_is_runtime(text->catalog, caller);
+	const bool has_caller = caller && !wr_name_table_is_runtime(text->names, caller);
 
 	text_printf(text, "%6.2f%%", percent_of(row->sums.stats.total, group->time));
 	print_figures(text, &row->sums, bytes_text(row->has_bytes, row->bytes),
-		      who_text(text->catalog, group->who));
-	text_printf(text, " %s on ", wr_catalog_text(text->catalog, row->key.syscall));
+		      who_text(text->names, group->who));
+	text_printf(text, " %s on ", wr_name_table_text(text->names, row->key.syscall_name));
 	if (row->key.fd >= 0)
 		text_printf(text, "fd %" PRId32 ", ", row->key.fd);
-	text_styled(text, STYLE_STRONG, "%s", wr_catalog_text(text->catalog, row->key.target));
+	text_styled(text, STYLE_STRONG, "%s", wr_name_table_text(text->names, row->key.target));
 	text_newline(text);
 	if (!has_waker && !has_caller)
 		return;
 	text_printf(text, "%*s%s", indent, "", has_caller ? "in " : "");
 	if (has_caller)
-		text_callers(text, row->stack, MOST_CALLERS);
+		text_callers(text, row->named_chain, MOST_CALLERS);
 	if (has_waker)
-		text_printf(
-			text, "%swoken by %s", has_caller ? "; " : "",
-			wr_catalog_text(text->catalog, wr_cause_text(text->catalog, &row->waker)));
+		text_printf(text, "%swoken by %s", has_caller ? "; " : "",
+			    wr_name_table_text(text->names,
+					       wr_named_waker_text(text->names, &row->waker)));
 	if (has_waker && percent_of(row->waker_time, row->sums.waited) < 95)
 		text_printf(text, " for %.0f%% of the waiting",
 			    percent_of(row->waker_time, row->sums.waited));
@@ -147,10 +147,11 @@ static void print_small_rows(const struct app *app, const struct wr_files *files
 		}
 		text_printf(text, "%7s", "");
 		print_figures(text, &family->sums, bytes_text(family->has_bytes, family->bytes),
-			      who_text(text->catalog, (struct wr_who){ family->comm, -1, -1 }));
-		text_line(text, " %s in %s: %s", wr_catalog_text(text->catalog, family->syscall),
+			      who_text(text->names, (struct wr_who){ family->comm, -1, -1 }));
+		text_line(text, " %s in %s: %s",
+			  wr_name_table_text(text->names, family->syscall_name),
 			  count_text(family->rows, "small row").text,
-			  wr_catalog_text(text->catalog, family->family));
+			  wr_name_table_text(text->names, family->family));
 	}
 	if (rest)
 		text_line(text, "%7s %*s  [%s below %g%%; --csv lists all]", "", time_width(text),
@@ -211,8 +212,7 @@ static struct wr_error *run(struct app *app)
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &files);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog,
-			    files_columns);
+		table_begin(&table, app->output.file, options->format, &app->names, files_columns);
 		files_write_rows(&table, &files);
 		table_end(&table);
 	}

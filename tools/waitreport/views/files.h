@@ -4,7 +4,7 @@
  * call files_attach() and files_collect() for each recording, and then:
  *
  *	wr_files_sort(&files);
- *	table_begin_in(&table, json, catalog, files_columns);
+ *	table_begin_in(&table, json, name table, files_columns);
  *	files_write_rows(&table, &files);
  *	table_end(&table);
  */

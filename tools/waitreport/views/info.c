@@ -7,12 +7,12 @@
 
 static uint32_t text_of(struct app *app, const char *text)
 {
-	return text ? wr_catalog_add_text(&app->catalog, text) : 0;
+	return text ? wr_name_table_add_text(&app->names, text) : 0;
 }
 
 static void describe(struct app *app, struct info *info)
 {
-	const struct wr_meta *meta = app->study.meta;
+	const struct wr_meta *meta = app->scope.meta;
 	const struct wr_machine *machine = &meta->machine;
 	WR_AUTO_FREE char *command =
 		shell_words(meta->command_line.data, meta->command_line.count - meta->added_words);
@@ -31,28 +31,28 @@ static void describe(struct app *app, struct info *info)
 	info->command = text_of(app, command);
 	info->cpus = machine->cpus;
 	info->big_endian = machine->big_endian;
-	info->system_wide = app->study.facts->system_wide;
-	info->pid_namespace = app->study.facts->pid_namespace;
-	info->start = app->study.facts->start;
-	info->end = app->study.facts->end;
+	info->system_wide = app->scope.facts->system_wide;
+	info->pid_namespace = app->scope.facts->pid_namespace;
+	info->start = app->scope.facts->start;
+	info->end = app->scope.facts->end;
 }
 
 static void count(struct app *app, struct info *info)
 {
-	const struct wr_study *study = &app->study;
+	const struct wr_scope *scope = &app->scope;
 	const struct wr_reader_totals totals = wr_reader_totals(app->recording->reader);
 
 	info->samples += totals.samples;
 	info->records += totals.records;
 	info->malformed += totals.malformed;
 	info->out_of_order += totals.out_of_order;
-	info->unknown_records += study->meta->unknown_records;
-	info->unknown_features += study->meta->unknown_features;
-	info->holes += study->facts->holes;
-	info->throttles += study->facts->throttles;
-	for (uint32_t id = 1; id <= study->facts->threads; id++)
-		info->threads += wr_timeline_thread(study->timeline, id)->recorded;
-	wr_vec_each(attr, &study->meta->attrs.list) {
+	info->unknown_records += scope->meta->unknown_records;
+	info->unknown_features += scope->meta->unknown_features;
+	info->holes += scope->facts->holes;
+	info->throttles += scope->facts->throttles;
+	for (uint32_t id = 1; id <= scope->facts->threads; id++)
+		info->threads += wr_timeline_thread(scope->timeline, id)->recorded;
+	wr_vec_each(attr, &scope->meta->attrs.list) {
 		const uint32_t name = text_of(app, wr_events_name(app->recording->events, *attr));
 
 		if (!wr_map_get(&info->event_places, name)) {
@@ -68,7 +68,7 @@ static void list_missing(struct app *app, struct info *info)
 {
 	struct wr_missing_binary binary;
 
-	for (size_t i = 0; wr_stacks_missing(app->study.stacks, i, &binary); i++) {
+	for (size_t i = 0; wr_stacks_missing(app->scope.stacks, i, &binary); i++) {
 		const struct missing_binary missing = { text_of(app, binary.path),
 							text_of(app, binary.build_id),
 							text_of(app, binary.reason) };
@@ -83,12 +83,12 @@ static void list_missing(struct app *app, struct info *info)
 
 static void advise(struct app *app, struct info *info)
 {
-	const struct wr_contents *contents = app->study.contents;
+	const struct wr_contents *contents = app->scope.contents;
 	unsigned int needs = 0;
-	bool lacking = !app->study.facts->has_switch_ins || !contents->switch_chains;
+	bool lacking = !app->scope.facts->has_switch_ins || !contents->switch_chains;
 
 	for (size_t i = 0; i < view_count; i++) {
-		const bool answers = !views[i]->can_answer || views[i]->can_answer(&app->study);
+		const bool answers = !views[i]->can_answer || views[i]->can_answer(&app->scope);
 
 		info->unanswered |= (uint32_t)!answers << i;
 		needs |= views[i]->needs;
@@ -103,7 +103,7 @@ static void advise(struct app *app, struct info *info)
 
 static struct wr_error *begin(struct app *app, void *arg)
 {
-	wr_quality_attach(&((struct info *)arg)->quality, &app->study);
+	wr_quality_attach(&((struct info *)arg)->quality, &app->scope);
 	return NULL;
 }
 

@@ -2,13 +2,13 @@
 /* The facts that `info` gathers, between the view and its printers. */
 #pragma once
 
-#include "analysis/quality.h"
+#include "analysis/info/quality.h"
 #include "app.h"
 
 /** The counts sum all recordings; the descriptions are the first one's. */
 struct info {
 	struct wr_quality quality;
-	/** Texts of the catalog; 0 if not known. */
+	/** Texts of the name table; 0 if not known. */
 	uint32_t container, hostname, kernel, arch, cpu_model, perf_version, command, advice;
 	uint32_t cpus;
 	bool big_endian, system_wide, pid_namespace;

@@ -19,7 +19,7 @@ static struct table *row(struct writer *writer, const char *key)
 
 static void put_text(struct writer *writer, const char *key, uint32_t text)
 {
-	const char *value = text ? wr_catalog_text(&writer->app->catalog, text) : NULL;
+	const char *value = text ? wr_name_table_text(&writer->app->names, text) : NULL;
 
 	if (writer->is_json)
 		json_string(json_key(&writer->json, key), value);
@@ -59,7 +59,7 @@ static void put_facts(struct writer *writer, const struct info *info)
 	const struct wr_summary *summary = &writer->app->summary;
 	const struct wr_quality *quality = &info->quality;
 
-	put_text(writer, "file", wr_catalog_add_text(&writer->app->catalog, overview->name));
+	put_text(writer, "file", wr_name_table_add_text(&writer->app->names, overview->name));
 	put_count(writer, "recordings", overview->recordings);
 	put_text(writer, "container", info->container);
 	put_flag(writer, "big_endian", info->big_endian);
@@ -103,13 +103,13 @@ static void put_json_lists(struct writer *writer, const struct info *info)
 	struct json *json = &writer->json;
 	struct table *table = &writer->table;
 
-	table_begin_in(table, json_key(json, "events"), &writer->app->catalog, event_columns);
+	table_begin_in(table, json_key(json, "events"), &writer->app->names, event_columns);
 	wr_vec_each(event, &info->events) {
 		table_text(table, event->name);
 		table_number(table, event->samples);
 	}
 	table_end(table);
-	table_begin_in(table, json_key(json, "missing_binaries"), &writer->app->catalog,
+	table_begin_in(table, json_key(json, "missing_binaries"), &writer->app->names,
 		       binary_columns);
 	wr_vec_each(binary, &info->missing) {
 		table_text(table, binary->path);
@@ -132,7 +132,7 @@ static void put_csv_lists(struct writer *writer, const struct info *info)
 {
 	wr_vec_each(event, &info->events) {
 		WR_AUTO_FREE char *key =
-			wr_format("event %s", wr_catalog_text(&writer->app->catalog, event->name));
+			wr_format("event %s", wr_name_table_text(&writer->app->names, event->name));
 
 		put_count(writer, key, event->samples);
 	}
@@ -154,7 +154,7 @@ void print_info_data(struct app *app, const struct info *info)
 		put_json_lists(&writer, info);
 		json_close(&writer.json, '}');
 	} else {
-		table_begin(&writer.table, app->output.file, FORMAT_CSV, &app->catalog, columns);
+		table_begin(&writer.table, app->output.file, FORMAT_CSV, &app->names, columns);
 		put_facts(&writer, info);
 		put_csv_lists(&writer, info);
 		table_end(&writer.table);

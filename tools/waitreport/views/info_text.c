@@ -11,7 +11,7 @@ static void label(const struct text *text, const char *name)
 
 static const char *or_else(const struct app *app, uint32_t text, const char *otherwise)
 {
-	return text ? wr_catalog_text(&app->catalog, text) : otherwise;
+	return text ? wr_name_table_text(&app->names, text) : otherwise;
 }
 
 static void print_origin(const struct app *app, const struct info *info)

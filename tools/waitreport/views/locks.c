@@ -10,9 +10,9 @@ enum {
 	MOST_CALLERS = 3
 };
 
-static bool can_answer(const struct wr_study *study)
+static bool can_answer(const struct wr_scope *scope)
 {
-	const struct wr_contents *contents = study->contents;
+	const struct wr_contents *contents = scope->contents;
 
 	return wr_has_waits(contents) &&
 	       (contents->switch_chains || contents->syscalls || contents->off_cpu);
@@ -20,12 +20,12 @@ static bool can_answer(const struct wr_study *study)
 
 static struct wr_error *begin(struct app *app, void *locks)
 {
-	wr_locks_attach(locks, &app->study);
-	if (can_answer(&app->study))
+	wr_locks_attach(locks, &app->scope);
+	if (can_answer(&app->scope))
 		return NULL;
 	return advice_refuse(
 		app, locks_view.needs,
-		wr_has_waits(app->study.contents)
+		wr_has_waits(app->scope.contents)
 			? "has neither call chains nor syscalls to tell waits for locks by"
 			: "has no events about waiting");
 }
@@ -33,14 +33,15 @@ static struct wr_error *begin(struct app *app, void *locks)
 static struct wr_error *end(struct app *app, void *arg)
 {
 	struct wr_locks *locks = arg;
-	const struct wr_contents *contents = app->study.contents;
-	const bool by_site = locks->lacks_addresses && !contents->syscalls;
+	const struct wr_contents *contents = app->scope.contents;
+	const bool by_frame = locks->lacks_addresses && !contents->syscalls;
 
 	wr_locks_collect(locks);
-	if (by_site || (locks->rows.count && !contents->wakeup_chains))
+	if (by_frame || (locks->rows.count && !contents->wakeup_chains))
 		note_lack(
 			app, locks_view.needs,
-			by_site ? "locks are told apart by call site, as their addresses were not recorded"
+			by_frame
+				? "locks are told apart by call site, as their addresses were not recorded"
 				: "the chains that released the locks were not recorded");
 	return app_check_waits(app);
 }
@@ -60,13 +61,13 @@ void locks_write_rows(struct table *table, const struct wr_locks *locks)
 		table_number(table, wr_stats_percentile(&row->stats, 50));
 		table_number(table, wr_stats_percentile(&row->stats, 99));
 		table_string(table, wr_bounds_name(row->bounds));
-		table_stack(table, row->key.stack);
-		table_text(table, wr_cause_text(table->catalog, &row->key.releaser));
-		table_stack(table, row->key.releaser.stack);
+		table_chain(table, row->key.named_chain);
+		table_text(table, wr_named_waker_text(table->names, &row->key.releaser));
+		table_chain(table, row->key.releaser.named_chain);
 		table_number(table, row->releaser_waited);
 		table_string(table, row->holdup.total ? wr_state_name(row->holdup.state) : "");
-		table_text(table, row->holdup.syscall);
-		table_stack(table, row->holdup.stack);
+		table_text(table, row->holdup.syscall_name);
+		table_chain(table, row->holdup.named_chain);
 	}
 }
 
@@ -91,11 +92,11 @@ const char *const locks_columns[] = {
 	NULL,
 };
 
-static void print_place(const struct text *text, const char *before, uint32_t stack)
+static void print_place(const struct text *text, const char *before, uint32_t named_chain)
 {
-	if (stack) {
+	if (named_chain) {
 		text_printf(text, "%s", before);
-		text_callers(text, stack, MOST_CALLERS);
+		text_callers(text, named_chain, MOST_CALLERS);
 	}
 	text_newline(text);
 }
@@ -103,13 +104,13 @@ static void print_place(const struct text *text, const char *before, uint32_t st
 static void print_release(const struct text *text, const struct wr_lock_row *row)
 {
 	const struct wr_holdup *holdup = &row->holdup;
-	const char *releaser =
-		wr_catalog_text(text->catalog, wr_cause_text(text->catalog, &row->key.releaser));
+	const char *releaser = wr_name_table_text(
+		text->names, wr_named_waker_text(text->names, &row->key.releaser));
 
 	if (row->key.releaser.kind == WR_WAKER_THREAD) {
 		text_printf(text, "%23s%s by %s", "",
 			    row->class == WR_CONTENTION ? "released" : "woken", releaser);
-		print_place(text, " in ", row->key.releaser.stack);
+		print_place(text, " in ", row->key.releaser.named_chain);
 	} else if (row->key.releaser.kind) {
 		text_line(text, "%23sended by: %s", "", releaser);
 	}
@@ -118,9 +119,10 @@ static void print_release(const struct text *text, const struct wr_lock_row *row
 		text_printf(text, "%23swhich meanwhile spent %s in ", "",
 			    duration_text(text, holdup->total).text);
 		text_state(text, holdup->state, 0);
-		if (holdup->syscall && !wr_is_runnable(holdup->state))
-			text_printf(text, " (%s)", wr_catalog_text(text->catalog, holdup->syscall));
-		print_place(text, " at ", holdup->stack);
+		if (holdup->syscall_name && !wr_is_runnable(holdup->state))
+			text_printf(text, " (%s)",
+				    wr_name_table_text(text->names, holdup->syscall_name));
+		print_place(text, " at ", holdup->named_chain);
 	}
 	if (row->releaser_queued && row->releaser_queued >= row->stats.total / 20)
 		text_line(text, "%23s%s %s waiting for this lock itself", "",
@@ -142,7 +144,7 @@ static void print_lock(const struct text *text, const struct wr_locks *locks,
 	}
 	text_newline(text);
 	text_styled(text, STYLE_STRONG, "%10s  %s %s%s", bounded_text(text, sum.total, bounds).text,
-		    wr_lock_kind_name(lock->kind), wr_catalog_text(text->catalog, lock->name),
+		    wr_lock_kind_name(lock->kind), wr_name_table_text(text->names, lock->name),
 		    lock->kind == WR_LOCK_GIL ? " (Python's GIL)" : "");
 	if (lock->pid >= 0)
 		text_printf(text, " of pid %d", (int)lock->pid);
@@ -153,11 +155,11 @@ static void print_lock(const struct text *text, const struct wr_locks *locks,
 	for (size_t i = 0; i < wr_min(count, MOST_ROWS_OF_A_LOCK); i++) {
 		text_printf(text, "%21s  %s waited",
 			    bounded_text(text, rows[i].stats.total, rows[i].bounds).text,
-			    who_text(text->catalog,
+			    who_text(text->names,
 				     (struct wr_who){ rows[i].key.waiter.comm,
 						      lock->pid < 0 ? rows[i].key.waiter.pid : -1,
 						      -1 }));
-		print_place(text, " in ", rows[i].key.stack);
+		print_place(text, " in ", rows[i].key.named_chain);
 		print_release(text, &rows[i]);
 	}
 	if (count > MOST_ROWS_OF_A_LOCK)
@@ -228,7 +230,7 @@ static struct wr_error *run(struct app *app)
 	if (!error && app->options.format == FORMAT_TEXT) {
 		write_text(app, &locks);
 	} else if (!error) {
-		table_begin(&table, app->output.file, app->options.format, &app->catalog,
+		table_begin(&table, app->output.file, app->options.format, &app->names,
 			    locks_columns);
 		locks_write_rows(&table, &locks);
 		table_end(&table);

@@ -2,7 +2,7 @@
 /* The locks view's rows, for formats that show them beside other things. */
 #pragma once
 
-#include "analysis/locks.h"
+#include "analysis/locks/locks.h"
 #include "formats/table.h"
 
 extern const char *const locks_columns[];

@@ -8,20 +8,20 @@
 
 static struct wr_error *begin(struct app *app, void *report)
 {
-	wr_report_attach(report, &app->study);
+	wr_report_attach(report, &app->scope);
 	return app_need_waits(app);
 }
 
 static struct wr_error *end(struct app *app, void *report)
 {
 	wr_report_collect(report);
-	if (!app->study.contents->switch_chains && !app->study.contents->off_cpu &&
-	    app->study.meta->formats.count)
+	if (!app->scope.contents->switch_chains && !app->scope.contents->off_cpu &&
+	    app->scope.meta->formats.count)
 		note_lack(app, NEED_WAITS, "the switches have no call chains");
-	if (app->options.wall && !app->study.contents->cpu_samples)
+	if (app->options.wall && !app->scope.contents->cpu_samples)
 		note_lack(app, NEED_WALL,
 			  "there are no CPU samples, so running time has no call chains");
-	if (app->options.wakers && !app->study.contents->wakeup_chains)
+	if (app->options.wakers && !app->scope.contents->wakeup_chains)
 		note_lack(app, NEED_WAKERS, "the wakers' call chains were not recorded");
 	return app_check_waits(app);
 }
@@ -36,7 +36,7 @@ static void write_table(struct app *app, const struct wr_report *report)
 	static const char *const with_wakers[] = { REPORT_COLUMNS, WAKER_COLUMNS, NULL };
 	struct table table;
 
-	table_begin(&table, app->output.file, app->options.format, &app->catalog,
+	table_begin(&table, app->output.file, app->options.format, &app->names,
 		    report->by_waker ? with_wakers : plain);
 	wr_vec_each(row, &report->rows) {
 		table_who(&table, row->key.who);
@@ -44,12 +44,12 @@ static void write_table(struct app *app, const struct wr_report *report)
 		table_string(&table, wr_bound_name(row->key.bound));
 		table_string(&table,
 			     wr_is_wait(row->key.state) ? wr_ending_name(row->key.ended_by) : "");
-		table_text(&table, row->key.syscall);
+		table_text(&table, row->key.syscall_name);
 		table_number(&table, row->stats.count);
 		table_number(&table, row->stats.total);
 		table_number(&table, row->stats.min);
 		table_number(&table, row->stats.max);
-		table_stack(&table, row->key.stack);
+		table_chain(&table, row->key.named_chain);
 		table_number(&table, wr_stats_percentile(&row->stats, 50));
 		table_number(&table, wr_stats_percentile(&row->stats, 99));
 		table_string(&table, wr_is_wait(row->key.state)
@@ -68,7 +68,7 @@ static void write_text(struct app *app, const struct wr_report *report)
 	print_heading(app);
 	if (!report->rows.count)
 		text_line(&app->text, "No waits to show.");
-	wr_graph_build(&graph, &app->catalog, report, app->options.callers);
+	wr_graph_build(&graph, &app->names, report, app->options.callers);
 	print_graph(&app->text, &graph, app->options.percent_limit);
 	wr_graph_free(&graph);
 }

@@ -7,20 +7,20 @@
 #include "heading.h"
 #include "views/views.h"
 
-bool has_syscalls(const struct wr_study *study)
+bool has_syscalls(const struct wr_scope *scope)
 {
-	return study->contents->syscalls;
+	return scope->contents->syscalls;
 }
 
 struct wr_error *need_syscalls(struct app *app, unsigned int needs)
 {
-	return has_syscalls(&app->study) ? NULL
+	return has_syscalls(&app->scope) ? NULL
 					 : advice_refuse(app, needs, "has no syscall events");
 }
 
 void note_syscall_limits(struct app *app, unsigned int needs)
 {
-	const struct wr_contents *contents = app->study.contents;
+	const struct wr_contents *contents = app->scope.contents;
 	WR_AUTO_FREE char *line = advice_line(app, needs);
 	const char *limit = NULL;
 
@@ -34,12 +34,12 @@ void note_syscall_limits(struct app *app, unsigned int needs)
 		limit = "only syscalls with events of their own (syscalls:*) were recorded";
 	if (limit)
 		wr_note(&app->diag, "%s; for more, record with: %s", limit, line);
-	if (app->study.facts->holes)
+	if (app->scope.facts->holes)
 		wr_note(&app->diag,
 			"calls in the lost records are missing, so counts and sums are too low");
 }
 
-void note_unseen_calls(struct app *app, const struct wr_call_waits *waits)
+void note_unseen_calls(struct app *app, const struct wr_syscall_waits *waits)
 {
 	if (waits->unseen)
 		wr_note(&app->diag,
@@ -56,18 +56,19 @@ static void table_if(struct table *table, bool known, uint64_t value)
 		table_nothing(table);
 }
 
-void table_call_waits(struct table *table, const struct wr_call_sums *sums)
+void table_call_waits(struct table *table, const struct wr_syscall_sums *sums)
 {
 	table_if(table, sums->has_wait, sums->waited);
 	table_if(table, sums->has_wait, sums->queued);
 	table_if(table, !sums->lacks_run, sums->stats.total - sums->waited);
 	table_string(table, wr_bounds_name(sums->bounds));
-	table_string(table, sums->has_wait ? wr_bounds_name(wr_call_sums_wait_bounds(sums)) : NULL);
+	table_string(table,
+		     sums->has_wait ? wr_bounds_name(wr_syscall_sums_wait_bounds(sums)) : NULL);
 }
 
-struct word call_wait_text(const struct text *text, const struct wr_call_sums *sums)
+struct word call_wait_text(const struct text *text, const struct wr_syscall_sums *sums)
 {
-	return sums->has_wait ? bounded_text(text, sums->waited, wr_call_sums_wait_bounds(sums))
+	return sums->has_wait ? bounded_text(text, sums->waited, wr_syscall_sums_wait_bounds(sums))
 			      : (struct word){ "-" };
 }
 
@@ -80,10 +81,10 @@ const char *const syscalls_columns[] = {
 void syscalls_write_rows(struct table *table, const struct wr_syscalls *syscalls)
 {
 	wr_vec_each(row, &syscalls->rows) {
-		const struct wr_call_group *group = &syscalls->waits.groups.data[row->group];
+		const struct wr_syscall_group *group = &syscalls->waits.groups.data[row->group];
 		const struct wr_stats *stats = &row->sums.stats;
 
-		table_text(table, row->syscall);
+		table_text(table, row->syscall_name);
 		table_number(table, stats->count);
 		table_number(table, row->sums.errors);
 		table_number(table, row->sums.interrupted);
@@ -99,7 +100,7 @@ void syscalls_write_rows(struct table *table, const struct wr_syscalls *syscalls
 }
 
 /** Running is what is left of the call, so a wait that may be shorter makes it maybe longer. */
-static struct word run_text(const struct text *text, const struct wr_call_sums *sums)
+static struct word run_text(const struct text *text, const struct wr_syscall_sums *sums)
 {
 	const wr_bounds more = sums->wait_bounds & wr_bounds_of(WR_BOUND_AT_MOST)
 				       ? wr_bounds_of(WR_BOUND_AT_LEAST)
@@ -110,7 +111,7 @@ static struct word run_text(const struct text *text, const struct wr_call_sums *
 		       : bounded_text(text, sums->stats.total - sums->waited, sums->bounds | more);
 }
 
-static void print_row(const struct text *text, const struct wr_call_sums *sums, uint64_t whole,
+static void print_row(const struct text *text, const struct wr_syscall_sums *sums, uint64_t whole,
 		      const char *name)
 {
 	const struct wr_stats *stats = &sums->stats;
@@ -132,12 +133,12 @@ static void print_group(const struct app *app, const struct wr_syscalls *syscall
 			const struct wr_syscall_row *rows, size_t count)
 {
 	const struct text *text = &app->text;
-	const struct wr_call_group *group = &syscalls->waits.groups.data[rows->group];
+	const struct wr_syscall_group *group = &syscalls->waits.groups.data[rows->group];
 	const int wide = text->exact_times ? 17 : 10, narrow = text->exact_times ? 14 : 7;
-	struct wr_call_sums all = { 0 };
+	struct wr_syscall_sums all = { 0 };
 
 	if (syscalls->waits.grouped)
-		text_line(text, "%s: %s", who_text(text->catalog, group->who),
+		text_line(text, "%s: %s", who_text(text->names, group->who),
 			  duration_text(text, group->time).text);
 	text_styled(text, STYLE_STRONG, "%7s %*s %*s %*s %8s %6s  %*s  %*s  %*s  %*s  %s", "SHARE",
 		    wide, "TOTAL", wide, "WAITING", wide, "RUNNING", "CALLS", "ERRORS", narrow,
@@ -145,8 +146,8 @@ static void print_group(const struct app *app, const struct wr_syscalls *syscall
 	text_newline(text);
 	for (size_t i = 0; i < count; i++) {
 		print_row(text, &rows[i].sums, group->time,
-			  wr_catalog_text(text->catalog, rows[i].syscall));
-		wr_call_sums_merge(&all, &rows[i].sums);
+			  wr_name_table_text(text->names, rows[i].syscall_name));
+		wr_syscall_sums_merge(&all, &rows[i].sums);
 	}
 	if (count > 1)
 		print_row(text, &all, group->time, "[all]");
@@ -171,7 +172,7 @@ static void write_text(const struct app *app, const struct wr_syscalls *syscalls
 
 static struct wr_error *begin(struct app *app, void *syscalls)
 {
-	wr_syscalls_attach(syscalls, &app->study);
+	wr_syscalls_attach(syscalls, &app->scope);
 	return need_syscalls(app, syscalls_view.needs);
 }
 
@@ -200,7 +201,7 @@ static struct wr_error *run(struct app *app)
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &syscalls);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog,
+		table_begin(&table, app->output.file, options->format, &app->names,
 			    syscalls_columns);
 		syscalls_write_rows(&table, &syscalls);
 		table_end(&table);

@@ -20,7 +20,7 @@ void subsystems_write_rows(struct table *table, const wr_subsystem_rows *rows)
 {
 	wr_vec_each(row, rows) {
 		table_string(table, wr_subsystem_name(row->subsystem));
-		table_text(table, row->syscall);
+		table_text(table, row->syscall_name);
 		table_number(table, row->stats.count);
 		table_number(table, row->stats.total);
 		table_string(table, wr_bounds_name(row->bounds));
@@ -49,8 +49,9 @@ static void print_subsystem(const struct text *text, const struct wr_subsystem_r
 		    duration_text(text, longest).text, wr_subsystem_name(rows->subsystem));
 	for (size_t i = 0; i < wr_min(count, MOST_SYSCALLS_NAMED); i++) {
 		text_printf(text, "%s %s", i ? "," : "",
-			    rows[i].syscall ? wr_catalog_text(text->catalog, rows[i].syscall)
-					    : "[unknown]");
+			    rows[i].syscall_name
+				    ? wr_name_table_text(text->names, rows[i].syscall_name)
+				    : "[unknown]");
 		if (count > 1)
 			text_printf(text, " %s",
 				    bounded_text(text, rows[i].stats.total, rows[i].bounds).text);
@@ -75,7 +76,7 @@ static void write_text(const struct app *app, const wr_subsystem_rows *list)
 			if (first)
 				text_newline(text);
 			if (app->options.grouping_given)
-				text_line(text, "%s:", who_text(text->catalog, rows[first].who));
+				text_line(text, "%s:", who_text(text->names, rows[first].who));
 			text_styled(text, STYLE_STRONG, "%7s %*s %8s %*s  %-14s %s", "SHARE", width,
 				    "TOTAL", "WAITS", width, "MAX", "SUBSYSTEM", "SYSCALLS");
 			text_newline(text);
@@ -86,14 +87,14 @@ static void write_text(const struct app *app, const wr_subsystem_rows *list)
 
 static struct wr_error *begin(struct app *app, void *report)
 {
-	wr_report_attach(report, &app->study);
+	wr_report_attach(report, &app->scope);
 	return app_need_waits(app);
 }
 
 static struct wr_error *end(struct app *app, void *report)
 {
 	wr_report_collect(report);
-	if (!app->study.contents->switch_chains)
+	if (!app->scope.contents->switch_chains)
 		note_lack(app, NEED_WAITS,
 			  "most subsystems are told by the kernel's call chains, which were not "
 			  "recorded");
@@ -116,7 +117,7 @@ struct wr_error *run_subsystems(struct app *app)
 	if (!error && options->format == FORMAT_TEXT) {
 		write_text(app, &rows);
 	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->catalog,
+		table_begin(&table, app->output.file, options->format, &app->names,
 			    subsystems_columns);
 		subsystems_write_rows(&table, &rows);
 		table_end(&table);

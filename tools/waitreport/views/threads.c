@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/threads.h"
+#include "analysis/threads/threads.h"
 
 #include <inttypes.h>
 
@@ -23,14 +23,14 @@ static const char *const marks[WR_STATE_COUNT] = {
 
 static struct wr_error *begin(struct app *app, void *threads)
 {
-	wr_threads_attach(threads, &app->study);
+	wr_threads_attach(threads, &app->scope);
 	return app_need_waits(app);
 }
 
 static struct wr_error *end(struct app *app, void *threads)
 {
 	wr_threads_collect(threads);
-	if (!app->study.facts->has_switch_outs)
+	if (!app->scope.facts->has_switch_outs)
 		note_lack(app, NEED_WAITS,
 			  "not every switch was recorded, so running time is counted as unknown");
 	return app_check_waits(app);
@@ -47,7 +47,7 @@ static void write_table(struct app *app, const struct wr_threads *threads)
 					       "start_ns", "threads", NULL };
 	struct table table;
 
-	table_begin(&table, app->output.file, app->options.format, &app->catalog, columns);
+	table_begin(&table, app->output.file, app->options.format, &app->names, columns);
 	wr_vec_each(row, &threads->rows) {
 		table_who(&table, row->who);
 		table_number(&table, row->lifetime);
@@ -128,7 +128,7 @@ static void write_text(struct app *app, const struct wr_threads *threads)
 	grid_column(&grid, "INVOL.");
 	grid_column(&grid, "MIGR.");
 	wr_vec_each(row, &threads->rows)
-		add_row(&grid, who_text(&app->catalog, row->who), row, &all, is_group);
+		add_row(&grid, who_text(&app->names, row->who), row, &all, is_group);
 	if (threads->rows.count > 1)
 		add_row(&grid, "all", &all, &all, is_group);
 	grid_print(&grid);

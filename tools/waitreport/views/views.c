@@ -28,9 +28,9 @@ const struct view *view_named(const char *name)
 	return NULL;
 }
 
-bool has_waits(const struct wr_study *study)
+bool has_waits(const struct wr_scope *scope)
 {
-	return wr_has_waits(study->contents);
+	return wr_has_waits(scope->contents);
 }
 
 void note_lack(struct app *app, unsigned int needs, const char *lack)

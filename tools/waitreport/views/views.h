@@ -18,7 +18,7 @@ struct view {
 	struct wr_error *(*run)(struct app *app);
 	/** Whether a recording has what it needs, and the `enum need`s that make it say the most.
 	 */
-	bool (*can_answer)(const struct wr_study *study);
+	bool (*can_answer)(const struct wr_scope *scope);
 	unsigned int needs;
 };
 
@@ -40,6 +40,6 @@ extern const size_t view_count;
 /** NULL if there is none. */
 const struct view *view_named(const char *name);
 /** A `can_answer` for views that need only waits. */
-bool has_waits(const struct wr_study *study);
+bool has_waits(const struct wr_scope *scope);
 /** A note on what the current recording lacks, with the line that adds those `enum need`s. */
 void note_lack(struct app *app, unsigned int needs, const char *lack);

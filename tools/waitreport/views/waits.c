@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/waits.h"
+#include "analysis/waits/waits.h"
 
 #include "advice.h"
 #include "formats/table.h"
@@ -23,16 +23,16 @@ static void write_row(void *arg, const struct wr_wait *wait)
 	table_string(table, wr_state_name(wait->state));
 	table_string(table, wr_bound_name(wait->bound));
 	table_string(table, wr_ending_name(wait->ended_by));
-	table_text(table, wait->syscall);
+	table_text(table, wait->syscall_name);
 	table_waker(table, &wait->waker);
-	table_stack(table, wait->stack);
+	table_chain(table, wait->named_chain);
 	table_string(table, wr_subsystem_name(wait->subsystem));
 }
 
 static void write_line(void *arg, const struct wr_wait *wait)
 {
 	struct listing *listing = arg;
-	struct wr_catalog *catalog = &listing->app->catalog;
+	struct wr_name_table *names = &listing->app->names;
 	const struct text *text = &listing->app->text;
 	const int time_width = text->exact_times ? 17 : 10;
 
@@ -44,22 +44,23 @@ static void write_line(void *arg, const struct wr_wait *wait)
 	}
 	text_printf(text, "%17s  %*s  ", timestamp_text(wait->start).text, time_width,
 		    bounded_text(text, wait->end - wait->start, wr_bounds_of(wait->bound)).text);
-	text_padded(text, who_text(catalog, wait->who), -26);
+	text_padded(text, who_text(names, wait->who), -26);
 	text_printf(text, " ");
 	text_state(text, wait->state, 11);
-	text_padded(text, wait->syscall ? wr_catalog_text(catalog, wait->syscall) : "-", -16);
+	text_padded(text, wait->syscall_name ? wr_name_table_text(names, wait->syscall_name) : "-",
+		    -16);
 	text_printf(text, " ");
 	text_padded(text,
 		    wait->waker.kind
-			    ? wr_catalog_text(catalog, wr_cause_text(catalog, &wait->waker))
+			    ? wr_name_table_text(names, wr_named_waker_text(names, &wait->waker))
 			    : "-",
 		    -26);
-	text_printf(text, wait->stack ? " " : " -");
-	text_callers(text, wait->stack, 4);
+	text_printf(text, wait->named_chain ? " " : " -");
+	text_callers(text, wait->named_chain, 4);
 	text_newline(text);
-	if (listing->waits.slowest && wait->waker.stack) {
+	if (listing->waits.slowest && wait->waker.named_chain) {
 		text_printf(text, "%*s  woken from ", 19 + time_width, "");
-		text_callers(text, wait->waker.stack, 4);
+		text_callers(text, wait->waker.named_chain, 4);
 		text_newline(text);
 	}
 }
@@ -70,7 +71,7 @@ static struct wr_error *begin(struct app *app, void *arg)
 
 	// The rows would run into the progress line.
 	app->progress.enabled &= !app->output.is_terminal || listing->waits.slowest;
-	wr_waits_attach(&listing->waits, &app->study);
+	wr_waits_attach(&listing->waits, &app->scope);
 	return app_need_waits(app);
 }
 
@@ -91,7 +92,7 @@ static struct wr_error *run(struct app *app)
 		app, { app->options.slowest, is_text ? write_line : write_row, &listing }
 	};
 
-	table_begin(&listing.table, app->output.file, app->options.format, &app->catalog, columns);
+	table_begin(&listing.table, app->output.file, app->options.format, &app->names, columns);
 
 	struct wr_error *error = app_read(app, (struct pass){ &listing, begin, end });
 

@@ -9,15 +9,15 @@
 
 static struct wr_error *begin(struct app *app, void *why)
 {
-	wr_why_attach(why, &app->study);
+	wr_why_attach(why, &app->scope);
 	return app_need_waits(app);
 }
 
 static struct wr_error *end(struct app *app, void *arg)
 {
 	struct wr_why *why = arg;
-	const struct wr_study *study = &app->study;
-	const bool picks = wr_filter_picks_threads(study->filter);
+	const struct wr_scope *scope = &app->scope;
+	const bool picks = wr_filter_picks_threads(scope->filter);
 	struct wr_error *error = app_check_waits(app);
 
 	if (error)
@@ -31,10 +31,10 @@ static struct wr_error *end(struct app *app, void *arg)
 			"%" PRIu32
 			" threads match, and this is the one that lived longest; --tid picks another",
 			why->other_matches + 1);
-	if (wr_why_picks_timekeeper(study))
+	if (wr_why_picks_timekeeper(scope))
 		wr_note(&app->diag,
 			"`sleep` only timed this recording; `waitreport threads` lists the threads, and --tid picks one");
-	if (!study->contents->wakeups && !study->contents->delays)
+	if (!scope->contents->wakeups && !scope->contents->delays)
 		note_lack(app, why_view.needs,
 			  "wake-ups were not recorded, so the path follows only exits and timers");
 	return NULL;
@@ -53,16 +53,16 @@ void why_write_rows(struct table *table, const struct wr_why *why)
 		table_who(table, key->who);
 		table_string(table, wr_state_name(key->state));
 		table_number(table, part->stats.total);
-		table_stack(table, key->stack);
+		table_chain(table, key->named_chain);
 		table_number(table, part->stats.count);
 		table_string(table, wr_bound_name(key->bound));
-		table_text(table, key->syscall);
+		table_text(table, key->syscall_name);
 		table_text(table, key->object);
-		table_text(table, wr_cause_text(table->catalog, &key->waker));
+		table_text(table, wr_named_waker_text(table->names, &key->waker));
 		table_string(table,
 			     wr_is_asleep(key->state) ? wr_waker_kind_name(key->waker.kind) : "");
 		table_text(table,
-			   wr_route_text(&why->routes, table->catalog, key->route, key->who.comm));
+			   wr_route_text(&why->routes, table->names, key->route, key->who.comm));
 		table_bool(table, wr_route_is_inferred(&why->routes, key->route));
 	}
 }
@@ -77,7 +77,7 @@ static struct wr_error *run_table(struct app *app, struct pass pass)
 	if (!error && app->options.format == FORMAT_TEXT) {
 		print_why(app, why);
 	} else if (!error) {
-		table_begin(&table, app->output.file, app->options.format, &app->catalog,
+		table_begin(&table, app->output.file, app->options.format, &app->names,
 			    why_columns);
 		why_write_rows(&table, why);
 		table_end(&table);

@@ -2,7 +2,7 @@
 /* What the files of the why view share with each other, and with the formats that show the path. */
 #pragma once
 
-#include "analysis/why.h"
+#include "analysis/why/why.h"
 #include "app.h"
 #include "formats/table.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <inttypes.h>
 
-#include "analysis/findings.h"
+#include "analysis/why/findings.h"
 #include "formats/safe.h"
 #include "views/why.h"
 
@@ -23,19 +23,20 @@ struct printer {
 
 static const char *name_of(const struct text *text, uint32_t comm)
 {
-	return who_text(text->catalog, (struct wr_who){ comm, -1, -1 });
+	return who_text(text->names, (struct wr_who){ comm, -1, -1 });
 }
 
 static void print_ending(const struct text *text, const struct wr_part_key *key)
 {
-	const char *object = wr_catalog_text(text->catalog, key->object);
-	struct wr_cause waker = key->waker;
+	const char *object = wr_name_table_text(text->names, key->object);
+	struct wr_named_waker waker = key->waker;
 
 	// The finding may sum wakers of several ids, and inferred ones with recorded ones.
 	waker.who.tid = -1;
 	waker.inferred = false;
 
-	const char *name = wr_catalog_text(text->catalog, wr_cause_text(text->catalog, &waker));
+	const char *name =
+		wr_name_table_text(text->names, wr_named_waker_text(text->names, &waker));
 	const bool is_plain_sleep = waker.kind == WR_WAKER_TIMER &&
 				    (strstr(object, "nanosleep") || wr_equal(object, "timer"));
 
@@ -65,9 +66,9 @@ static void print_sentence(const struct text *text, const struct wr_finding *fin
 
 	text_styled(text, STYLE_STRONG, "%s ", name_of(text, key->who.comm));
 	text_in_state_colour(text, key->state, verbs[key->state]);
-	if (wr_is_asleep(key->state) && key->stack) {
+	if (wr_is_asleep(key->state) && key->named_chain) {
 		text_printf(text, " in ");
-		text_callers(text, key->stack, MOST_CALLERS);
+		text_callers(text, key->named_chain, MOST_CALLERS);
 	}
 	if (wr_is_asleep(key->state))
 		print_ending(text, key);
@@ -85,7 +86,7 @@ static void print_route(const struct printer *printer, const struct wr_leader *l
 	const struct text *text = printer->text;
 	const struct wr_part_key *key = &leader->part->key;
 	const struct wr_route_words words =
-		wr_route_words(&printer->why->routes, text->catalog, key->route);
+		wr_route_words(&printer->why->routes, text->names, key->route);
 	size_t column = (size_t)printer->margin;
 
 	start_detail(printer);
@@ -97,7 +98,7 @@ static void print_route(const struct printer *printer, const struct wr_leader *l
 	}
 	for (size_t i = 0; i <= words.count; i++) {
 		const char *hop =
-			i < words.count ? wr_catalog_text(text->catalog, words.hops[i]) : last;
+			i < words.count ? wr_name_table_text(text->names, words.hops[i]) : last;
 
 		column += safe_width(hop) + 4;
 		if (i && column > LINE_WIDTH) {
@@ -127,14 +128,14 @@ static void print_details(const struct printer *printer, const struct wr_finding
 	const struct wr_leader *thread = &finding->threads.top[0], *route = &finding->routes.top[0];
 	const struct wr_who who = finding->part->key.who;
 	const char *last =
-		finding->threads.count > 1 ? name_of(text, who.comm) : who_text(text->catalog, who);
+		finding->threads.count > 1 ? name_of(text, who.comm) : who_text(text->names, who);
 	const size_t routes = count_worth_showing(&finding->routes, finding->total);
 
 	for (size_t i = 0; i < count_worth_showing(&finding->functions, finding->total); i++) {
 		start_detail(printer);
 		text_printf(text, "about %s in ",
 			    duration_text(text, finding->functions.top[i].total).text);
-		text_callers(text, finding->functions.top[i].part->key.stack, MOST_CALLERS);
+		text_callers(text, finding->functions.top[i].part->key.named_chain, MOST_CALLERS);
 		text_newline(text);
 	}
 	if (finding->threads.count > 1) {
@@ -167,7 +168,7 @@ static void print_lead(const struct app *app, const struct wr_why *why)
 {
 	const struct text *text = &app->text;
 
-	text_styled(text, STYLE_STRONG, "%s %s %s", who_text(text->catalog, why->who),
+	text_styled(text, STYLE_STRONG, "%s %s %s", who_text(text->names, why->who),
 		    why->is_clipped || why->is_partial ? "over" : "took",
 		    duration_text(text, why->length).text);
 	if (app->overview.recordings > 1)
@@ -183,7 +184,7 @@ void print_why(struct app *app, const struct wr_why *why)
 {
 	const struct text *text = &app->text;
 	struct printer printer = { text, why };
-	wr_findings findings = wr_findings_of(why, &app->catalog);
+	wr_findings findings = wr_findings_of(why, &app->names);
 	uint64_t rest = why->total;
 	size_t shown = 0;
 

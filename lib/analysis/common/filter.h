@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the user wants to see. A filter picks results; the timeline always sees every event. */
+#pragma once
+
+#include "base/vec.h"
+
+/** A moment in the recording's clock, or counted from the recording's start. */
+struct wr_moment {
+	uint64_t ns;
+	bool given, relative;
+};
+
+typedef WR_VEC(const char *) wr_strings;
+
+/** An empty list lets everything through. All zeroes is no filter. */
+struct wr_filter {
+	/** Lift the defaults: the command alone, and no idle kernel threads. */
+	bool all;
+	WR_VEC(int32_t) pids, tids;
+	wr_strings comms;
+	/** A bit for each wr_state. */
+	uint32_t states;
+	struct wr_moment from, to;
+	uint64_t min_wait, max_wait;
+	bool has_max_wait;
+	/** Function names, or shell patterns for them. */
+	wr_strings focus, ignore;
+};
+
+static inline bool wr_filter_picks_threads(const struct wr_filter *filter)
+{
+	return filter->pids.count || filter->tids.count || filter->comms.count;
+}
+
+/** Filters that name what to show lift the defaults; those that only trim it do not. */
+static inline bool wr_filter_lifts_defaults(const struct wr_filter *filter)
+{
+	return filter->all || wr_filter_picks_threads(filter) || filter->states ||
+	       filter->focus.count;
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/common/name_table.h"
+
+#include <inttypes.h>
+
+static uint32_t add_frame(struct wr_name_table *names, const struct wr_frame *frame)
+{
+	struct wr_named_frame named = {
+		.function = wr_name_table_add_text(names, frame->function),
+		.binary = wr_name_table_add_text(names, frame->binary),
+		.build_id = wr_name_table_add_text(names, frame->build_id),
+		.kernel = frame->kernel,
+		.inlined = frame->inlined,
+		.named = frame->named,
+	};
+
+	named.label = named.function;
+	if (frame->source) {
+		WR_AUTO_FREE char *label = wr_format("%s (%s:%" PRIu32 ")", frame->function,
+						     wr_basename(frame->source), frame->line);
+
+		if (!names->plain_labels)
+			named.label = wr_name_table_add_text(names, label);
+		named.source = wr_name_table_add_text(names, frame->source);
+		named.line = frame->line;
+	}
+	return wr_intern(&names->frames, &named, sizeof(named));
+}
+
+uint32_t wr_name_table_add_frames(struct wr_name_table *names, struct wr_frames frames,
+				  struct wr_map *known_frames)
+{
+	WR_AUTO_FREE uint32_t *ids = wr_alloc(frames.count, sizeof(*ids));
+
+	for (size_t i = 0; i < frames.count; i++) {
+		const uintptr_t frame = (uintptr_t)frames.frames[i];
+
+		ids[i] = wr_map_get(known_frames, frame);
+		if (!ids[i]) {
+			ids[i] = add_frame(names, frames.frames[i]);
+			wr_map_set(known_frames, frame, ids[i]);
+		}
+	}
+	return wr_name_table_add_chain(names, (struct wr_named_chain){ ids, frames.count });
+}
+
+uint32_t wr_name_table_add_remark(struct wr_name_table *names, const char *text)
+{
+	const uint32_t name = wr_name_table_add_text(names, text);
+	const struct wr_named_frame named = { name, name, .remark = true };
+
+	return wr_intern(&names->frames, &named, sizeof(named));
+}
+
+uint32_t wr_name_table_no_chain(struct wr_name_table *names, uint32_t syscall_name)
+{
+	WR_AUTO_FREE char *text = wr_format("[no call chain%s%s]", syscall_name ? ": " : "",
+					    wr_name_table_text(names, syscall_name));
+	const uint32_t frame = wr_name_table_add_remark(names, text);
+
+	return wr_name_table_add_chain(names, (struct wr_named_chain){ &frame, 1 });
+}
+
+bool wr_name_table_is_runtime(const struct wr_name_table *names, const struct wr_named_frame *frame)
+{
+	static const char *const libraries[] = { "libc.",     "libc-",  "libpthread",
+						 "libstdc++", "libc++", "ld-",
+						 "libgcc_s",  "librt",  "[vdso]" };
+	static const char *const functions[] = { "std::", "__gthread", "__libc_", "pthread_" };
+	const char *binary = wr_basename(wr_name_table_text(names, frame->binary));
+
+	for (size_t i = 0; i < WR_COUNT(libraries); i++)
+		if (wr_starts_with(binary, libraries[i]))
+			return true;
+	for (size_t i = 0; i < WR_COUNT(functions); i++)
+		if (wr_starts_with(wr_name_table_text(names, frame->function), functions[i]))
+			return true;
+	return false;
+}
+
+size_t wr_name_table_caller_depth(const struct wr_name_table *names, uint32_t named_chain)
+{
+	const struct wr_named_chain list = wr_name_table_chain(names, named_chain);
+	size_t fallback = 0;
+
+	for (size_t depth = list.count; depth; depth--) {
+		const struct wr_named_frame *frame =
+			wr_name_table_frame(names, list.frames[depth - 1]);
+
+		if (frame->kernel || frame->remark || !frame->named)
+			continue;
+		if (!wr_name_table_is_runtime(names, frame))
+			return depth;
+		// Failing all else, the function by which the innermost library was entered.
+		if (!fallback ||
+		    (fallback == depth + 1 &&
+		     frame->binary == wr_name_table_frame(names, list.frames[depth])->binary))
+			fallback = depth;
+	}
+	return fallback;
+}
+
+const struct wr_named_frame *wr_name_table_caller(const struct wr_name_table *names,
+						  uint32_t named_chain)
+{
+	const size_t depth = wr_name_table_caller_depth(names, named_chain);
+
+	return depth ? wr_name_table_frame(
+			       names, wr_name_table_chain(names, named_chain).frames[depth - 1])
+		     : NULL;
+}
+
+static const char *function_at(const struct wr_name_table *names, struct wr_named_chain named_chain,
+			       size_t depth)
+{
+	return wr_name_table_text(
+		names, wr_name_table_frame(names, named_chain.frames[depth - 1])->function);
+}
+
+size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_chain,
+			     const struct wr_named_frame **ret, size_t most)
+{
+	const struct wr_named_chain list = wr_name_table_chain(names, named_chain);
+	size_t depth = wr_name_table_caller_depth(names, named_chain), count = 0;
+
+	// With no named user frame, the kernel's say the most, but for the scheduler's own.
+	if (!depth)
+		for (depth = list.count;
+		     depth > 1 && strstr(function_at(names, list, depth), "schedule"); depth--)
+			;
+	for (; depth && count < most; depth--) {
+		const struct wr_named_frame *frame =
+			wr_name_table_frame(names, list.frames[depth - 1]);
+
+		if (count && (frame->label == ret[count - 1]->label || !frame->named ||
+			      wr_name_table_is_runtime(names, frame)))
+			continue;
+		ret[count++] = frame;
+		if (wr_equal(function_at(names, list, depth), "main"))
+			break;
+	}
+	return count;
+}
+
+void wr_name_table_free(struct wr_name_table *names)
+{
+	wr_pool_free(&names->texts);
+	wr_pool_free(&names->frames);
+	wr_pool_free(&names->stacks);
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The names that results are made of. Each recording numbers its names and chains in its own way;
+ * here they are numbered once for all, so that results outlive their recording and can be summed.
+ *
+ * A named frame is a frame without its address, and a named chain is a list of those: chains that
+ * differ only in where within a function they are become one named chain. All zeroes is an empty
+ * name table.
+ */
+#pragma once
+
+#include "base/intern.h"
+#include "base/map.h"
+#include "stacks/stacks.h"
+
+/** The names are numbers of texts. */
+struct wr_named_frame {
+	uint32_t function;
+	/** What to show: the function, with its file and line if those were asked for. */
+	uint32_t label;
+	uint32_t binary, build_id, source, line;
+	bool kernel, inlined;
+	/** It is no function, but says something, such as who the waker is. */
+	bool remark;
+	bool named;
+};
+
+struct wr_name_table {
+	struct wr_pool texts, frames, stacks;
+	/** Source lines were found for another purpose, and are to stay out of labels. */
+	bool plain_labels;
+};
+
+/** Numbers of frames, outermost first. */
+struct wr_named_chain {
+	const uint32_t *frames;
+	size_t count;
+};
+
+/** Gives a named chain. `known_frames` remembers the frames of one recording's frames. */
+uint32_t wr_name_table_add_frames(struct wr_name_table *names, struct wr_frames frames,
+				  struct wr_map *known_frames);
+/** Gives a frame. */
+uint32_t wr_name_table_add_remark(struct wr_name_table *names, const char *text);
+/** Gives a named chain that stands in for a missing chain. It names the syscall, unless that is 0.
+ */
+uint32_t wr_name_table_no_chain(struct wr_name_table *names, uint32_t syscall_name);
+void wr_name_table_free(struct wr_name_table *names);
+
+static inline uint32_t wr_name_table_add_text(struct wr_name_table *names, const char *text)
+{
+	return wr_intern_text(&names->texts, text);
+}
+
+static inline uint32_t wr_name_table_add_chain(struct wr_name_table *names,
+					       struct wr_named_chain named_chain)
+{
+	return wr_intern(&names->stacks, named_chain.frames,
+			 named_chain.count * sizeof(*named_chain.frames));
+}
+
+static inline const char *wr_name_table_text(const struct wr_name_table *names, uint32_t text)
+{
+	return wr_pool_text(&names->texts, text);
+}
+
+static inline const struct wr_named_frame *wr_name_table_frame(const struct wr_name_table *names,
+							       uint32_t frame)
+{
+	return wr_pool_bytes(&names->frames, frame);
+}
+
+static inline struct wr_named_chain wr_name_table_chain(const struct wr_name_table *names,
+							uint32_t named_chain)
+{
+	return (struct wr_named_chain){ wr_pool_bytes(&names->stacks, named_chain),
+					wr_pool_size(&names->stacks, named_chain) /
+						sizeof(uint32_t) };
+}
+
+/** Whether a frame is in the C or C++ library, or the like. */
+bool wr_name_table_is_runtime(const struct wr_name_table *names,
+			      const struct wr_named_frame *frame);
+
+/**
+ * The frame that best says where a program is: the innermost one in its own code, past the kernel
+ * and the C and C++ libraries. Failing that, a library's, or NULL.
+ */
+const struct wr_named_frame *wr_name_table_caller(const struct wr_name_table *names,
+						  uint32_t named_chain);
+/** How many frames lead up to and include that one; 0 if there is none. */
+size_t wr_name_table_caller_depth(const struct wr_name_table *names, uint32_t named_chain);
+/** A named chain in brief: up to `most` frames from that one outwards, as far as main(). Gives how
+ * many.
+ */
+size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_chain,
+			     const struct wr_named_frame **ret, size_t most);

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * One recording as the analyses see it: through the user's filter, and in the name table's names.
+ *
+ * Every analysis has the same life. All zeroes is an empty one. For each recording, _attach() adds
+ * its sink to the timeline before the reading, and _collect() takes what it needs from the
+ * recording afterwards. Its results, which then refer only to the name table, sum all recordings.
+ */
+#pragma once
+
+#include "analysis/common/filter.h"
+#include "analysis/common/name_table.h"
+#include "timeline/timeline.h"
+
+struct wr_scope {
+	struct wr_name_table *names;
+	const struct wr_filter *filter;
+	struct wr_timeline *timeline;
+	struct wr_stacks *stacks;
+	const struct wr_meta *meta;
+	const struct wr_contents *contents;
+	const struct wr_timeline_facts *facts;
+
+	/** Set by wr_scope_init(). */
+	bool may_narrow, filters_spans;
+	/** The name table's numbers for the recording's, and whether chains pass; 0 if not asked
+	 * yet.
+	 */
+	WR_VEC(uint32_t) texts, named_chains;
+	WR_VEC(int8_t) chain_verdicts;
+	struct wr_map named_frames;
+};
+
+/** The members down to `contents` must have been set, and the others zeroed. */
+void wr_scope_init(struct wr_scope *scope);
+void wr_scope_free(struct wr_scope *scope);
+
+/** The name table's text for one of the timeline's names. */
+uint32_t wr_scope_text(struct wr_scope *scope, uint32_t name);
+/** The name table's named chain for a chain. */
+uint32_t wr_scope_named_chain(struct wr_scope *scope, uint32_t chain);
+
+/** A thread as results name it. It has no padding, so it can be part of a key. */
+struct wr_who {
+	/** A text of the name table. */
+	uint32_t comm;
+	/** -1 where a result sums several. */
+	int32_t pid, tid;
+};
+
+/** `comm` is the timeline's name for it at the time. */
+struct wr_who wr_scope_who(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm);
+
+/** What threads are summed by. */
+enum wr_grouping {
+	WR_BY_THREAD,
+	WR_BY_PROCESS,
+	WR_BY_NAME,
+};
+
+/** The same for the group that the thread is in. A process goes by its main thread's name. */
+struct wr_who wr_scope_group(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm,
+			     enum wr_grouping grouping);
+
+/** A waker as results name it; also without padding. */
+struct wr_named_waker {
+	/** A wr_waker_kind. */
+	uint16_t kind;
+	uint16_t inferred;
+	/** For an interrupt, only the name is set. */
+	struct wr_who who;
+	uint32_t named_chain;
+};
+
+struct wr_named_waker wr_scope_waker(struct wr_scope *scope, const struct wr_waker *waker);
+/** A text such as "worker (tid 7)", "timer" or "irq nvme0q1 (inferred)"; 0 if it is unknown. */
+uint32_t wr_named_waker_text(struct wr_name_table *names, const struct wr_named_waker *waker);
+
+/** Whether the recording is system-wide, and only its command is shown. */
+static inline bool wr_scope_is_narrowed(const struct wr_scope *scope)
+{
+	return scope->may_narrow && scope->facts->system_wide && scope->facts->has_command;
+}
+
+/** Whether a thread passes the filter under the name that it had at the time. */
+bool wr_scope_shows_thread(const struct wr_scope *scope, const struct wr_thread *thread,
+			   uint32_t comm);
+/** Whether a chain passes --focus and --ignore. */
+bool wr_scope_shows_chain(struct wr_scope *scope, uint32_t chain);
+/** Whether a wait's or a call's whole length passes --min-wait and --max-wait. */
+bool wr_scope_shows_length(const struct wr_scope *scope, uint64_t length);
+
+struct wr_interval {
+	uint64_t start, end;
+};
+
+/** The --time window; all of time if there is none. Valid from the first timed event. */
+struct wr_interval wr_scope_window(const struct wr_scope *scope);
+/** Cut an interval to the window. False if none of it is inside. */
+bool wr_scope_clip(const struct wr_scope *scope, struct wr_interval *interval);
+
+static inline bool wr_scope_shows_moment(const struct wr_scope *scope, uint64_t time)
+{
+	return wr_scope_clip(scope, &(struct wr_interval){ time, time });
+}
+
+/** Whether a state passes --state. */
+static inline bool wr_scope_shows_state(const struct wr_scope *scope, enum wr_state state)
+{
+	return !scope->filter->states || scope->filter->states & 1U << state;
+}
+
+/** Without switch-ins, a thread is known to run only from the first sign of it. */
+static inline enum wr_bound wr_scope_running_bound(const struct wr_scope *scope)
+{
+	return scope->facts->has_switch_ins ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST;
+}
+
+bool wr_scope_filter_span(struct wr_scope *scope, const struct wr_span *span,
+			  struct wr_interval *ret);
+
+/** Whether a span passes the whole filter. *ret is the part of it that is in the window. */
+static inline bool wr_scope_shows_span(struct wr_scope *scope, const struct wr_span *span,
+				       struct wr_interval *ret)
+{
+	*ret = (struct wr_interval){ span->start, span->end };
+	if (wr_likely(!scope->filters_spans))
+		return span->thread->in_command || !wr_scope_is_narrowed(scope);
+	return wr_scope_filter_span(scope, span, ret);
+}
+
+/** What a sink must ask the timeline for, so that the filter can work. */
+static inline unsigned int wr_scope_wants(const struct wr_scope *scope)
+{
+	return scope->filter->focus.count || scope->filter->ignore.count ? WR_WANT_CHAINS : 0;
+}

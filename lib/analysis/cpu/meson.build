@@ -1,0 +1,4 @@
+lib_sources += files(
+  'cpu.c',
+  'turns.c',
+)

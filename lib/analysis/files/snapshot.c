@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The descriptors that /proc listed as the recording began, from its sidecar. */
+#include "analysis/files/files.h"
+
+static enum wr_file_kind kind_of(const struct wr_snapshot_descriptor *listed)
+{
+	if (wr_equal(listed->kind, "tcp") || wr_equal(listed->kind, "udp") ||
+	    wr_equal(listed->kind, "unix"))
+		return WR_FILE_SOCKET;
+	if (wr_starts_with(listed->name, "/dev/pts/") || wr_starts_with(listed->name, "/dev/tty"))
+		return WR_FILE_TERMINAL;
+	for (enum wr_file_kind kind = 0; kind < WR_FILE_SET; kind++)
+		if (wr_equal(listed->kind, wr_file_kind_name(kind)))
+			return kind;
+	return WR_FILE_OTHER;
+}
+
+static char *target_of(const struct wr_snapshot_descriptor *listed, enum wr_file_kind kind)
+{
+	if (kind == WR_FILE_REGULAR || kind == WR_FILE_TERMINAL)
+		return wr_strdup(listed->name);
+	// As /proc and lsof show it, so that a pipe's other end can be found.
+	if (kind != WR_FILE_SOCKET && *listed->name)
+		return wr_format("%s:[%s]", listed->kind, listed->name);
+	return wr_strdup(kind == WR_FILE_OTHER ? listed->kind : "");
+}
+
+static uint64_t port_of(const char *address)
+{
+	const char *colon = strrchr(address, ':');
+
+	return colon ? strtoull(colon + 1, NULL, 10) : 0;
+}
+
+static bool is_listening(const struct wr_snapshot_descriptor *listed)
+{
+	return wr_equal(listed->peer, WR_PEER_LISTENING);
+}
+
+/** `listeners` has the texts of the process's listening TCP sockets, by port. */
+static void describe_socket(struct wr_replay *replay, struct wr_file *file,
+			    const struct wr_snapshot_descriptor *listed,
+			    const struct wr_map *listeners)
+{
+	struct wr_name_table *names = replay->scope->names;
+	const bool is_tcp = wr_equal(listed->kind, "tcp");
+
+	if (wr_equal(listed->kind, "socket"))
+		return;
+	file->socket.protocol = is_tcp ? "tcp" : wr_equal(listed->kind, "udp") ? "udp" : "unix";
+	file->socket.local = wr_name_table_add_text(names, listed->name);
+	file->socket.listening = is_listening(listed);
+	if (file->socket.listening) {
+		// Connections from before the recording may be queued ahead of those that it shows.
+		file->incomplete = true;
+		wr_map_set(&replay->sockets.listening, file->socket.local, file->id);
+	} else if (wr_equal(listed->peer, WR_PEER_NAMELESS)) {
+		file->socket.listener = file->socket.local;
+	} else {
+		file->socket.remote = wr_name_table_add_text(names, listed->peer);
+		file->socket.listener = is_tcp ? wr_map_get(listeners, port_of(listed->name)) : 0;
+		file->socket.connected_out = file->socket.remote && !file->socket.listener;
+	}
+}
+
+static void seed_process(struct wr_files *files, const struct wr_snapshot_process *process)
+{
+	struct wr_replay *replay = &files->replay;
+	struct wr_map listeners = { 0 };
+
+	wr_vec_each(listed, &process->descriptors)
+		if (is_listening(listed) && wr_equal(listed->kind, "tcp"))
+			wr_map_set(&listeners, port_of(listed->name),
+				   wr_name_table_add_text(replay->scope->names, listed->name));
+	wr_vec_each(listed, &process->descriptors) {
+		const enum wr_file_kind kind = kind_of(listed);
+		WR_AUTO_FREE char *target = target_of(listed, kind);
+
+		wr_files_seed(files, &(struct wr_descriptor_seed){
+					     process->pid, listed->fd, kind, target,
+					     listed->closes_on_exec, listed->watched.data,
+					     kind == WR_FILE_EPOLL ? listed->watched.count : 0 });
+
+		struct wr_file *file =
+			wr_table_use(&replay->tables,
+				     wr_table_of_pid(&replay->tables, process->pid), listed->fd)
+				->file;
+
+		file->listed_at = process->time;
+		if (kind == WR_FILE_SOCKET)
+			describe_socket(replay, file, listed, &listeners);
+	}
+	wr_map_free(&listeners);
+}
+
+void wr_files_seed_snapshot(struct wr_files *files, const struct wr_sidecar *sidecar)
+{
+	wr_vec_each(process, &sidecar->processes)
+		seed_process(files, process);
+}

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'lanes.c',
+  'slices.c',
+)

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'futex.c',
+  'lock_finder.c',
+  'locks.c',
+)

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'graph.c',
+  'report.c',
+)

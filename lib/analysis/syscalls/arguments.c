@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A call's arguments in words. The constants are the recorded machine's, so no header has them. */
+#include "analysis/syscalls/signatures.h"
+
+enum {
+	CURRENT_FOLDER = -100,
+	OPEN_CREATES = 0100 | 020000000,
+	FUTEX_OPERATION = 0x7f,
+	/** Numbers of unknown meaning are in hex from here up. */
+	LARGE = 0x10000,
+};
+
+/** A name applies if the bits of `mask` have its value; without a mask, if its own are set. */
+struct constant {
+	const char *name;
+	uint32_t value, mask;
+	/** A bit for each wr_abi that has it; 0 for all whose numbers we know. */
+	uint8_t abis;
+};
+
+#define ALL UINT32_MAX
+#define PLAIN (1 << WR_ABI_GENERIC | 1 << WR_ABI_S390)
+#define ARM (1 << WR_ABI_ARM)
+#define POWER (1 << WR_ABI_POWER)
+#define CONSTANTS(...)                                                                             \
+	(const struct constant[])                                                                  \
+	{                                                                                          \
+		__VA_ARGS__,                                                                       \
+		{                                                                                  \
+			NULL                                                                       \
+		}                                                                                  \
+	}
+#define DESCRIPTOR_FLAGS(prefix)                                                                   \
+	{ prefix "_NONBLOCK", 04000 },                                                             \
+	{                                                                                          \
+		prefix "_CLOEXEC", 02000000                                                        \
+	}
+
+/** By a signature's capital letter. */
+static const struct constant *const sets['Z' - 'A' + 1] = {
+	// clang-format off
+	['A' - 'A'] = CONSTANTS({ "AF_UNIX", 1, ALL }, { "AF_INET", 2, ALL }, { "AF_INET6", 10, ALL },
+		{ "AF_NETLINK", 16, ALL }, { "AF_PACKET", 17, ALL }, { "AF_VSOCK", 40, ALL }),
+	['C' - 'A'] = CONSTANTS({ "CLOCK_REALTIME", 0, ALL }, { "CLOCK_MONOTONIC", 1, ALL },
+		{ "CLOCK_PROCESS_CPUTIME_ID", 2, ALL }, { "CLOCK_THREAD_CPUTIME_ID", 3, ALL },
+		{ "CLOCK_MONOTONIC_RAW", 4, ALL }, { "CLOCK_BOOTTIME", 7, ALL }),
+	['D' - 'A'] = CONSTANTS(DESCRIPTOR_FLAGS("O")),
+	['E' - 'A'] = CONSTANTS({ "EPOLL_CTL_ADD", 1, ALL }, { "EPOLL_CTL_DEL", 2, ALL },
+		{ "EPOLL_CTL_MOD", 3, ALL }),
+	['F' - 'A'] = CONSTANTS({ "F_DUPFD", 0, ALL }, { "F_GETFD", 1, ALL }, { "F_SETFD", 2, ALL },
+		{ "F_GETFL", 3, ALL }, { "F_SETFL", 4, ALL }, { "F_GETLK", 5, ALL },
+		{ "F_SETLK", 6, ALL }, { "F_SETLKW", 7, ALL }, { "F_OFD_GETLK", 36, ALL },
+		{ "F_OFD_SETLK", 37, ALL }, { "F_OFD_SETLKW", 38, ALL },
+		{ "F_DUPFD_CLOEXEC", 1030, ALL }, { "F_SETPIPE_SZ", 1031, ALL },
+		{ "F_GETPIPE_SZ", 1032, ALL }),
+	['G' - 'A'] = CONSTANTS({ "MSG_OOB", 1 }, { "MSG_PEEK", 2 }, { "MSG_TRUNC", 0x20 },
+		{ "MSG_DONTWAIT", 0x40 }, { "MSG_WAITALL", 0x100 }, { "MSG_NOSIGNAL", 0x4000 },
+		{ "MSG_MORE", 0x8000 }, { "MSG_CMSG_CLOEXEC", 0x40000000 }),
+	['L' - 'A'] = CONSTANTS({ "LOCK_SH", 1 }, { "LOCK_EX", 2 }, { "LOCK_NB", 4 }, { "LOCK_UN", 8 }),
+	['M' - 'A'] = CONSTANTS({ "MAP_SHARED", 1, 3 }, { "MAP_PRIVATE", 2, 3 }, { "MAP_FIXED", 0x10 },
+		{ "MAP_ANONYMOUS", 0x20 }, { "MAP_DENYWRITE", 0x800 },
+		{ "MAP_NORESERVE", 0x4000, 0, PLAIN | ARM }, { "MAP_NORESERVE", 0x40, 0, POWER },
+		{ "MAP_POPULATE", 0x8000 }, { "MAP_STACK", 0x20000 }, { "MAP_HUGETLB", 0x40000 }),
+	['O' - 'A'] = CONSTANTS({ "O_RDONLY", 0, 3 }, { "O_WRONLY", 1, 3 }, { "O_RDWR", 2, 3 },
+		{ "O_CREAT", 0100 }, { "O_EXCL", 0200 }, { "O_NOCTTY", 0400 }, { "O_TRUNC", 01000 },
+		{ "O_APPEND", 02000 }, { "O_SYNC", 04010000 }, { "O_DSYNC", 010000 },
+		{ "O_DIRECT", 040000, 0, PLAIN }, { "O_LARGEFILE", 0100000, 0, PLAIN },
+		{ "O_DIRECTORY", 0200000, 0, PLAIN }, { "O_NOFOLLOW", 0400000, 0, PLAIN },
+		{ "O_DIRECTORY", 040000, 0, ARM | POWER }, { "O_NOFOLLOW", 0100000, 0, ARM | POWER },
+		{ "O_DIRECT", 0200000, 0, ARM }, { "O_LARGEFILE", 0400000, 0, ARM },
+		{ "O_LARGEFILE", 0200000, 0, POWER }, { "O_DIRECT", 0400000, 0, POWER },
+		{ "O_NOATIME", 01000000 }, { "O_PATH", 010000000 }, { "O_TMPFILE", 020000000 },
+		DESCRIPTOR_FLAGS("O")),
+	['P' - 'A'] = CONSTANTS({ "PROT_NONE", 0, ALL }, { "PROT_READ", 1 }, { "PROT_WRITE", 2 },
+		{ "PROT_EXEC", 4 }),
+	['S' - 'A'] = CONSTANTS({ "SIGHUP", 1, ALL }, { "SIGINT", 2, ALL }, { "SIGQUIT", 3, ALL },
+		{ "SIGILL", 4, ALL }, { "SIGTRAP", 5, ALL }, { "SIGABRT", 6, ALL }, { "SIGBUS", 7, ALL },
+		{ "SIGFPE", 8, ALL }, { "SIGKILL", 9, ALL }, { "SIGUSR1", 10, ALL },
+		{ "SIGSEGV", 11, ALL }, { "SIGUSR2", 12, ALL }, { "SIGPIPE", 13, ALL },
+		{ "SIGALRM", 14, ALL }, { "SIGTERM", 15, ALL }, { "SIGCHLD", 17, ALL },
+		{ "SIGCONT", 18, ALL }, { "SIGSTOP", 19, ALL }, { "SIGTSTP", 20, ALL },
+		{ "SIGTTIN", 21, ALL }, { "SIGTTOU", 22, ALL }, { "SIGURG", 23, ALL },
+		{ "SIGPROF", 27, ALL }, { "SIGWINCH", 28, ALL }),
+	['T' - 'A'] = CONSTANTS({ "SOCK_STREAM", 1, 15 }, { "SOCK_DGRAM", 2, 15 }, { "SOCK_RAW", 3, 15 },
+		{ "SOCK_SEQPACKET", 5, 15 }, DESCRIPTOR_FLAGS("SOCK")),
+	['U' - 'A'] = CONSTANTS({ "FUTEX_WAIT", 0, FUTEX_OPERATION }, { "FUTEX_WAKE", 1, FUTEX_OPERATION },
+		{ "FUTEX_REQUEUE", 3, FUTEX_OPERATION }, { "FUTEX_CMP_REQUEUE", 4, FUTEX_OPERATION },
+		{ "FUTEX_WAKE_OP", 5, FUTEX_OPERATION }, { "FUTEX_LOCK_PI", 6, FUTEX_OPERATION },
+		{ "FUTEX_UNLOCK_PI", 7, FUTEX_OPERATION }, { "FUTEX_WAIT_BITSET", 9, FUTEX_OPERATION },
+		{ "FUTEX_WAKE_BITSET", 10, FUTEX_OPERATION }, { "FUTEX_PRIVATE_FLAG", 0x80 },
+		{ "FUTEX_CLOCK_REALTIME", 0x100 }),
+	['W' - 'A'] = CONSTANTS({ "SEEK_SET", 0, ALL }, { "SEEK_CUR", 1, ALL }, { "SEEK_END", 2, ALL },
+		{ "SEEK_DATA", 3, ALL }, { "SEEK_HOLE", 4, ALL }),
+	// clang-format on
+};
+
+static void put_text(wr_line *line, const char *text)
+{
+	for (; *text; text++)
+		wr_vec_push(line, *text);
+}
+
+static void put_number(wr_line *line, const char *prefix, uint64_t value, unsigned int base)
+{
+	char digits[24] = "", *at = &digits[sizeof(digits) - 1];
+
+	put_text(line, value ? prefix : "");
+	do
+		*--at = "0123456789abcdef"[value % base];
+	while (value /= base);
+	put_text(line, at);
+}
+
+static void put_signed(wr_line *line, int64_t value)
+{
+	put_number(line, value < 0 ? "-" : "", value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
+}
+
+static void put_constants(wr_line *line, const struct constant *set, enum wr_abi abi,
+			  uint32_t value)
+{
+	const bool is_choice = set->mask == ALL && set[1].mask == ALL;
+	const size_t start = line->count;
+	uint32_t rest = value;
+
+	for (; set->name && abi != WR_ABI_OTHER; set++) {
+		const uint32_t mask = set->mask ? set->mask : set->value;
+
+		if ((set->abis && !(set->abis & 1 << abi)) ||
+		    ((set->mask ? value : rest) & mask) != set->value)
+			continue;
+		put_text(line, line->count > start ? "|" : "");
+		put_text(line, set->name);
+		rest &= ~mask;
+	}
+	if (line->count == start && is_choice) {
+		put_signed(line, (int32_t)value);
+	} else if (line->count == start || rest) {
+		put_text(line, line->count > start ? "|" : "");
+		put_number(line, "0x", rest, 16);
+	}
+}
+
+static void put_path(wr_line *line, const char *path)
+{
+	wr_vec_push(line, '"');
+	for (; *path; path++) {
+		if (*path == '"' || *path == '\\')
+			wr_vec_push(line, '\\');
+		wr_vec_push(line, *path);
+	}
+	wr_vec_push(line, '"');
+}
+
+static void put_argument(wr_line *line, const struct wr_arguments *arguments, char type,
+			 uint64_t value)
+{
+	if (type >= 'A' && type <= 'Z')
+		put_constants(line, sets[type - 'A'], arguments->abi, (uint32_t)value);
+	else if (type == 's' && arguments->path)
+		put_path(line, arguments->path);
+	else if ((type == 's' || type == 'p') && !value)
+		put_text(line, "NULL");
+	else if (type == 'a' && (int32_t)value == CURRENT_FOLDER)
+		put_text(line, "AT_FDCWD");
+	else if (type == 'a' || type == 'f' || type == 'i' || (type == 'l' && arguments->narrow))
+		put_signed(line, (int32_t)value);
+	else if (type == 'l' || type == 'q')
+		put_signed(line, (int64_t)value);
+	else if (type == 'u' || (type == '?' && value < LARGE))
+		put_number(line, "", value, 10);
+	else if (type == 'o')
+		put_number(line, "0", (uint16_t)value, 8);
+	else
+		put_number(line, "0x", type == 'x' ? (uint32_t)value : value, 16);
+}
+
+/** Some calls ignore their last arguments, whose registers then hold anything. */
+static size_t count_used(const struct wr_arguments *arguments)
+{
+	// By a futex's operation.
+	static const uint8_t futex_counts[] = { 4, 3, 3, 5, 6, 6, 4, 2, 2 };
+	const char *signature = arguments->signature;
+	const size_t count = strlen(signature);
+	const uint32_t second = (uint32_t)arguments->values[1];
+
+	if (wr_ends_with(signature, "Oo") && arguments->abi != WR_ABI_OTHER)
+		return arguments->values[count - 2] & OPEN_CREATES ? count : count - 1;
+	if (wr_starts_with(signature, "pU") && (second & FUTEX_OPERATION) < WR_COUNT(futex_counts))
+		return futex_counts[second & FUTEX_OPERATION];
+	// F_GETFD and F_GETFL.
+	return wr_starts_with(signature, "fF") && (second == 1 || second == 3) ? 2 : count;
+}
+
+const char *wr_arguments_text(const struct wr_arguments *arguments, wr_line *line)
+{
+	const size_t count = count_used(arguments);
+
+	line->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		const uint64_t value = arguments->values[i];
+
+		put_text(line, i ? ", " : "");
+		// Each 32-bit architecture splits such a number over its registers in its own way.
+		if (arguments->narrow && arguments->signature[i] == 'q') {
+			put_text(line, "...");
+			break;
+		}
+		put_argument(line, arguments, arguments->signature[i],
+			     arguments->narrow ? (uint32_t)value : value);
+	}
+	wr_vec_push(line, '\0');
+	return line->data;
+}

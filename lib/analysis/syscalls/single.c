@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/syscalls/single.h"
+
+#include <inttypes.h>
+
+static uint64_t length_of(const struct wr_single_syscall *syscall)
+{
+	return syscall->time.end - syscall->time.start;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+	const struct wr_single_syscall *a = left, *b = right;
+	const int order = wr_compare(length_of(b), length_of(a));
+
+	return order ? order : wr_compare(a->serial, b->serial);
+}
+
+static void keep_slowest(struct wr_single_syscalls *calls)
+{
+	wr_vec_sort(&calls->held, longest_first);
+	if (calls->held.count > calls->slowest) {
+		calls->held.count = calls->slowest;
+		calls->threshold = length_of(wr_vec_last(&calls->held)) + 1;
+	}
+}
+
+static uint32_t error_text(struct wr_single_syscalls *calls, uint32_t number)
+{
+	const uint64_t key = wr_pair(calls->abi, number);
+	uint32_t text = wr_map_get(&calls->errors, key);
+
+	if (!text) {
+		WR_AUTO_FREE char *name = wr_errno_name(calls->abi, number);
+
+		if (!name)
+			name = wr_format("errno %" PRIu32, number);
+		text = wr_name_table_add_text(calls->waits.scope->names, name);
+		wr_map_set(&calls->errors, key, text);
+	}
+	return text;
+}
+
+static void describe(struct wr_single_syscalls *calls, const struct wr_syscall *syscall,
+		     struct wr_single_syscall *ret)
+{
+	struct wr_scope *scope = calls->waits.scope;
+	const char **signature =
+		wr_vec_at(&calls->signatures, wr_scope_text(scope, syscall->resumes));
+
+	if (!*signature)
+		*signature = wr_signature_of(wr_timeline_text(scope->timeline, syscall->resumes));
+	ret->who = wr_scope_who(scope, syscall->thread, syscall->comm);
+	ret->time.waker = (struct wr_waker){ 0 };
+	ret->bound = syscall->bound;
+	ret->outcome = wr_syscall_outcome(scope->timeline, syscall);
+	ret->resumed = syscall->continued || syscall->resumes != syscall->name;
+	ret->has_args = syscall->has_args;
+	ret->syscall_name = wr_scope_text(scope, syscall->resumes);
+	ret->named_chain = wr_scope_named_chain(scope, syscall->chain);
+	ret->arguments = (struct wr_arguments){
+		.signature = *signature,
+		.path = syscall->path ? wr_name_table_text(scope->names,
+							   wr_scope_text(scope, syscall->path))
+				      : NULL,
+		.abi = calls->abi,
+		.narrow = wr_syscall_is_narrow(scope->meta, syscall),
+	};
+	memcpy(ret->arguments.values, syscall->args, sizeof(syscall->args));
+	ret->result = syscall->result;
+	ret->error = ret->outcome >= WR_FAILED ? error_text(calls, (uint32_t)-syscall->result) : 0;
+	ret->serial = calls->count;
+}
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	wr_syscall_waits_add(&((struct wr_single_syscalls *)arg)->waits, span);
+}
+
+static void add_call(void *arg, const struct wr_syscall *syscall)
+{
+	struct wr_single_syscalls *calls = arg;
+	struct wr_single_syscall listed;
+
+	if (!wr_syscall_waits_take(&calls->waits, syscall, &listed.time))
+		return;
+	calls->count++;
+	calls->with_chains += syscall->chain != 0;
+	if (length_of(&listed) < calls->threshold)
+		return;
+	describe(calls, syscall, &listed);
+	if (!calls->slowest) {
+		calls->take(calls->arg, &listed);
+		return;
+	}
+	wr_vec_push(&calls->held, listed);
+	if (calls->held.count > 2 * calls->slowest)
+		keep_slowest(calls);
+}
+
+void wr_single_syscalls_attach(struct wr_single_syscalls *calls, struct wr_scope *scope)
+{
+	const unsigned int wants = wr_syscall_waits_attach(&calls->waits, scope);
+
+	calls->abi = wr_abi_of(scope->meta->machine.arch);
+	wr_timeline_add_sink(scope->timeline,
+			     (struct wr_sink){ calls,
+					       wants | WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS,
+					       .span = add_span, .syscall = add_call });
+}
+
+void wr_single_syscalls_collect(struct wr_single_syscalls *calls)
+{
+	wr_syscall_waits_collect(&calls->waits);
+}
+
+void wr_single_syscalls_finish(struct wr_single_syscalls *calls)
+{
+	keep_slowest(calls);
+	wr_vec_each(syscall, &calls->held)
+		calls->take(calls->arg, syscall);
+}
+
+void wr_single_syscalls_free(struct wr_single_syscalls *calls)
+{
+	wr_syscall_waits_free(&calls->waits);
+	wr_vec_free(&calls->held);
+	wr_vec_free(&calls->signatures);
+	wr_map_free(&calls->errors);
+}

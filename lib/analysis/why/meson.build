@@ -1,0 +1,7 @@
+lib_sources += files(
+  'findings.c',
+  'history.c',
+  'path.c',
+  'route.c',
+  'why.c',
+)

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/why/path.h"
+
+/** How far measured waits, which are timed by another clock, may be out of order. */
+#define MOST_SKEW (5 * WR_MS)
+
+/** What is left to explain of one thread. The walk can be thousands deep, so it does not recurse.
+ */
+struct wr_path_level {
+	/** Its `span` is the one at `start`. */
+	struct wr_step rest;
+	/** When the thread did what ended the wait above. */
+	uint64_t acted;
+	/** That wait, which stands for any time at which the thread did not exist. */
+	struct wr_step waiter;
+};
+
+static const struct wr_thread_history *biography_of(const struct wr_path *path, uint32_t thread)
+{
+	return &path->history->threads.data[thread];
+}
+
+static bool can_follow(const struct wr_path *path, uint32_t thread)
+{
+	return biography_of(path, thread)->spans.count && !path->is_open.data[thread];
+}
+
+static void descend(struct wr_path *path, struct wr_path_level level)
+{
+	level.rest.span =
+		wr_thread_history_span_at(biography_of(path, level.rest.thread), level.rest.start);
+	path->is_open.data[level.rest.thread] = true;
+	wr_vec_push(&path->levels, level);
+}
+
+static void end_at(const struct wr_path *path, struct wr_step step, const struct wr_step *when)
+{
+	step.start = when->start;
+	step.end = when->end;
+	path->step(path->arg, &step);
+}
+
+static void explain_prehistory(struct wr_path *path, const struct wr_path_level *level,
+			       const struct wr_step *piece)
+{
+	const struct wr_thread *thread =
+		wr_timeline_thread(path->history->scope->timeline, piece->thread);
+
+	if (!thread->forked || !thread->parent || !can_follow(path, thread->parent->id)) {
+		end_at(path, level->waiter, piece);
+		return;
+	}
+
+	const uint32_t route = path->hop(path->arg, piece->route, piece->thread, NULL);
+
+	descend(path, (struct wr_path_level){
+			      { piece->start, piece->end, thread->parent->id, .route = route },
+			      thread->start,
+			      level->waiter });
+}
+
+static void explain_span(struct wr_path *path, const struct wr_path_level *level,
+			 struct wr_step *piece)
+{
+	const struct wr_past *span = &biography_of(path, piece->thread)->spans.data[piece->span];
+	const struct wr_past_kind *kind = wr_history_kind(path->history, span->kind);
+
+	piece->ending = span->kind;
+	// A wait that outlasts the thread's act cannot have led to it: some record is missing.
+	if (wr_is_asleep(kind->state) && can_follow(path, kind->waker_thread) &&
+	    wr_minus(span->end, level->acted) <= MOST_SKEW) {
+		const uint32_t route = path->hop(path->arg, piece->route, piece->thread, span);
+
+		descend(path, (struct wr_path_level){ { piece->start, piece->end,
+							kind->waker_thread, .route = route },
+						      span->end,
+						      *piece });
+	} else if (kind->state == WR_STATE_IDLE && level->waiter.thread) {
+		// A kernel worker with nothing to do only passes the news on.
+		struct wr_step waiter = level->waiter;
+
+		if (kind->waker_kind > WR_WAKER_THREAD)
+			waiter.ending = span->kind;
+		end_at(path, waiter, piece);
+	} else {
+		path->step(path->arg, piece);
+	}
+}
+
+static void advance(struct wr_path *path)
+{
+	struct wr_path_level *top = wr_vec_last(&path->levels);
+	const struct wr_path_level level = *top;
+	const struct wr_thread_history *past = biography_of(path, level.rest.thread);
+	struct wr_step piece = level.rest;
+
+	if (piece.start == piece.end) {
+		path->is_open.data[piece.thread] = false;
+		path->levels.count--;
+	} else if (piece.start < past->start) {
+		top->rest.start = piece.end = wr_min(piece.end, past->start);
+		explain_prehistory(path, &level, &piece);
+	} else if (piece.span == past->spans.count) {
+		top->rest.start = piece.end;
+		end_at(path, level.waiter, &piece);
+	} else {
+		top->rest.start = piece.end =
+			wr_min(piece.end, past->spans.data[top->rest.span].end);
+		top->rest.span++;
+		explain_span(path, &level, &piece);
+	}
+}
+
+void wr_path_explain(struct wr_path *path, uint32_t thread, size_t span, struct wr_interval part)
+{
+	wr_vec_at(&path->is_open, path->history->threads.count);
+	path->is_open.data[thread] = true;
+	wr_vec_push(&path->levels,
+		    (struct wr_path_level){ { part.start, part.end, thread, span }, UINT64_MAX });
+	while (path->levels.count)
+		advance(path);
+}
+
+void wr_path_free(struct wr_path *path)
+{
+	wr_vec_free(&path->levels);
+	wr_vec_free(&path->is_open);
+}

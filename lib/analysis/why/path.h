@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The walk that finds the critical path.
+ *
+ * At each moment of a wait, the thread that will end it is doing something. If that is a wait too,
+ * the same goes for it, and so on down to a thread that runs, queues for a CPU, or waits for
+ * something that is no thread. Before a waker was forked, its parent stands in for it.
+ *
+ *     main     |------------------ waits for worker ------------------|
+ *     worker        |--------- waits for backend ---------|--- runs --|
+ *     backend  ...--------- sleeps --------------|- runs -|
+ *     path     |....|------ backend sleeps ------|backend-|-- worker -|
+ */
+#pragma once
+
+#include "analysis/why/history.h"
+
+/** A stretch of the path. */
+struct wr_step {
+	uint64_t start, end;
+	/** The thread's id, and its span by its index. */
+	uint32_t thread;
+	size_t span;
+	/** The kind whose waker ended the span: as a rule, the span's own. */
+	uint32_t ending;
+	/** What `hop` gave for the waits that lead here; 0 in the thread that is explained. */
+	uint32_t route;
+};
+
+struct wr_path {
+	const struct wr_history *history;
+	void *arg;
+	/** The path goes on from a thread's wait to its waker; or, if `wait` is NULL, to its
+	 * parent. */
+	uint32_t (*hop)(void *arg, uint32_t route, uint32_t thread, const struct wr_past *wait);
+	/** Called in the order of time, without gaps. */
+	void (*step)(void *arg, const struct wr_step *step);
+
+	/** The threads that are being explained, as a named chain, and by id. */
+	WR_VEC(struct wr_path_level) levels;
+	WR_VEC(bool) is_open;
+};
+
+/** Explain a part of one span of a thread. */
+void wr_path_explain(struct wr_path *path, uint32_t thread, size_t span, struct wr_interval part);
+void wr_path_free(struct wr_path *path);

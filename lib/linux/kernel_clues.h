@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the names in a kernel call chain tell about a wait or a wake-up. */
+#pragma once
+
+#include "base/intern.h"
+#include "linux/subsystems.h"
+#include "stacks/stacks.h"
+
+/** Names are numbers in a pool, and 0 where the chain does not tell. */
+struct wr_kernel_clues {
+	/** The syscall, or in brackets what else brought the task into the kernel. */
+	uint32_t syscall_name;
+	/** The interrupt's or softirq's handler. */
+	uint32_t handler;
+	enum wr_subsystem subsystem;
+	/** It ends in the scheduler, so it is a switch-out's. */
+	bool switches;
+	bool preempted;
+	bool waits_for_io, waits_for_timer, waits_for_child;
+	/** Of a wake-up: a timer has fired. */
+	bool timer_fired;
+	/** Of a wake-up: another CPU asked for it, so this chain is not the cause. */
+	bool relayed;
+	/** Of a wake-up in a softirq: the task is delivering its own packet to this machine. */
+	bool loopback;
+	bool known;
+};
+
+struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct wr_pool *names);

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What the timeline gives out: threads, the spans that fill their lives, and their syscalls.
+ *
+ * Names are numbers in the timeline's pool (wr_timeline_text), and chains are the stacks'.
+ */
+#pragma once
+
+#include "model/event.h"
+
+enum {
+	WR_STATE_COUNT = WR_STATE_UNKNOWN + 1
+};
+
+/** One life of a thread id. It stays where it is as long as the timeline does. */
+struct wr_thread {
+	/** From 1 up, never used twice; likewise `process`, which threads of a process share. */
+	uint32_t id, process;
+	int32_t pid, tid;
+	/** Its name now. */
+	uint32_t comm;
+	/** `end` is set when the life is over. */
+	uint64_t start, end;
+	/** Who made it, if that is known. */
+	const struct wr_thread *parent;
+	/** Its fork, and its exit, are in the recording. */
+	bool forked, exited;
+	/** It is the recorded command, or descends from it. */
+	bool in_command;
+	/** Else it was only mentioned by others, and has no spans. */
+	bool recorded;
+};
+
+enum wr_waker_kind {
+	WR_WAKER_UNKNOWN,
+	WR_WAKER_THREAD,
+	WR_WAKER_TIMER,
+	/** A hardware interrupt. */
+	WR_WAKER_DEVICE,
+	WR_WAKER_SOFTIRQ,
+};
+
+/** What ended a wait. */
+struct wr_waker {
+	enum wr_waker_kind kind;
+	/** No wake-up was recorded; this is concluded from what else was. */
+	bool inferred;
+	/** The thread's name at the time, or the interrupt's, if known. */
+	uint32_t name;
+	uint32_t chain;
+	/** For WR_WAKER_THREAD. */
+	const struct wr_thread *thread;
+};
+
+struct wr_syscall {
+	const struct wr_thread *thread;
+	uint64_t start, end;
+	/** At least, if an end lies outside the recording; at most, if returns were not recorded.
+	 */
+	enum wr_bound bound;
+	uint32_t comm;
+	/** The name; and that of the call which this one resumes (restart_syscall), else the same.
+	 */
+	uint32_t name, resumes;
+	/** Those of the resumed call, if there is one. */
+	uint64_t args[WR_SYSCALL_ARGS];
+	/** The first path that it was given, if that was recorded. */
+	uint32_t path;
+	/** The chain of its entry, or else of its first wait. */
+	uint32_t chain;
+	int64_t result;
+	bool has_args, has_result;
+	/** It is the far side of a hole in a call that was given out already. */
+	bool continued;
+	/** Its arguments and result are those of a 32-bit task. */
+	bool is_32bit;
+};
+
+struct wr_span {
+	const struct wr_thread *thread;
+	/** A first wait whose length was recorded may start before its thread's life. */
+	uint64_t start, end;
+	enum wr_state state;
+	enum wr_bound bound;
+	enum wr_ending ended_by;
+	uint32_t comm;
+	uint32_t chain;
+	/** Where it ran, left the CPU, or (in the run queue) got one; -1 if not known. */
+	int32_t cpu;
+	/** From syscall events; 0 if they do not tell. wr_span_syscall() asks the chain too. */
+	uint32_t syscall_name;
+	/** The call that it is within, as it was on entry; or NULL. */
+	const struct wr_syscall *syscall;
+	/** Filled in for sinks that want wakers. A run-queue span has that of its wait. */
+	struct wr_waker waker;
+	/** Who got the CPU at the switch-out, if known, and its name then. NULL for the idle task.
+	 */
+	const struct wr_thread *successor;
+	uint32_t successor_comm;
+	/** It is a run-queue span or the far side of a hole, and counts as one with the wait
+	 * before. */
+	bool follows;
+	/** Its switch-out was recorded. */
+	bool switched_out;
+	/** It is a sum of waits at unknown times (--off-cpu): it starts at 0, outside the life. */
+	bool summed;
+};
+
+static inline uint64_t wr_span_length(const struct wr_span *span)
+{
+	return span->end - span->start;
+}
+
+static inline bool wr_is_wait(enum wr_state state)
+{
+	return state != WR_STATE_RUNNING && state != WR_STATE_UNKNOWN;
+}
+
+/** Waiting for a CPU, and for nothing else. */
+static inline bool wr_is_runnable(enum wr_state state)
+{
+	return state == WR_STATE_RUNQUEUE || state == WR_STATE_PREEMPTED;
+}
+
+/** Waiting for something to happen. */
+static inline bool wr_is_asleep(enum wr_state state)
+{
+	return wr_is_wait(state) && !wr_is_runnable(state);
+}
+
+struct wr_interrupt {
+	enum wr_interrupt_kind kind;
+	int32_t number, cpu;
+	uint32_t name;
+	uint64_t start, end;
+	/** Without the interrupts that hit it in turn. */
+	uint64_t own_time;
+	/** Whom it hit; NULL for the idle task. */
+	const struct wr_thread *thread;
+};
+
+/** A thread caught running by a clock or cycle counter. */
+struct wr_tick {
+	const struct wr_thread *thread;
+	uint64_t time;
+	/** The sample's period: how much of its clock it stands for. At least 1. */
+	uint64_t weight;
+	uint32_t comm, chain;
+};
+
+const char *wr_waker_kind_name(enum wr_waker_kind kind);

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The inside of the events layer: one event type tied to its decoder and its fields. */
+#pragma once
+
+#include "sources/perf/events/events.h"
+#include "sources/perf/events/format.h"
+
+enum {
+	WR_MOST_BOUND_FIELDS = 10
+};
+
+struct wr_binding;
+
+/** Fill in the event, whose kind is the binding's already. Every field lies within the payload. */
+typedef void wr_decode_fn(struct wr_events *events, const struct wr_binding *binding,
+			  struct wr_payload payload, struct wr_event *event);
+
+struct wr_binding {
+	enum wr_event_kind kind;
+	/** NULL if the event has no fields of interest. */
+	wr_decode_fn *decode;
+	/** What tells events with the same decoder apart. */
+	int variant;
+	char *name;
+	/** The syscall or interrupt vector in the name. */
+	char *detail;
+	bool has_exit;
+	/** It has what only some kernels add: a switch's delay, or a syscall's path. */
+	bool has_extra;
+	struct wr_field task, flags;
+	struct wr_field fields[WR_MOST_BOUND_FIELDS];
+	/** Where the last of the fields ends. */
+	size_t payload_size;
+};
+
+struct wr_events {
+	const struct wr_meta *meta;
+	struct wr_contents contents;
+	/** By the event's index. */
+	WR_VEC(struct wr_binding) bindings;
+	struct wr_state_decoder states;
+	/** Whether `perf inject -s` would have had anything to inject, and anything but waits. */
+	bool has_stats, has_other_stats;
+	uint64_t short_payloads;
+	WR_VEC(uint64_t) words;
+};
+
+/** Bind a named tracepoint by its format. Gives the name of a field that is missing, or NULL. */
+const char *wr_bind_tracepoint(struct wr_binding *binding, const struct wr_format *format);

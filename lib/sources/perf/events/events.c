@@ -1,0 +1,332 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <inttypes.h>
+
+#include "base/intern.h"
+#include "sources/perf/events/binding.h"
+
+enum {
+	FLAG_HARDIRQ = 0x08,
+	FLAG_SOFTIRQ = 0x10,
+	FLAG_NMI = 0x40,
+};
+
+/** By the number that is their events' config. */
+static const struct wr_format_text *find_format(const struct wr_meta *meta,
+						const struct wr_map *formats, uint64_t id)
+{
+	const uint32_t place = wr_map_get(formats, id);
+
+	return place ? &meta->formats.data[place - 1] : NULL;
+}
+
+static void bind_by_format(struct wr_events *events, struct wr_binding *binding,
+			   const struct wr_attr *attr, const struct wr_format_text *text)
+{
+	const struct wr_meta *meta = events->meta;
+	struct wr_format format = { 0 };
+	const bool parsed = text && wr_format_parse(text->text, meta->long_size, &format);
+
+	binding->kind = WR_EVENT_UNREADABLE;
+	if (parsed)
+		binding->name = wr_format("%s:%s", text->system, format.name);
+	else
+		binding->name = attr->name ? wr_strdup(attr->name)
+					   : wr_format("tracepoint %" PRIu64, attr->config);
+
+	const bool has_fields = attr->sample_type & WR_SAMPLE_RAW;
+	const char *missing = parsed && has_fields ? wr_bind_tracepoint(binding, &format) : NULL;
+
+	wr_format_free(&format);
+	if (binding->kind == WR_EVENT_SWITCH)
+		events->states = wr_state_decoder_for(events->contents.kernel, text->text);
+	if (binding->kind != WR_EVENT_UNREADABLE)
+		return;
+	if (wr_starts_with(binding->name, "sched:sched_switch"))
+		binding->kind = WR_EVENT_SWITCH_OUT;
+	// Where all formats are gone, the reader has said why.
+	if (has_fields && (meta->formats.count || attr->name))
+		wr_warn(meta->diag,
+			"the format of %s %s%s, so its fields cannot be read; copy or record the "
+			"file again",
+			binding->name, missing ? "has no field " : "is missing or broken",
+			missing ? missing : "");
+}
+
+static void bind_counter(struct wr_binding *binding, const struct wr_attr *attr)
+{
+	const bool software = attr->type == WR_TYPE_SOFTWARE;
+
+	binding->name = attr->name
+				? wr_strdup(attr->name)
+				: wr_format("event %" PRIu32 ":%" PRIu64, attr->type, attr->config);
+	binding->kind = WR_EVENT_ACTIVITY;
+	if (software && attr->config == WR_SOFTWARE_CONTEXT_SWITCHES)
+		binding->kind = WR_EVENT_SWITCH_OUT;
+	else if (software && attr->config == WR_SOFTWARE_BPF_OUTPUT)
+		binding->kind = strstr(binding->name, "offcpu-time") ? WR_EVENT_WHOLE_WAIT
+								     : WR_EVENT_NOTHING;
+	else if (software ? attr->config <= WR_SOFTWARE_TASK_CLOCK
+			  : (attr->type == WR_TYPE_HARDWARE && !(uint32_t)attr->config) ||
+				    strstr(binding->name, "cycles"))
+		binding->kind = WR_EVENT_CPU_SAMPLE;
+}
+
+static bool has_chains(const struct wr_attr *attr)
+{
+	return attr->sample_type & (WR_SAMPLE_CALLCHAIN | WR_SAMPLE_STACK_USER);
+}
+
+static void note_switches(struct wr_events *events, const struct wr_binding *binding,
+			  const struct wr_attr *attr)
+{
+	struct wr_contents *contents = &events->contents;
+	const bool tracepoint = attr->type == WR_TYPE_TRACEPOINT;
+
+	contents->switches |= tracepoint;
+	contents->context_switch_counter |= !tracepoint;
+	contents->switch_fields |= binding->kind == WR_EVENT_SWITCH;
+	contents->switch_delays |= binding->has_extra;
+	contents->switch_chains |= has_chains(attr);
+	contents->switches_filtered |=
+		tracepoint && wr_meta_filter_of(events->meta, "sched_switch");
+	// A sample that holds its period is taken for every event, whatever -c says.
+	contents->switches_sampled |=
+		attr->by_frequency || (attr->period > 1 && !(attr->sample_type & WR_SAMPLE_PERIOD));
+}
+
+static void note_contents(struct wr_events *events, const struct wr_binding *binding,
+			  const struct wr_attr *attr)
+{
+	struct wr_contents *contents = &events->contents;
+	const enum wr_event_kind kind = binding->kind;
+
+	if (kind == WR_EVENT_SWITCH || kind == WR_EVENT_SWITCH_OUT)
+		note_switches(events, binding, attr);
+	if (kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP || kind == WR_EVENT_DELAY)
+		contents->wakeup_chains |= has_chains(attr);
+	contents->switch_records |= attr->context_switch;
+	contents->stack_dumps |= (attr->sample_type & WR_SAMPLE_STACK_USER) != 0;
+	contents->wakeups |= kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP;
+	contents->delays |= kind == WR_EVENT_DELAY;
+	contents->delays_filtered |=
+		kind == WR_EVENT_DELAY && wr_meta_filter_of(events->meta, "sched_stat");
+	contents->off_cpu |= kind == WR_EVENT_WHOLE_WAIT;
+	contents->syscalls |= kind == WR_EVENT_SYSCALL_ENTER || kind == WR_EVENT_SYSCALL_EXIT;
+	contents->all_syscall_entries |= kind == WR_EVENT_SYSCALL_ENTER && !binding->detail;
+	contents->all_syscall_exits |= kind == WR_EVENT_SYSCALL_EXIT && !binding->detail;
+	contents->paths |=
+		kind == WR_EVENT_PATH || (kind == WR_EVENT_SYSCALL_ENTER && binding->has_extra);
+	contents->sockets |= kind == WR_EVENT_SOCKET_STATE;
+	contents->interrupts |= kind == WR_EVENT_INTERRUPT_ENTER;
+	contents->migrations |= kind == WR_EVENT_MIGRATE;
+	contents->cpu_samples |= kind == WR_EVENT_CPU_SAMPLE;
+	if (wr_starts_with(binding->name, "sched:sched_stat_")) {
+		events->has_stats = true;
+		events->has_other_stats |= kind != WR_EVENT_DELAY;
+	}
+}
+
+static void pair_syscall_events(struct wr_events *events)
+{
+	struct wr_pool exits = { 0 };
+
+	wr_vec_each(binding, &events->bindings)
+		if (binding->kind == WR_EVENT_SYSCALL_EXIT && binding->detail)
+			wr_intern_text(&exits, binding->detail);
+	wr_vec_each(binding, &events->bindings)
+		binding->has_exit = events->contents.all_syscall_exits ||
+				    (binding->detail && wr_pool_find(&exits, binding->detail,
+								     strlen(binding->detail)));
+	wr_pool_free(&exits);
+}
+
+/** A pipe may describe further events at any time. */
+static void bind_new_attrs(struct wr_events *events)
+{
+	const struct wr_meta *meta = events->meta;
+	struct wr_map formats = { 0 };
+	uint64_t id;
+
+	for (size_t i = 0; i < meta->formats.count; i++)
+		if (wr_format_id(meta->formats.data[i].text, &id))
+			wr_map_set(&formats, id, (uint32_t)i + 1);
+	while (events->bindings.count < meta->attrs.list.count) {
+		const struct wr_attr *attr = meta->attrs.list.data[events->bindings.count];
+		struct wr_binding *binding = wr_vec_add(&events->bindings);
+
+		if (attr->type == WR_TYPE_TRACEPOINT)
+			bind_by_format(events, binding, attr,
+				       find_format(meta, &formats, attr->config));
+		else
+			bind_counter(binding, attr);
+		note_contents(events, binding, attr);
+	}
+	wr_map_free(&formats);
+	pair_syscall_events(events);
+}
+
+void wr_events_create(const struct wr_meta *meta, struct wr_events **ret)
+{
+	struct wr_events *events = *ret = wr_new(struct wr_events);
+
+	events->meta = meta;
+	events->contents.kernel = wr_kernel_version(meta->machine.release);
+	events->states.certain = true;
+	bind_new_attrs(events);
+}
+
+void wr_events_destroy(struct wr_events *events)
+{
+	if (!events)
+		return;
+	wr_vec_each(binding, &events->bindings) {
+		free(binding->name);
+		free(binding->detail);
+	}
+	wr_vec_free(&events->bindings);
+	wr_vec_free(&events->words);
+	free(events);
+}
+
+const struct wr_contents *wr_events_contents(const struct wr_events *events)
+{
+	return &events->contents;
+}
+
+const char *wr_events_name(const struct wr_events *events, const struct wr_attr *attr)
+{
+	return attr->index < events->bindings.count ? events->bindings.data[attr->index].name : "";
+}
+
+/** The older layout is a plain sample. The newer keeps all in RAW, and its own task is perf. */
+static void decode_off_cpu(struct wr_events *events, struct wr_event *event)
+{
+	const struct wr_record *record = event->record;
+	const struct wr_sample *sample = &record->sample;
+	const bool summed = record->time >= WR_FAKE_TIME;
+
+	event->wait = (__typeof__(event->wait)){
+		WR_STATE_WAITING, sample->period, true,          summed,
+		record->pid,      record->tid,    sample->chain,
+	};
+	if (!(record->attr->sample_type & WR_SAMPLE_RAW))
+		return;
+
+	struct wr_cursor raw =
+		wr_cursor_over(sample->raw, sample->raw_size, events->meta->attrs.swap);
+	const uint64_t ids = wr_take64(&raw);
+
+	event->wait.pid = (int32_t)(summed ? ids : ids >> 32);
+	event->wait.tid = (int32_t)(summed ? ids >> 32 : ids);
+	event->wait.length = wr_take64(&raw);
+	events->words.count = 0;
+	for (uint64_t count = wr_take64(&raw); count && !raw.failed; count--)
+		wr_vec_push(&events->words, wr_take64(&raw));
+	event->wait.chain =
+		(struct wr_words){ (const uint8_t *)events->words.data, events->words.count };
+	if (raw.failed) {
+		events->short_payloads++;
+		event->kind = WR_EVENT_NOTHING;
+	}
+}
+
+static const struct wr_binding *binding_of(struct wr_events *events, const struct wr_attr *attr)
+{
+	if (wr_unlikely(attr->index >= events->bindings.count))
+		bind_new_attrs(events);
+	return &events->bindings.data[attr->index];
+}
+
+static void decode_sample(struct wr_events *events, struct wr_event *event)
+{
+	const struct wr_sample *sample = &event->record->sample;
+	const struct wr_binding *binding = binding_of(events, event->record->attr);
+	const struct wr_payload payload = { sample->raw, (uint32_t)sample->raw_size,
+					    events->meta->attrs.swap };
+
+	event->kind = binding->kind;
+	if (wr_unlikely(!binding->payload_size)) {
+		if (binding->kind == WR_EVENT_WHOLE_WAIT)
+			decode_off_cpu(events, event);
+		return;
+	}
+	if (wr_unlikely(payload.size < binding->payload_size)) {
+		events->short_payloads++;
+		event->kind = WR_EVENT_NOTHING;
+		return;
+	}
+
+	const uint64_t flags = wr_likely(binding->flags.size == 1)
+				       ? payload.bytes[binding->flags.offset]
+				       : wr_field_number(&binding->flags, payload);
+
+	if (binding->task.size)
+		event->global_tid = (int32_t)wr_field_number(&binding->task, payload);
+	if (flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ | FLAG_NMI))
+		event->context = flags & (FLAG_HARDIRQ | FLAG_NMI) ? WR_IN_HARDIRQ : WR_IN_SOFTIRQ;
+	if (binding->decode)
+		binding->decode(events, binding, payload, event);
+}
+
+/** Throttling a CPU profile, or an event that we do not use, makes no hole in the timeline. */
+static bool is_evidence(enum wr_event_kind kind)
+{
+	return kind != WR_EVENT_NOTHING && kind != WR_EVENT_ACTIVITY && kind != WR_EVENT_CPU_SAMPLE;
+}
+
+void wr_events_decode(struct wr_events *events, const struct wr_record *record,
+		      struct wr_event *ret)
+{
+	static const enum wr_event_kind kinds[] = {
+		[WR_RECORD_MMAP] = WR_EVENT_MMAP,
+		[WR_RECORD_COMM] = WR_EVENT_COMM,
+		[WR_RECORD_FORK] = WR_EVENT_FORK,
+		[WR_RECORD_EXIT] = WR_EVENT_EXIT,
+		[WR_RECORD_SWITCH] = WR_EVENT_SWITCH_RECORD,
+		[WR_RECORD_THROTTLE] = WR_EVENT_THROTTLE,
+		[WR_RECORD_UNTHROTTLE] = WR_EVENT_UNTHROTTLE,
+		[WR_RECORD_DEFERRED_CHAIN] = WR_EVENT_DEFERRED_CHAIN,
+		[WR_RECORD_HOLE] = WR_EVENT_HOLE,
+		[WR_RECORD_OTHER] = WR_EVENT_NOTHING,
+	};
+
+	ret->record = record;
+	ret->global_tid = -1;
+	ret->context = WR_IN_TASK;
+	if (wr_likely(record->type == WR_RECORD_SAMPLE)) {
+		decode_sample(events, ret);
+		return;
+	}
+	ret->kind = kinds[record->type];
+	if (ret->kind == WR_EVENT_THROTTLE || ret->kind == WR_EVENT_UNTHROTTLE)
+		ret->makes_hole = is_evidence(binding_of(events, record->attr)->kind);
+}
+
+bool wr_events_want_preview(const struct wr_events *events)
+{
+	return !events->states.certain;
+}
+
+void wr_events_end_preview(struct wr_events *events)
+{
+	events->short_payloads = 0;
+}
+
+void wr_events_explain(const struct wr_events *events)
+{
+	struct wr_diag *diag = events->meta->diag;
+
+	if (events->short_payloads)
+		wr_warn(diag,
+			"%" PRIu64 " sample%s did not fit the recorded format and had to be left "
+			"out; copy or record the file again",
+			events->short_payloads, wr_plural(events->short_payloads));
+	if (events->contents.injected && events->has_other_stats)
+		wr_warn(diag, "`perf inject -s` has mixed running or run-queue time into these "
+			      "waits, so they may be too long; open the file that it was given");
+	if (!events->states.certain && events->states.encoding == WR_ENCODING_SHIFTED)
+		wr_note(diag,
+			"task states are read as mainline Linux %s wrote them; if its vendor "
+			"changed that, sleep shows as preempted; recording with -a settles it",
+			events->meta->machine.release ? events->meta->machine.release : "4.15");
+}

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'events.c',
+  'format.c',
+  'tracepoints.c',
+)

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a recording says about itself: in a file's header, or in a pipe's first records. */
+#pragma once
+
+#include "base/diag.h"
+#include "model/machine.h"
+#include "sources/perf/header/attr.h"
+
+struct wr_format_text {
+	char *system;
+	/** As in tracefs. It may hold anything, but ends in a NUL. */
+	char *text;
+};
+
+/** What the recorder was asked for, as far as its command line and its records tell. */
+struct wr_target {
+	bool system_wide;
+	/** It was given running processes or threads. */
+	bool attached;
+	/** Threads may have run on CPUs that were not recorded. */
+	bool some_cpus;
+	/** The events were turned on later than the tracking of tasks. */
+	bool delayed;
+	/** It wrote several files. */
+	bool switch_output;
+	/** Bytes in each ring buffer, as asked for with -m; else 0. */
+	uint64_t ring_size;
+	/** Where the recorded command starts in the command line; 0 if there is none. */
+	size_t workload;
+};
+
+struct wr_meta {
+	struct wr_machine machine;
+	struct wr_attrs attrs;
+	WR_VEC(struct wr_format_text) formats;
+	/** The size of a long in tracepoints; 0 if not known. */
+	uint8_t long_size;
+	WR_VEC(char *) command_line;
+	/** How many words at its end are not perf's, but name a command that was started for it. */
+	size_t added_words;
+	struct wr_target target;
+	/** The number of ring buffers; 0 if not known. */
+	uint32_t rings;
+	/** The number of files that hold a folder's records. */
+	uint32_t parts;
+	/** The first sample's time, if the header has it. */
+	uint64_t first_sample;
+	/** When perf started, in nanoseconds since 1970, if it was given -k; else 0. */
+	uint64_t time_of_day;
+	bool pipe, folder, compressed, simpleperf;
+	uint64_t unknown_features, unknown_records;
+	/** simpleperf's record that is being put together from pieces. */
+	WR_VEC(uint8_t) split_record;
+	struct wr_diag *diag;
+};
+
+void wr_meta_free(struct wr_meta *meta);
+
+/** Take in a feature section. A damaged one is a warning. */
+void wr_meta_read_feature(struct wr_meta *meta, uint64_t feature, struct wr_cursor bytes);
+/** Take in one entry of the build-id list, record header included. */
+void wr_meta_read_build_id(struct wr_meta *meta, struct wr_cursor *bytes);
+/** Take in the tracepoint formats. False if they are damaged; those before the damage are kept. */
+bool wr_meta_read_tracing(struct wr_meta *meta, struct wr_cursor bytes);
+/** Take in a whole record that the tool wrote. Unknown ones are counted. */
+struct wr_error *wr_meta_read_record(struct wr_meta *meta, uint32_t type, struct wr_cursor record);
+
+/** Fill `target` from the command line. */
+void wr_meta_read_command_line(struct wr_meta *meta);
+/** Whether an option of `perf record` needs a value: by its letter, or if that is 0 by its name. */
+bool wr_perf_option_takes_value(char letter, const char *name);
+/** The --filter that the command line gives an event such as "sched:sched_switch", or NULL. */
+const char *wr_meta_filter_of(const struct wr_meta *meta, const char *event);
+
+/** Android's additions. Each is false if the bytes are damaged or the type is not known. */
+bool wr_simpleperf_read_feature(struct wr_meta *meta, uint64_t feature, struct wr_cursor bytes);
+bool wr_simpleperf_read_record(struct wr_meta *meta, uint32_t type, struct wr_cursor body);

@@ -1,0 +1,4 @@
+subdir('events')
+subdir('header')
+subdir('records')
+lib_deps += [dependency('libtraceevent'), dependency('libzstd'), dependency('zlib')]

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'sidecar.c',
+  'text.c',
+)
