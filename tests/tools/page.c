@@ -19,7 +19,7 @@ static const char *visit(const char *visits, const char *arguments)
 	waitreport("%s -o page.html", arguments);
 
 	const struct run run =
-		shell("node '%s' page.html %s", fixture_path("../page/visit.js"), visits);
+		shell("node '%s' page.html %s", fixture_path("../tools/page/visit.js"), visits);
 
 	if (run.status)
 		fail_at(__FILE__, __LINE__, "%s", run.err);

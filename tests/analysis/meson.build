@@ -1,0 +1,16 @@
+foreach suite : [
+  'cpu',
+  'diff',
+  'files',
+  'files-sockets',
+  'locks',
+  'syscalls',
+  'threads',
+  'why',
+  'why-simulated',
+]
+  test('analysis-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
+    depends: waitreport_exe,
+    timeout: 300,
+  )
+endforeach

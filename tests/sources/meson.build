@@ -1,0 +1,6 @@
+foreach suite : ['perf-files', 'perf-formats', 'perf-records']
+  test('sources-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
+    depends: waitreport_exe,
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,16 @@
+foreach suite : [
+  'damage',
+  'export',
+  'flamegraph',
+  'output',
+  'page',
+  'pprof',
+  'recordings',
+  'scale',
+  'usage',
+]
+  test('tools-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
+    depends: waitreport_exe,
+    timeout: 300,
+  )
+endforeach
