@@ -23,11 +23,12 @@ static struct wr_error *open_recording(void *arg)
 
 	for (size_t i = 0; i < count; i++)
 		paths[i] = opening->paths[i];
-	if (wr_group_pieces(paths, count, sizes) > 1)
+	if (wr_source_group(paths, count, sizes) > 1)
 		return wr_error_create("%s and %s are not pieces of one recording; open them "
 				       "separately",
 				       paths[0], paths[sizes[0]]);
-	return wr_recording_create(paths, count, &opening->options, &opening->recording);
+	return wr_recording_create(&(struct wr_location){ paths, count }, &opening->options,
+				   &opening->recording);
 }
 
 /** The caller's struct may be of an older or a newer release than ours. */

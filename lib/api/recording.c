@@ -2,48 +2,15 @@
 #include "api/recording.h"
 
 enum {
-	PROGRESS_EVERY = 1 << 14,
-	LONGEST_PREVIEW = 1 << 20
+	PROGRESS_EVERY = 1 << 14
 };
-
-/** Some kernels' task states can be told only from their values, so look at some beforehand. */
-static void preview(struct wr_recording *recording, const char *const *paths, size_t count)
-{
-	struct wr_diag unheard = { 0 };
-	struct wr_reader *reader = NULL;
-	struct wr_error *error = wr_reader_open(paths, count, &unheard, &reader);
-	const struct wr_record *record;
-	struct wr_event event;
-
-	for (int i = 0;
-	     !error && i < LONGEST_PREVIEW && wr_events_want_preview(recording->events) &&
-	     (record = wr_reader_next(reader, &error));
-	     i++)
-		wr_events_decode(recording->events, record, &event);
-	wr_events_end_preview(recording->events);
-	wr_error_free(error);
-	wr_reader_close(reader);
-	wr_diag_free(&unheard);
-}
-
-static void take_sidecar(struct wr_recording *recording, const char *path)
-{
-	struct wr_sidecar *sidecar = &recording->sidecar;
-
-	if (!wr_sidecar_load(sidecar, path, wr_reader_meta(recording->reader)))
-		return;
-	if (sidecar->command.count)
-		wr_reader_add_command(recording->reader, sidecar->command.data,
-				      sidecar->command.count);
-	wr_timeline_use_sidecar(recording->timeline, sidecar);
-}
 
 static const char *copy(const char *text)
 {
 	return text ? wr_strdup(text) : NULL;
 }
 
-struct wr_error *wr_recording_create(const char *const *paths, size_t count,
+struct wr_error *wr_recording_create(const struct wr_location *location,
 				     const struct wr_stacks_options *options,
 				     struct wr_recording **ret)
 {
@@ -57,30 +24,23 @@ struct wr_error *wr_recording_create(const char *const *paths, size_t count,
 	own->vmlinux = copy(options->vmlinux);
 	own->buildid_dir = copy(options->buildid_dir);
 
-	struct wr_error *error = wr_reader_open(paths, count, &recording->diag, &recording->reader);
+	struct wr_error *error = wr_source_open(location, &recording->diag, &recording->source);
 
 	if (error)
 		return error;
 
-	const struct wr_meta *meta = wr_reader_meta(recording->reader);
+	const struct wr_description *description = &recording->source->description;
 
-	wr_events_create(meta, &recording->events);
-	if (wr_events_want_preview(recording->events) && wr_reader_totals(recording->reader).size &&
-	    !wr_equal(paths[0], "-"))
-		preview(recording, paths, count);
-	wr_stacks_create(&meta->machine, own, &recording->diag, &recording->stacks);
-	wr_timeline_create(meta, wr_events_contents(recording->events), recording->stacks,
-			   &recording->timeline);
-	if (count == 1)
-		take_sidecar(recording, paths[0]);
+	wr_stacks_create(description->machine, own, &recording->diag, &recording->stacks);
+	wr_timeline_create(description, recording->stacks, &recording->diag, &recording->timeline);
 	return NULL;
 }
 
 struct wr_error *wr_recording_run(struct wr_recording *recording)
 {
-	const struct wr_contents *contents = wr_events_contents(recording->events);
+	struct wr_source *source = recording->source;
+	const struct wr_contents *contents = &source->description.contents;
 	struct wr_error *error = NULL;
-	const struct wr_record *record;
 	struct wr_event event;
 
 	if (recording->was_read)
@@ -88,23 +48,20 @@ struct wr_error *wr_recording_run(struct wr_recording *recording)
 	recording->was_read = true;
 	if (contents->switch_chains || contents->wakeup_chains)
 		wr_stacks_prefetch(recording->stacks);
-	for (uint64_t i = 1;
-	     !recording->stop && (record = wr_reader_next(recording->reader, &error)); i++) {
-		if (record->type != WR_RECORD_SAMPLE && record->type != WR_RECORD_SWITCH)
-			wr_stacks_apply(recording->stacks, record);
-		wr_events_decode(recording->events, record, &event);
+	for (uint64_t i = 1; !recording->stop && wr_source_next(source, &event, &error); i++) {
+		if (!wr_is_observation(event.kind))
+			wr_stacks_apply(recording->stacks, &event);
 		wr_timeline_feed(recording->timeline, &event);
 		if (wr_unlikely(i % PROGRESS_EVERY == 0) && recording->progress) {
-			const struct wr_reader_totals totals = wr_reader_totals(recording->reader);
-
-			recording->progress(recording->progress_arg, &totals);
+			wr_source_count(source);
+			recording->progress(recording->progress_arg, &source->description.totals);
 		}
 	}
 	if (error || recording->stop)
 		return error;
 	wr_stacks_prepare_names(recording->stacks);
 	wr_timeline_finish(recording->timeline);
-	wr_events_explain(recording->events);
+	wr_source_explain(source);
 	return NULL;
 }
 
@@ -114,9 +71,7 @@ void wr_recording_close(struct wr_recording *recording)
 		return;
 	wr_timeline_destroy(recording->timeline);
 	wr_stacks_destroy(recording->stacks);
-	wr_events_destroy(recording->events);
-	wr_sidecar_free(&recording->sidecar);
-	wr_reader_close(recording->reader);
+	wr_source_close(recording->source);
 	wr_diag_free(&recording->diag);
 	free((char *)recording->options.symfs);
 	free((char *)recording->options.kallsyms);

@@ -2,14 +2,12 @@
 /* The layers, put together for one recording. The public API and the command both use this. */
 #pragma once
 
-#include "sources/perf/records/reader.h"
+#include "sources/source.h"
 #include "timeline/timeline.h"
 
 struct wr_recording {
 	struct wr_diag diag;
-	struct wr_reader *reader;
-	struct wr_sidecar sidecar;
-	struct wr_events *events;
+	struct wr_source *source;
 	struct wr_stacks *stacks;
 	struct wr_timeline *timeline;
 	/** Its strings are our own copies. */
@@ -18,12 +16,12 @@ struct wr_recording {
 	/** A sink may set this to end the reading. */
 	bool stop;
 	/** If set, called now and then during the reading. */
-	void (*progress)(void *arg, const struct wr_reader_totals *totals);
+	void (*progress)(void *arg, const struct wr_totals *totals);
 	void *progress_arg;
 };
 
 /** Sets *ret at once: close it with wr_recording_close() even on failure. */
-struct wr_error *wr_recording_create(const char *const *paths, size_t count,
+struct wr_error *wr_recording_create(const struct wr_location *location,
 				     const struct wr_stacks_options *options,
 				     struct wr_recording **ret);
 

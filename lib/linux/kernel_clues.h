@@ -4,7 +4,7 @@
 
 #include "base/intern.h"
 #include "linux/subsystems.h"
-#include "stacks/stacks.h"
+#include "model/frame.h"
 
 /** Names are numbers in a pool, and 0 where the chain does not tell. */
 struct wr_kernel_clues {

@@ -2,7 +2,7 @@
 /* The part of the kernel that a thread waits in, told from the names in its kernel call chain. */
 #pragma once
 
-#include "stacks/stacks.h"
+#include "model/frame.h"
 
 enum wr_subsystem {
 	/** There are no kernel frames with names. */

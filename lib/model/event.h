@@ -1,137 +1,156 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a record means for scheduling, with no trace of how it was laid out. */
+/*
+ * Something that happened on the recorded machine, with no trace of how it was stored.
+ *
+ * A source gives events in time order. What an event points at is borrowed from the source, and
+ * valid until the source is asked for the next one.
+ */
 #pragma once
 
-#include "sources/perf/records/record.h"
-#include "waitreport/waitreport.h"
+#include "model/event_details.h"
+#include "model/mapping.h"
 
+/** After each kind's meaning comes the member of the event's union that it fills, if any. */
 enum wr_event_kind {
-	/** Says nothing but its time. */
+	/*
+	 * Bookkeeping. A recorder follows these from before it turns its other events on, so they
+	 * do not show that the others are being recorded.
+	 */
+
+	/** Says only that the recording lasted until now. */
+	WR_EVENT_TIME,
+	/** Memory was mapped: `mmap`. */
+	WR_EVENT_MMAP,
+	/** `ksymbol`. */
+	WR_EVENT_KSYMBOL,
+	/** The task got a name, perhaps by an exec: `comm`. */
+	WR_EVENT_COMM,
+	/** The task was made: `task`. */
+	WR_EVENT_FORK,
+	WR_EVENT_EXIT,
+	/** The user part of the earlier samples that ended in this cookie: `deferred`. */
+	WR_EVENT_DEFERRED_CHAIN,
+	/** From now on, events of `cpu` are missing; of any CPU if that is -1: `hole`. */
+	WR_EVENT_HOLE,
+	/** The kernel has stopped, or resumed, one kind of event on `cpu`: `throttle`. */
+	WR_EVENT_THROTTLE,
+	WR_EVENT_UNTHROTTLE,
+
+	/* Observations. Each but SWITCH_NOTICE has a `sample`. */
+
+	/** Says only that events are being recorded now. */
 	WR_EVENT_NOTHING,
 	/** The task was on the CPU. */
 	WR_EVENT_ACTIVITY,
-	/** A tracepoint whose format is missing or broken. */
+	/** The same, from an event that the source cannot identify. It may be a switch-out. */
 	WR_EVENT_UNREADABLE,
-	/** A clock or cycle counter caught the task running. */
+	/** A clock or cycle counter caught the task running: `weight`. */
 	WR_EVENT_CPU_SAMPLE,
-	/** These have their details in the record. */
-	WR_EVENT_MMAP,
-	WR_EVENT_COMM,
-	WR_EVENT_FORK,
-	WR_EVENT_EXIT,
-	WR_EVENT_SWITCH_RECORD,
-	WR_EVENT_DEFERRED_CHAIN,
-	WR_EVENT_HOLE,
-	WR_EVENT_THROTTLE,
-	WR_EVENT_UNTHROTTLE,
-	/** sched_switch. */
+	/** `subject` left the CPU to another task: `context_switch`. */
 	WR_EVENT_SWITCH,
-	/** The task left the CPU, and no more is said: -e cs, or sched_switch without its fields.
-	 */
+	/** The task left the CPU, and no more is said: `switch_out`. */
 	WR_EVENT_SWITCH_OUT,
+	/** The task left or got the CPU, told from its own side: `notice`. */
+	WR_EVENT_SWITCH_NOTICE,
+	/** The task began to wake `subject`. */
 	WR_EVENT_WAKING,
+	/** `subject` is runnable again. This may be told in another task than the waker. */
 	WR_EVENT_WAKEUP,
+	/** `subject` is runnable for the first time. */
 	WR_EVENT_WAKEUP_NEW,
-	/** sched_stat_sleep, _blocked or _iowait: a wait of `subject` has just ended. */
+	/** A wait of `subject` has just ended, and the kernel measured it: `wait`. */
 	WR_EVENT_DELAY,
-	/** A whole wait of the sample's own task, ending now: from `perf inject -s` or --off-cpu.
-	 */
+	/** The same for the event's own task, with the sample of the wait's switch-out: `wait`. */
 	WR_EVENT_WHOLE_WAIT,
+	/** The task has got a CPU again, after a measured time without one: `wait`. */
+	WR_EVENT_WHOLE_ABSENCE,
+	/** The sum of several such absences at unknown times. Its own time is 0: `wait`. */
+	WR_EVENT_SUMMED_ABSENCES,
+	/** `subject` is moved to another CPU: `migrate`. */
 	WR_EVENT_MIGRATE,
+	/** `syscall`. */
 	WR_EVENT_SYSCALL_ENTER,
 	WR_EVENT_SYSCALL_EXIT,
+	/** `interrupt`. */
 	WR_EVENT_INTERRUPT_ENTER,
 	WR_EVENT_INTERRUPT_EXIT,
+	/** A TCP socket changed its state: `socket`. */
 	WR_EVENT_SOCKET_STATE,
-	/** The kernel fetched a path for the current syscall. */
+	/** The kernel fetched a path for the task's current syscall: `path`. */
 	WR_EVENT_PATH,
+
+	WR_EVENT_KIND_COUNT
 };
 
-/** Not always followed by a NUL. */
-struct wr_text {
-	const char *bytes;
-	size_t size;
+static inline bool wr_is_observation(enum wr_event_kind kind)
+{
+	return kind >= WR_EVENT_NOTHING;
+}
+
+/** Some kinds of event. Write one as `{ { [WR_EVENT_FORK] = true } }`. */
+struct wr_event_set {
+	bool has[WR_EVENT_KIND_COUNT];
 };
 
-/** A task named in a tracepoint. Its id is the kernel's, outside any PID namespace. */
-struct wr_task_ref {
-	int32_t global_tid;
-	/** The whole field: the name ends at the first NUL, if there is one. */
-	struct wr_text comm;
+/** Whose code a CPU sample or a mapping belongs to. */
+enum wr_cpu_mode {
+	WR_MODE_UNKNOWN,
+	WR_MODE_KERNEL,
+	WR_MODE_USER,
+	WR_MODE_HYPERVISOR,
+	WR_MODE_GUEST_KERNEL,
+	WR_MODE_GUEST_USER,
 };
 
+/** In an interrupt, the task on the CPU is a bystander. */
 enum wr_context {
 	WR_IN_TASK,
 	WR_IN_SOFTIRQ,
 	WR_IN_HARDIRQ,
 };
 
-enum wr_interrupt_kind {
-	WR_INTERRUPT_IRQ,
-	WR_INTERRUPT_SOFTIRQ,
-	WR_INTERRUPT_VECTOR,
-};
-
-enum {
-	WR_SYSCALL_ARGS = 6
-};
-
 struct wr_event {
 	enum wr_event_kind kind;
-	const struct wr_record *record;
-	/** The task on the CPU, outside any PID namespace; -1 if the record does not say. */
+	enum wr_cpu_mode mode;
+	/** In nanoseconds. 0 for what describes the state before the recording. */
+	uint64_t time;
+	/**
+	 * "The task": for MMAP, COMM, FORK and EXIT the one that the event is about, else the one
+	 * on the CPU. In the recorder's PID namespace: 0 if it is outside that, -1 if not known.
+	 */
+	int32_t pid, tid;
+	/** The task on the CPU, outside any PID namespace; -1 if the event does not say. */
 	int32_t global_tid;
+	/** -1 if not recorded. */
+	int32_t cpu;
 	enum wr_context context;
+	/** Of the task on the CPU. Never NULL: it may be &wr_no_sample. */
+	const struct wr_sample *sample;
 	/** Whom the event is about, where that need not be the task on the CPU. */
 	struct wr_task_ref subject;
 	union {
 		struct {
-			struct wr_task_ref next;
-			/** WR_STATE_UNKNOWN if `subject` has left for the last time. */
-			enum wr_state state;
-			/** How long `next` had waited, on kernels that say; else 0. */
-			uint64_t delay;
-		} context_switch;
-		/** DELAY and WHOLE_WAIT. */
-		struct {
-			enum wr_state state;
-			uint64_t length;
-			/** For --off-cpu, whose samples name the task and the chain themselves. */
-			bool off_cpu;
-			/** It is the sum of waits at times that were not recorded. */
-			bool summed;
-			int32_t pid, tid;
-			struct wr_words chain;
-		} wait;
-		struct {
-			int32_t from_cpu, to_cpu;
-		} migrate;
-		struct {
-			int64_t number;
-			/** From syscalls:*, the name in the event's; from raw_syscalls:*, NULL. */
-			const char *name;
-			/** On entry: whether this call's return is recorded too. */
-			bool has_exit;
-			uint64_t args[WR_SYSCALL_ARGS];
-			/** The first path among the arguments, where the kernel records it. */
-			struct wr_text path;
-			int64_t result;
-		} syscall;
-		struct {
-			enum wr_interrupt_kind kind;
-			int32_t number;
-			struct wr_text name;
-		} interrupt;
-		struct {
-			uint64_t socket;
-			uint32_t old_state, new_state;
-			uint16_t local_port, remote_port;
-			bool ipv6;
-			/** In network order; an IPv4 address takes the first four bytes. */
-			uint8_t local[16], remote[16];
-		} socket;
+			struct wr_mapping mmap;
+			/** The recorder listed the mapping itself. Its time shows neither that the
+			 * task was running, nor that the recording had begun. */
+			bool is_backdated;
+		};
+		struct wr_kernel_symbol ksymbol;
+		struct wr_renaming comm;
+		struct wr_parentage task;
+		struct wr_deferred_chain deferred;
+		struct wr_missing_events hole;
+		struct wr_throttle throttle;
+		/** How much of its clock a CPU sample stands for. */
+		uint64_t weight;
+		struct wr_context_switch context_switch;
+		struct wr_switch_out switch_out;
+		struct wr_switch_notice notice;
+		struct wr_measured_wait wait;
+		struct wr_migration migrate;
+		struct wr_syscall_event syscall;
+		struct wr_interrupt_event interrupt;
+		struct wr_socket_change socket;
 		struct wr_text path;
-		/** THROTTLE and UNTHROTTLE: the event is one that waits are made from. */
-		bool makes_hole;
 	};
 };

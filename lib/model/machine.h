@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "sources/perf/records/record.h"
+#include "model/mapping.h"
 
 struct wr_file_build_id {
 	/** A mapping's path, "[kernel.kallsyms]", "[vdso]" or a module's path. */

@@ -1,3 +1,5 @@
 lib_sources += files(
+  'sample.c',
+  'snapshot.c',
   'words.c',
 )

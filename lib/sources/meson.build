@@ -1,2 +1,5 @@
+lib_sources += files(
+  'source.c',
+)
 subdir('perf')
 subdir('sidecar')

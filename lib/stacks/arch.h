@@ -2,7 +2,7 @@
 /* What the unwinder needs to know of each architecture: one table for each. */
 #pragma once
 
-#include "sources/perf/records/record.h"
+#include "model/sample.h"
 #include "stacks/rule.h"
 
 struct wr_arch {

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/build_id.h"
 
+#include "base/cursor.h"
+
 #include <elf.h>
 
 #include "base/alloc.h"

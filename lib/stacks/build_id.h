@@ -2,7 +2,7 @@
 /* Build ids, which tell whether a file is the one that was recorded. */
 #pragma once
 
-#include "sources/perf/records/record.h"
+#include "model/mapping.h"
 
 struct wr_build_id_text {
 	char hex[41];

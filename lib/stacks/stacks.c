@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The life of the stacks, and the records that change address spaces. */
+/* The life of the stacks, and the events that change address spaces. */
 #include "stacks/state.h"
 
 void wr_stacks_create(const struct wr_machine *machine, const struct wr_stacks_options *options,
@@ -86,15 +86,15 @@ static void apply_kernel_mapping(struct wr_stacks *stacks, const struct wr_mappi
 		      wr_binaries_get(&stacks->binaries, WR_BINARY_MODULE, &module));
 }
 
-static void apply_kernel_symbol(struct wr_stacks *stacks, const struct wr_record *record)
+static void apply_kernel_symbol(struct wr_stacks *stacks, const struct wr_event *event)
 {
-	const struct wr_mapping mapping = { .start = record->ksymbol.address,
-					    .size = record->ksymbol.size,
-					    .path = record->ksymbol.name };
+	const struct wr_mapping mapping = { .start = event->ksymbol.address,
+					    .size = event->ksymbol.size,
+					    .path = event->ksymbol.name };
 
 	map_in_kernel(
 		stacks, &mapping,
-		record->ksymbol.removed
+		event->ksymbol.removed
 			? stacks->kernel_binary
 			: wr_binaries_get(&stacks->binaries, WR_BINARY_KERNEL_FUNCTION, &mapping));
 }
@@ -148,41 +148,41 @@ static struct wr_region user_region(struct wr_stacks *stacks, int32_t pid,
 		mapping->offset);
 }
 
-static void apply_mapping(struct wr_stacks *stacks, const struct wr_record *record)
+static void apply_mapping(struct wr_stacks *stacks, const struct wr_event *event)
 {
-	if (record->mode == WR_MODE_KERNEL)
-		apply_kernel_mapping(stacks, &record->mmap);
-	else if (record->mode == WR_MODE_USER || record->mode == WR_MODE_UNKNOWN)
-		wr_spaces_map(&stacks->spaces, record->pid,
-			      user_region(stacks, record->pid, &record->mmap));
+	if (event->mode == WR_MODE_KERNEL)
+		apply_kernel_mapping(stacks, &event->mmap);
+	else if (event->mode == WR_MODE_USER || event->mode == WR_MODE_UNKNOWN)
+		wr_spaces_map(&stacks->spaces, event->pid,
+			      user_region(stacks, event->pid, &event->mmap));
 }
 
-void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_record *record)
+void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event)
 {
 	struct wr_spaces *spaces = &stacks->spaces;
 
-	switch (record->type) {
-	case WR_RECORD_MMAP:
-		apply_mapping(stacks, record);
+	switch (event->kind) {
+	case WR_EVENT_MMAP:
+		apply_mapping(stacks, event);
 		break;
-	case WR_RECORD_KSYMBOL:
-		apply_kernel_symbol(stacks, record);
+	case WR_EVENT_KSYMBOL:
+		apply_kernel_symbol(stacks, event);
 		break;
-	case WR_RECORD_COMM:
-		if (record->comm.exec)
-			wr_spaces_exec(spaces, record->pid);
+	case WR_EVENT_COMM:
+		if (event->comm.exec)
+			wr_spaces_exec(spaces, event->pid);
 		else
-			wr_spaces_add_thread(spaces, record->pid, record->tid);
+			wr_spaces_add_thread(spaces, event->pid, event->tid);
 		break;
-	case WR_RECORD_FORK:
-		if (record->pid != record->task.parent_pid && record->pid == record->tid &&
-		    !record->task.synthesized)
-			wr_spaces_fork(spaces, record->pid, record->task.parent_pid);
+	case WR_EVENT_FORK:
+		if (event->pid != event->task.parent_pid && event->pid == event->tid &&
+		    !event->task.synthesized)
+			wr_spaces_fork(spaces, event->pid, event->task.parent_pid);
 		else
-			wr_spaces_add_thread(spaces, record->pid, record->tid);
+			wr_spaces_add_thread(spaces, event->pid, event->tid);
 		break;
-	case WR_RECORD_EXIT:
-		wr_spaces_exit(spaces, record->pid, record->tid);
+	case WR_EVENT_EXIT:
+		wr_spaces_exit(spaces, event->pid, event->tid);
 		break;
 	default:
 		break;

@@ -2,7 +2,7 @@
 /*
  * Call chains: address spaces, unwinding and names.
  *
- * Feed it a recording's records in time order. A sample's stack then becomes a chain, a small
+ * Feed it a recording's events in time order. A sample's stack then becomes a chain, a small
  * number that is the same for the same code positions, in whatever process and at whatever
  * address they were mapped. Names are looked up only when a chain's frames are asked for, which
  * may be at any time, even after its process has gone. Chain 0 is the empty chain.
@@ -10,6 +10,8 @@
 #pragma once
 
 #include "base/diag.h"
+#include "model/event.h"
+#include "model/frame.h"
 #include "model/machine.h"
 
 struct wr_stacks;
@@ -25,28 +27,6 @@ struct wr_stacks_options {
 	bool lines;
 	/** Leave C++, Rust and D names as the linker has them. */
 	bool mangled;
-};
-
-struct wr_frame {
-	/** Demangled, without offset or symbol version. Without a symbol, the binary's name in
-	 * brackets, such as "[libc.so.6]" or "[kernel]"; outside any mapping, "[unknown]". */
-	const char *function;
-	/** The mapped path, "[kernel]" or a module's name in brackets; "" outside any mapping. */
-	const char *binary;
-	/** In hex; "" if not known. */
-	const char *build_id;
-	/** With the `lines` option, where it is known; else NULL and 0. */
-	const char *source;
-	uint32_t line;
-	/** The offset in the binary, or the address in the kernel. Within the call instruction. */
-	uint64_t offset;
-	bool kernel, inlined, named;
-};
-
-/** Outermost first. The array and the frames live as long as the stacks. */
-struct wr_frames {
-	const struct wr_frame *const *frames;
-	size_t count;
 };
 
 /** Why a chain's user part ends where it does. */
@@ -73,11 +53,11 @@ void wr_stacks_destroy(struct wr_stacks *stacks);
 /** Say that kernel names will be wanted, so that they can be loaded on another core meanwhile. */
 void wr_stacks_prefetch(struct wr_stacks *stacks);
 
-/** After the last record: use any time until the kernel's names are there to load the programs'. */
+/** After the last event: use any time until the kernel's names are there to load the programs'. */
 void wr_stacks_prepare_names(struct wr_stacks *stacks);
 
-/** Follow an MMAP, COMM, FORK, EXIT or KSYMBOL record. Other records are ignored. */
-void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_record *record);
+/** Follow an MMAP, COMM, FORK, EXIT or KSYMBOL event. Other events are ignored. */
+void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event);
 
 /**
  * The chain of a sample of process `pid`, from its call chain, registers and stack dump; 0 if it

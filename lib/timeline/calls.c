@@ -10,12 +10,12 @@ enum {
 };
 
 static bool is_32bit(struct wr_timeline *timeline, const struct wr_life *life,
-		     const struct wr_record *record)
+		     const struct wr_event *event)
 {
 	struct wr_process *process = wr_process_of(timeline, life);
 
-	if (record->sample.regs_abi)
-		return record->sample.regs_abi == WR_REGS_32;
+	if (event->sample->regs_abi)
+		return event->sample->regs_abi == WR_REGS_32;
 	if (wr_unlikely(!process->bits))
 		process->bits = wr_stacks_is_32bit(timeline->stacks, life->thread.pid) ? 32 : 64;
 	return process->bits == 32;
@@ -25,7 +25,8 @@ static uint32_t look_up_name(struct wr_timeline *timeline, const struct wr_event
 			     bool narrow)
 {
 	const int64_t number = event->syscall.number;
-	WR_AUTO_FREE char *name = wr_syscall_name(timeline->meta->machine.arch, narrow, number);
+	WR_AUTO_FREE char *name =
+		wr_syscall_name(timeline->description->machine->arch, narrow, number);
 
 	if (!name && event->syscall.name)
 		return wr_intern_text(&timeline->names, event->syscall.name);
@@ -76,7 +77,7 @@ static void begin(struct wr_timeline *timeline, struct wr_life *life, const stru
 {
 	struct wr_syscall *syscall = &life->syscall;
 	// syscalls:* events leave out 32-bit tasks.
-	const bool narrow = !event->syscall.name && is_32bit(timeline, life, event->record);
+	const bool narrow = !event->syscall.name && is_32bit(timeline, life, event);
 	const uint32_t name = name_of(timeline, event, narrow);
 	const bool resumes = name == timeline->known.restart && syscall->has_result &&
 			     syscall->result == -ERROR_RESTART_BLOCK;
@@ -102,16 +103,15 @@ static void begin(struct wr_timeline *timeline, struct wr_life *life, const stru
 void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 		    const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	struct wr_syscall *syscall = &life->syscall;
 
 	life->early_wakeup.time = 0;
 	if (!told_twice(life, event, WR_CALL_INSIDE)) {
 		if (wr_unlikely(life->call_phase == WR_CALL_INSIDE))
-			finish(timeline, life, record->time, WR_BOUND_AT_MOST);
+			finish(timeline, life, event->time, WR_BOUND_AT_MOST);
 		else if (wr_unlikely(life->held.count))
 			wr_post_flush(timeline, life);
-		begin(timeline, life, event, record->time);
+		begin(timeline, life, event, event->time);
 		life->call_phase = WR_CALL_INSIDE;
 		life->call_has_exit = false;
 	}
@@ -120,7 +120,7 @@ void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 		syscall->path = wr_intern(&timeline->names, event->syscall.path.bytes,
 					  event->syscall.path.size);
 	if (timeline->wants & WR_WANT_SYSCALL_CHAINS && !syscall->chain) {
-		const struct wr_chain_ref chain = wr_chain_of(timeline, record, life);
+		const struct wr_chain_ref chain = wr_chain_of(timeline, event, life);
 
 		syscall->chain = chain.chain;
 		life->call_cookie = chain.cookie;
@@ -130,7 +130,7 @@ void wr_calls_enter(struct wr_timeline *timeline, struct wr_life *life,
 void wr_calls_presume(struct wr_timeline *timeline, struct wr_life *life,
 		      const struct wr_snapshot_thread *listed)
 {
-	struct wr_event entry = { WR_EVENT_SYSCALL_ENTER, &(const struct wr_record){ 0 },
+	struct wr_event entry = { WR_EVENT_SYSCALL_ENTER, .sample = &wr_no_sample,
 				  .syscall.number = listed->syscall };
 
 	memcpy(entry.syscall.args, listed->args, sizeof(listed->args));
@@ -148,15 +148,14 @@ static void begin_unseen(struct wr_timeline *timeline, struct wr_life *life,
 
 	// Away from an edge, all that is sure is that it was in the call since it last waited.
 	begin(timeline, life, event,
-	      at_edge && timeline->contents->all_syscall_exits ? life->call_horizon
-							       : event->record->time);
+	      at_edge && timeline->contents->all_syscall_exits ? life->call_horizon : event->time);
 	life->syscall.continued = life->syscall.name == cut_short;
 }
 
 void wr_calls_exit(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event)
 {
 	struct wr_syscall *syscall = &life->syscall;
-	const uint64_t time = event->record->time;
+	const uint64_t time = event->time;
 	const int64_t number = event->syscall.number;
 
 	life->early_wakeup.time = 0;

@@ -5,6 +5,7 @@
  * The scheduler's clock is read a moment before each event is stamped, so `time - length` is near
  * the switch-out but not on it.
  */
+#include "linux/task_state.h"
 #include "timeline/internal.h"
 
 /** Far more than the two clocks ever differ by; an emulator gets to 4 ms. */

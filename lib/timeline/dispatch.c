@@ -5,43 +5,43 @@
 /** How long before its switch record a tracepoint without a format may be that same switch. */
 #define LONGEST_BEFORE_RECORD (2 * WR_MS)
 
-struct wr_chain_ref wr_chain_of(struct wr_timeline *timeline, const struct wr_record *record,
+struct wr_chain_ref wr_chain_of(struct wr_timeline *timeline, const struct wr_event *event,
 				const struct wr_life *life)
 {
 	struct wr_chain_ref ref = { 0 };
 
 	ref.chain =
-		wr_stacks_chain(timeline->stacks, record->pid > 0 ? record->pid : life->thread.pid,
-				&record->sample, &ref.cookie);
+		wr_stacks_chain(timeline->stacks, event->pid > 0 ? event->pid : life->thread.pid,
+				event->sample, &ref.cookie);
 	return ref;
 }
 
 /** The kernel part alone is enough to tell I/O waits and preemption from others. */
-static void take_wait_chain(struct wr_timeline *timeline, const struct wr_record *record,
+static void take_wait_chain(struct wr_timeline *timeline, const struct wr_event *event,
 			    const struct wr_life *life, struct wr_episode *episode)
 {
 	if (episode->chain.chain)
 		return;
 	if (timeline->wants & WR_WANT_CHAINS)
-		episode->chain = wr_chain_of(timeline, record, life);
+		episode->chain = wr_chain_of(timeline, event, life);
 	else if (episode->state == WR_STATE_BLOCKED || episode->state == WR_STATE_WAITING)
-		episode->chain.chain = wr_stacks_chain_of_words(timeline->stacks, record->pid,
-								record->sample.chain);
+		episode->chain.chain = wr_stacks_chain_of_words(timeline->stacks, event->pid,
+								event->sample->chain);
 }
 
-static void note_task(struct wr_timeline *timeline, const struct wr_record *record,
+static void note_task(struct wr_timeline *timeline, const struct wr_event *event,
 		      const struct wr_life *life)
 {
-	struct wr_cpu *cpu = wr_cpu_at(timeline, record->cpu);
+	struct wr_cpu *cpu = wr_cpu_at(timeline, event->cpu);
 
 	if (cpu->seen && cpu->task == life)
 		return;
-	cpu->task_since = cpu->seen ? record->time : 0;
+	cpu->task_since = cpu->seen ? event->time : 0;
 	cpu->task = life;
 	cpu->seen = true;
 	cpu->nesting = 0;
-	if (record->cpu >= 0)
-		WR_TELL(timeline, turn, record->cpu, record->time, life ? &life->thread : NULL);
+	if (event->cpu >= 0)
+		WR_TELL(timeline, turn, event->cpu, event->time, life ? &life->thread : NULL);
 }
 
 /** The task of an event that only recorded tasks have. */
@@ -63,26 +63,23 @@ static void learn_system_wide(struct wr_timeline *timeline)
 static void leave(struct wr_timeline *timeline, const struct wr_event *event, struct wr_life *prev,
 		  const struct wr_life *next, bool has_chain)
 {
-	const struct wr_record *record = event->record;
-
 	if (event->context_switch.state == WR_STATE_UNKNOWN) {
-		wr_saw_running(timeline, prev, record->time, record->cpu);
-		wr_lives_exit(timeline, prev, record->time);
+		wr_saw_running(timeline, prev, event->time, event->cpu);
+		wr_lives_exit(timeline, prev, event->time);
 		return;
 	}
 
 	struct wr_episode *episode = wr_saw_switch_out(
-		timeline, prev, record, event->context_switch.state, WR_FROM_TRACEPOINT);
+		timeline, prev, event, event->context_switch.state, WR_FROM_TRACEPOINT);
 
 	episode->successor = next ? &next->thread : NULL;
 	episode->successor_comm = next ? next->thread.comm : 0;
 	if (has_chain)
-		take_wait_chain(timeline, record, prev, episode);
+		take_wait_chain(timeline, event, prev, episode);
 }
 
 static struct wr_life *on_switch(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	const int32_t next_tid = event->context_switch.next.global_tid;
 	// The kernels that put a delay here fire it in the incoming task, with that task's chain.
 	const bool in_next = timeline->contents->switch_delays && event->global_tid == next_tid;
@@ -95,50 +92,48 @@ static struct wr_life *on_switch(struct wr_timeline *timeline, const struct wr_e
 	struct wr_life *next = wr_task_named(timeline, &event->context_switch.next);
 
 	if (!in_next)
-		note_task(timeline, record, prev);
+		note_task(timeline, event, prev);
 	if (wr_is_followed(prev) && (!in_next || timeline->facts.has_switch_outs))
 		leave(timeline, event, prev, next, !in_next);
-	note_task(timeline, record, next);
+	note_task(timeline, event, next);
 	if (!wr_is_followed(next))
 		return current;
 	if (event->context_switch.delay) {
-		struct wr_episode *episode =
-			wr_saw_delay(timeline, next, record->time, WR_STATE_WAITING,
-				     event->context_switch.delay);
+		struct wr_episode *episode = wr_saw_delay(
+			timeline, next, event->time, WR_STATE_WAITING, event->context_switch.delay);
 
 		if (episode && in_next)
-			take_wait_chain(timeline, record, next, episode);
+			take_wait_chain(timeline, event, next, episode);
 	}
-	wr_saw_switch_in(timeline, next, record->time, record->cpu, WR_FROM_TRACEPOINT);
+	wr_saw_switch_in(timeline, next, event->time, event->cpu, WR_FROM_TRACEPOINT);
 	return current;
 }
 
-static void on_switch_out(struct wr_timeline *timeline, const struct wr_record *record,
+static void on_switch_out(struct wr_timeline *timeline, const struct wr_event *event,
 			  struct wr_life *life)
 {
 	const enum wr_switch_source source =
-		record->attr->type == WR_TYPE_TRACEPOINT ? WR_FROM_TRACEPOINT : WR_FROM_COUNTER;
+		!event->switch_out.from_counter ? WR_FROM_TRACEPOINT : WR_FROM_COUNTER;
 
-	take_wait_chain(timeline, record, life,
-			wr_saw_switch_out(timeline, life, record, WR_STATE_WAITING, source));
+	take_wait_chain(timeline, event, life,
+			wr_saw_switch_out(timeline, life, event, WR_STATE_WAITING, source));
 }
 
-static void record_out(struct wr_timeline *timeline, const struct wr_record *record,
+static void record_out(struct wr_timeline *timeline, const struct wr_event *event,
 		       struct wr_life *life)
 {
-	const enum wr_state state =
-		record->context_switch.preempted ? WR_STATE_PREEMPTED : WR_STATE_WAITING;
+	const enum wr_state state = event->notice.preempted ? WR_STATE_PREEMPTED : WR_STATE_WAITING;
 	struct wr_episode *episode =
-		wr_saw_switch_out(timeline, life, record, state, WR_FROM_RECORD);
+		wr_saw_switch_out(timeline, life, event, state, WR_FROM_RECORD);
 
 	if (wr_unlikely(life->unreadable.chain) && !episode->chain.chain &&
-	    record->time - life->unreadable_time <= LONGEST_BEFORE_RECORD &&
+	    event->time - life->unreadable_time <= LONGEST_BEFORE_RECORD &&
 	    wr_timeline_clues(timeline, life->unreadable.chain).switches)
 		episode->chain = life->unreadable;
 	life->unreadable.chain = 0;
-	if (record->context_switch.has_peer && !episode->successor) {
-		const struct wr_life *next = wr_task_get(timeline, record->context_switch.peer_pid,
-							 record->context_switch.peer_tid);
+	if (event->notice.has_peer && !episode->successor) {
+		const struct wr_life *next =
+			wr_task_get(timeline, event->notice.peer_pid, event->notice.peer_tid);
 
 		episode->successor = next ? &next->thread : NULL;
 		episode->successor_comm = next ? next->thread.comm : 0;
@@ -147,22 +142,20 @@ static void record_out(struct wr_timeline *timeline, const struct wr_record *rec
 
 static struct wr_life *on_switch_record(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
-
-	if (wr_unlikely(record->context_switch.has_peer))
+	if (wr_unlikely(event->notice.has_peer))
 		learn_system_wide(timeline);
 
 	struct wr_life *life = own_task(timeline, event);
 
 	// Outside the recorder's namespace, and after its death, a task has no id here.
-	if (!record->context_switch.out && (life || !timeline->contents->switch_fields))
-		note_task(timeline, record, life);
+	if (!event->notice.out && (life || !timeline->contents->switch_fields))
+		note_task(timeline, event, life);
 	if (!wr_is_followed(life))
 		return life;
-	if (record->context_switch.out)
-		record_out(timeline, record, life);
+	if (event->notice.out)
+		record_out(timeline, event, life);
 	else
-		wr_saw_switch_in(timeline, life, record->time, record->cpu, WR_FROM_RECORD);
+		wr_saw_switch_in(timeline, life, event->time, event->cpu, WR_FROM_RECORD);
 	return life;
 }
 
@@ -181,8 +174,8 @@ static void take_waker_chain(struct wr_timeline *timeline, const struct wr_event
 static void on_delay(struct wr_timeline *timeline, const struct wr_event *event,
 		     struct wr_life *subject, const struct wr_life *current)
 {
-	struct wr_episode *episode = wr_saw_delay(timeline, subject, event->record->time,
-						  event->wait.state, event->wait.length);
+	struct wr_episode *episode =
+		wr_saw_delay(timeline, subject, event->time, event->wait.state, event->wait.length);
 
 	if (episode && !episode->wakeup.time)
 		episode->wakeup = wr_wakeup_of(timeline, event, current);
@@ -193,7 +186,6 @@ static void on_delay(struct wr_timeline *timeline, const struct wr_event *event,
 /** These are sent to the woken task's recording too, whoever is on the CPU. */
 static struct wr_life *on_wakeup(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	struct wr_life *current = wr_task_current(timeline, event);
 
 	if (event->kind == WR_EVENT_WAKEUP_NEW && timeline->facts.pid_namespace && current &&
@@ -203,7 +195,7 @@ static struct wr_life *on_wakeup(struct wr_timeline *timeline, const struct wr_e
 	struct wr_life *subject = wr_task_named(timeline, &event->subject);
 
 	if (wr_is_followed(current))
-		wr_saw_running(timeline, current, record->time, record->cpu);
+		wr_saw_running(timeline, current, event->time, event->cpu);
 	else if (subject && subject->phase < WR_UNBORN && (!current || !current->thread.recorded) &&
 		 (!current || current->phase != WR_DEAD))
 		subject->thread.recorded = true; // Else there would be no such record.
@@ -235,27 +227,26 @@ static void on_summed_wait(struct wr_timeline *timeline, const struct wr_event *
 
 static struct wr_life *on_off_cpu(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
-	struct wr_life *life = wr_task_get(timeline, event->wait.pid, event->wait.tid);
+	struct wr_life *life = wr_task_get(timeline, event->pid, event->tid);
 
 	// Switches tell of the same waits, and of more.
 	if (!life || timeline->facts.has_switch_outs || event->wait.length > INT64_MAX)
 		return life;
 
 	const uint32_t chain =
-		wr_stacks_chain_of_words(timeline->stacks, event->wait.pid, event->wait.chain);
+		wr_stacks_chain_of_words(timeline->stacks, event->pid, event->wait.chain);
 
 	life->thread.recorded |= life->phase != WR_DEAD;
-	if (event->wait.summed) {
+	if (event->kind == WR_EVENT_SUMMED_ABSENCES) {
 		on_summed_wait(timeline, event, life, chain);
 	} else if (wr_is_followed(life)) {
-		struct wr_episode *episode = wr_saw_delay(timeline, life, record->time,
+		struct wr_episode *episode = wr_saw_delay(timeline, life, event->time,
 							  WR_STATE_WAITING, event->wait.length);
 
 		if (episode) {
 			episode->chain.chain = chain;
 			episode->delay_ends_at_switch_in = true;
-			wr_saw_running(timeline, life, record->time, record->cpu);
+			wr_saw_running(timeline, life, event->time, event->cpu);
 		}
 	}
 	return life;
@@ -263,7 +254,6 @@ static struct wr_life *on_off_cpu(struct wr_timeline *timeline, const struct wr_
 
 static struct wr_life *on_injected(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	struct wr_life *life = own_task(timeline, event);
 
 	wr_update_facts(timeline);
@@ -272,34 +262,33 @@ static struct wr_life *on_injected(struct wr_timeline *timeline, const struct wr
 		return life;
 
 	struct wr_episode *episode =
-		wr_saw_delay(timeline, life, record->time, event->wait.state, event->wait.length);
+		wr_saw_delay(timeline, life, event->time, event->wait.state, event->wait.length);
 
 	if (episode) {
-		episode->cpu = record->cpu;
-		take_wait_chain(timeline, record, life, episode);
+		episode->cpu = event->cpu;
+		take_wait_chain(timeline, event, life, episode);
 	}
 	return life;
 }
 
-static void on_tick(struct wr_timeline *timeline, const struct wr_record *record,
+static void on_tick(struct wr_timeline *timeline, const struct wr_event *event,
 		    struct wr_life *life)
 {
-	const uint64_t words[] = { record->mode == WR_MODE_KERNEL ? WR_CONTEXT_KERNEL
-								  : WR_CONTEXT_USER,
-				   record->sample.ip };
-	struct wr_chain_ref chain = wr_chain_of(timeline, record, life);
+	const uint64_t words[] = { event->mode == WR_MODE_KERNEL ? WR_CONTEXT_KERNEL
+								 : WR_CONTEXT_USER,
+				   event->sample->ip };
+	struct wr_chain_ref chain = wr_chain_of(timeline, event, life);
 
-	if (!chain.chain && record->sample.ip)
+	if (!chain.chain && event->sample->ip)
 		chain.chain =
-			wr_stacks_chain_of_words(timeline->stacks, record->pid,
+			wr_stacks_chain_of_words(timeline->stacks, event->pid,
 						 (struct wr_words){ (const uint8_t *)words, 2 });
-	wr_post_tick(timeline, life, record, chain);
+	wr_post_tick(timeline, life, event, chain);
 }
 
 /** Events that may be another task's copy, or come in the midst of a switch. */
 static struct wr_life *on_passing(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	struct wr_life *life = event->kind == WR_EVENT_CPU_SAMPLE
 				       ? own_task(timeline, event)
 				       : wr_task_current(timeline, event);
@@ -309,12 +298,12 @@ static struct wr_life *on_passing(struct wr_timeline *timeline, const struct wr_
 	else if (event->kind == WR_EVENT_INTERRUPT_EXIT)
 		wr_interrupt_exit(timeline, event);
 	if (wr_is_followed(life)) {
-		wr_saw_running_or_leaving(timeline, life, record->time, record->cpu);
+		wr_saw_running_or_leaving(timeline, life, event->time, event->cpu);
 		if (event->kind == WR_EVENT_CPU_SAMPLE && timeline->wants_ticks) {
-			on_tick(timeline, record, life);
+			on_tick(timeline, event, life);
 		} else if (event->kind == WR_EVENT_UNREADABLE && timeline->wants & WR_WANT_CHAINS) {
-			life->unreadable = wr_chain_of(timeline, record, life);
-			life->unreadable_time = record->time;
+			life->unreadable = wr_chain_of(timeline, event, life);
+			life->unreadable_time = event->time;
 		}
 	}
 	return event->kind == WR_EVENT_MIGRATE ? wr_task_named(timeline, &event->subject) : life;
@@ -323,22 +312,21 @@ static struct wr_life *on_passing(struct wr_timeline *timeline, const struct wr_
 /** Events that show their task running. */
 static struct wr_life *on_own(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	struct wr_life *life = own_task(timeline, event);
 
 	if (wr_unlikely(!wr_is_followed(life)))
 		return life;
 	if (event->kind == WR_EVENT_SWITCH_OUT) {
-		on_switch_out(timeline, record, life);
+		on_switch_out(timeline, event, life);
 		return life;
 	}
-	wr_saw_running(timeline, life, record->time, record->cpu);
+	wr_saw_running(timeline, life, event->time, event->cpu);
 	if (event->kind == WR_EVENT_SYSCALL_ENTER)
 		wr_calls_enter(timeline, life, event);
 	else if (event->kind == WR_EVENT_SYSCALL_EXIT)
 		wr_calls_exit(timeline, life, event);
 	else if (event->kind == WR_EVENT_EXIT)
-		wr_lives_exit(timeline, life, record->time);
+		wr_lives_exit(timeline, life, event->time);
 	else if (event->kind == WR_EVENT_PATH && life->call_phase == WR_CALL_INSIDE &&
 		 !life->syscall.path && timeline->wants_calls)
 		life->syscall.path =
@@ -346,36 +334,35 @@ static struct wr_life *on_own(struct wr_timeline *timeline, const struct wr_even
 	else if (event->kind == WR_EVENT_DEFERRED_CHAIN)
 		wr_post_deferred(timeline, life,
 				 (struct wr_chain_ref){
-					 wr_stacks_chain_of_words(timeline->stacks, record->pid,
-								  record->deferred.chain),
-					 record->deferred.cookie });
+					 wr_stacks_chain_of_words(timeline->stacks, event->pid,
+								  event->deferred.chain),
+					 event->deferred.cookie });
 	return life;
 }
 
-static void on_hole(struct wr_timeline *timeline, const struct wr_record *record)
+static void on_hole(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	timeline->facts.holes += !record->hole.suspected;
-	if (record->hole.suspected)
-		timeline->doubt_since = wr_min(timeline->doubt_since, record->time);
+	timeline->facts.holes += !event->hole.suspected;
+	if (event->hole.suspected)
+		timeline->doubt_since = wr_min(timeline->doubt_since, event->time);
 	else
-		wr_gaps_add(timeline, (struct wr_gap){ record->time, record->hole.end },
-			    record->cpu);
+		wr_gaps_add(timeline, (struct wr_gap){ event->time, event->hole.end }, event->cpu);
 }
 
 /** A counter may be throttled again before it is heard to have resumed. */
 static void on_throttle(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	const bool begins = event->kind == WR_EVENT_THROTTLE;
-	const uint64_t counter = wr_pair(record->attr->index, (uint32_t)record->cpu);
+	const uint64_t counter = wr_pair(event->throttle.counter, (uint32_t)event->cpu);
 
 	timeline->facts.throttles += begins;
-	if (!event->makes_hole || begins == (wr_map_get(&timeline->throttled, counter) != 0))
+	if (!event->throttle.makes_hole ||
+	    begins == (wr_map_get(&timeline->throttled, counter) != 0))
 		return;
 	wr_map_set(&timeline->throttled, counter, begins);
 	timeline->facts.holes += begins;
 	timeline->facts.throttle_holes += begins;
-	(begins ? wr_gaps_open : wr_gaps_close)(timeline, record->time);
+	(begins ? wr_gaps_open : wr_gaps_close)(timeline, event->time);
 }
 
 struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event *event)
@@ -383,7 +370,7 @@ struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event 
 	switch (event->kind) {
 	case WR_EVENT_SWITCH:
 		return on_switch(timeline, event);
-	case WR_EVENT_SWITCH_RECORD:
+	case WR_EVENT_SWITCH_NOTICE:
 		return on_switch_record(timeline, event);
 	case WR_EVENT_WAKING:
 	case WR_EVENT_WAKEUP:
@@ -391,8 +378,10 @@ struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event 
 	case WR_EVENT_DELAY:
 		return on_wakeup(timeline, event);
 	case WR_EVENT_WHOLE_WAIT:
-		return event->wait.off_cpu ? on_off_cpu(timeline, event)
-					   : on_injected(timeline, event);
+		return on_injected(timeline, event);
+	case WR_EVENT_WHOLE_ABSENCE:
+	case WR_EVENT_SUMMED_ABSENCES:
+		return on_off_cpu(timeline, event);
 	case WR_EVENT_SWITCH_OUT:
 	case WR_EVENT_SYSCALL_ENTER:
 	case WR_EVENT_SYSCALL_EXIT:
@@ -402,9 +391,7 @@ struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event 
 		return on_own(timeline, event);
 	case WR_EVENT_MMAP:
 		// simpleperf stamps the mappings that it lists itself with times.
-		return event->record->time && !timeline->meta->simpleperf
-			       ? on_passing(timeline, event)
-			       : NULL;
+		return event->time && !event->is_backdated ? on_passing(timeline, event) : NULL;
 	case WR_EVENT_ACTIVITY:
 	case WR_EVENT_UNREADABLE:
 	case WR_EVENT_CPU_SAMPLE:
@@ -414,17 +401,17 @@ struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event 
 	case WR_EVENT_SOCKET_STATE:
 		return on_passing(timeline, event);
 	case WR_EVENT_COMM:
-		return wr_lives_comm(timeline, event->record);
+		return wr_lives_comm(timeline, event);
 	case WR_EVENT_FORK:
-		return wr_lives_fork(timeline, event->record);
+		return wr_lives_fork(timeline, event);
 	case WR_EVENT_HOLE:
-		on_hole(timeline, event->record);
+		on_hole(timeline, event);
 		break;
 	case WR_EVENT_THROTTLE:
 	case WR_EVENT_UNTHROTTLE:
 		on_throttle(timeline, event);
 		break;
-	case WR_EVENT_NOTHING:
+	default:
 		break;
 	}
 	return NULL;

@@ -191,7 +191,8 @@ struct wr_gap {
 };
 
 struct wr_timeline {
-	const struct wr_meta *meta;
+	const struct wr_description *description;
+	struct wr_diag *diag;
 	const struct wr_contents *contents;
 	struct wr_stacks *stacks;
 	struct wr_timeline_facts facts;
@@ -199,7 +200,7 @@ struct wr_timeline {
 
 	WR_VEC(struct wr_sink) sinks;
 	unsigned int wants;
-	uint32_t wanted_events;
+	struct wr_event_set wanted_events;
 	bool wants_ticks, wants_calls;
 	/** Some sink does not take spans in any order. */
 	bool keeps_order;
@@ -311,9 +312,9 @@ void wr_task_forget_process(struct wr_timeline *timeline, int32_t pid);
 /** The first timed event has come: the threads that were there all along start now. */
 void wr_lives_begin(struct wr_timeline *timeline);
 /** A record from before the start tells only who is there, and by what name. */
-void wr_lives_before(struct wr_timeline *timeline, const struct wr_record *record);
-struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_record *record);
-struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_record *record);
+void wr_lives_before(struct wr_timeline *timeline, const struct wr_event *event);
+struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_event *event);
+struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_event *event);
 void wr_lives_exit(struct wr_timeline *timeline, struct wr_life *life, uint64_t time);
 /** The task shows itself to be a recorded one. Gives the life to use, which may be a new one. */
 struct wr_life *wr_lives_adopt(struct wr_timeline *timeline, struct wr_life *life,
@@ -324,7 +325,7 @@ void wr_life_end(struct wr_timeline *timeline, struct wr_life *life, uint64_t ti
 /* listed.c: what the sidecar adds */
 
 /** Whether a record is from when only some of the events were on, and so is no evidence. */
-bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_record *record);
+bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_event *event);
 void wr_listed_begin(struct wr_timeline *timeline);
 /** Complete a listed thread's episode, whose wait lasted until `end`, if /proc saw that one. */
 void wr_listed_take_wait(struct wr_timeline *timeline, struct wr_life *life, uint64_t end);
@@ -342,7 +343,7 @@ void wr_saw_switch_in(struct wr_timeline *timeline, struct wr_life *life, uint64
 		      int32_t cpu, enum wr_switch_source source);
 /** Gives the episode, for the caller to add what else it knows. */
 struct wr_episode *wr_saw_switch_out(struct wr_timeline *timeline, struct wr_life *life,
-				     const struct wr_record *record, enum wr_state state,
+				     const struct wr_event *event, enum wr_state state,
 				     enum wr_switch_source source);
 void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
 		   const struct wr_life *current);
@@ -422,8 +423,8 @@ void wr_calls_cut(struct wr_timeline *timeline, struct wr_life *life, uint64_t t
 void wr_post_span(struct wr_timeline *timeline, struct wr_life *life, struct wr_span *span,
 		  uint64_t cookie, uint64_t waker_cookie);
 void wr_post_call(struct wr_timeline *timeline, struct wr_life *life);
-void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,
-		  const struct wr_record *record, struct wr_chain_ref chain);
+void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
+		  struct wr_chain_ref chain);
 void wr_post_deferred(struct wr_timeline *timeline, struct wr_life *life, struct wr_chain_ref user);
 /** Give out the spans that were put off for the kernel's symbols, and put off no more. */
 void wr_post_put_off(struct wr_timeline *timeline);
@@ -440,7 +441,7 @@ void wr_interrupt_exit(struct wr_timeline *timeline, const struct wr_event *even
 
 /** Gives the thread that the sinks are told the event is about. */
 struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event *event);
-struct wr_chain_ref wr_chain_of(struct wr_timeline *timeline, const struct wr_record *record,
+struct wr_chain_ref wr_chain_of(struct wr_timeline *timeline, const struct wr_event *event,
 				const struct wr_life *life);
 
 /* timeline.c */

@@ -16,8 +16,7 @@ static uint32_t find_open(const struct wr_cpu *cpu, const struct wr_event *event
 void wr_interrupt_enter(struct wr_timeline *timeline, const struct wr_event *event,
 			const struct wr_life *current)
 {
-	const struct wr_record *record = event->record;
-	struct wr_cpu *cpu = wr_cpu_at(timeline, record->cpu);
+	struct wr_cpu *cpu = wr_cpu_at(timeline, event->cpu);
 	const uint32_t stale = find_open(cpu, event);
 
 	// None interrupts itself, so the earlier one's exit is missing.
@@ -26,17 +25,17 @@ void wr_interrupt_enter(struct wr_timeline *timeline, const struct wr_event *eve
 	cpu->interrupts[cpu->nesting++] = (struct wr_interrupt){
 		.kind = event->interrupt.kind,
 		.number = event->interrupt.number,
-		.cpu = record->cpu,
+		.cpu = event->cpu,
 		.name = wr_intern(&timeline->names, event->interrupt.name.bytes,
 				  event->interrupt.name.size),
-		.start = record->time,
+		.start = event->time,
 		.thread = current ? &current->thread : NULL,
 	};
 }
 
 void wr_interrupt_exit(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	struct wr_cpu *cpu = wr_cpu_at(timeline, event->record->cpu);
+	struct wr_cpu *cpu = wr_cpu_at(timeline, event->cpu);
 	const uint32_t depth = find_open(cpu, event);
 
 	if (!depth)
@@ -45,7 +44,7 @@ void wr_interrupt_exit(struct wr_timeline *timeline, const struct wr_event *even
 	// While one is open, its own_time holds the time of those within it.
 	struct wr_interrupt interrupt = cpu->interrupts[depth - 1];
 
-	interrupt.end = event->record->time;
+	interrupt.end = event->time;
 	interrupt.own_time = wr_minus(interrupt.end - interrupt.start, interrupt.own_time);
 	cpu->nesting = depth - 1;
 	if (cpu->nesting)

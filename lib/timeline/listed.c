@@ -5,24 +5,18 @@
 /** perf takes far less than this to turn its events on or off. */
 #define WIDEST_MARGIN (10 * WR_SECOND)
 
-void wr_timeline_use_sidecar(struct wr_timeline *timeline, const struct wr_sidecar *sidecar)
+bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	timeline->facts.sidecar = sidecar;
-	timeline->has_edges = sidecar->start;
-}
-
-bool wr_listed_is_outside(struct wr_timeline *timeline, const struct wr_record *record)
-{
-	const struct wr_sidecar *sidecar = timeline->facts.sidecar;
-	const uint64_t time = record->time;
+	const struct wr_snapshot *sidecar = timeline->description->snapshot;
+	const uint64_t time = event->time;
 	const uint64_t distance = wr_max(wr_minus(sidecar->start, time),
 					 sidecar->stop ? wr_minus(time, sidecar->stop) : 0);
 
-	if (wr_likely(!distance) || !time || time >= WR_FAKE_TIME || record->type == WR_RECORD_HOLE)
+	if (wr_likely(!distance) || !time || event->kind == WR_EVENT_HOLE)
 		return false;
-	timeline->has_strays |= distance > WIDEST_MARGIN && record->type == WR_RECORD_SAMPLE;
+	timeline->has_strays |= distance > WIDEST_MARGIN && wr_is_observation(event->kind);
 	if (!timeline->begun && time < sidecar->start)
-		wr_lives_before(timeline, record);
+		wr_lives_before(timeline, event);
 	return true;
 }
 
@@ -47,7 +41,7 @@ static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_snapshot_
 
 void wr_listed_begin(struct wr_timeline *timeline)
 {
-	wr_vec_each(listed, &timeline->facts.sidecar->threads) {
+	wr_vec_each(listed, &timeline->description->snapshot->threads) {
 		struct wr_life *life = wr_task_find(timeline, listed->tid);
 
 		if (!wr_is_followed(life) || life->thread.pid != listed->pid)

@@ -38,7 +38,7 @@ void wr_life_end(struct wr_timeline *timeline, struct wr_life *life, uint64_t ti
 	wr_calls_cut(timeline, life, time, time);
 	wr_post_flush(timeline, life);
 	retire(timeline, life);
-	WR_TELL(timeline, life, &life->thread);
+	WR_TELL(timeline, thread_end, &life->thread);
 }
 
 static const char *comm_of(const struct wr_timeline *timeline, const struct wr_thread *thread)
@@ -52,26 +52,26 @@ static const char *comm_of(const struct wr_timeline *timeline, const struct wr_t
  */
 static bool is_command(const struct wr_timeline *timeline, const struct wr_life *life, bool *unborn)
 {
-	const struct wr_meta *meta = timeline->meta;
+	const struct wr_target *target = &timeline->description->target;
 	const char *comm = comm_of(timeline, &life->thread);
-	const struct wr_sidecar *sidecar = timeline->facts.sidecar;
+	const struct wr_snapshot *sidecar = timeline->description->snapshot;
 
-	*unborn = wr_equal(comm, "perf-exec");
+	*unborn = target->unborn_name && wr_equal(comm, target->unborn_name);
 	if (sidecar)
 		return life->thread.tid == sidecar->command_pid;
 	if (*unborn)
 		return true;
-	if (!meta->target.workload || meta->target.attached ||
+	if (!target->command.count || !target->recorder_name || target->attached ||
 	    life->thread.pid != life->thread.tid ||
 	    (timeline->facts.system_wide &&
-	     !wr_starts_with(comm_of(timeline, life->thread.parent), "perf")))
+	     !wr_starts_with(comm_of(timeline, life->thread.parent), target->recorder_name)))
 		return false;
 
-	const char *workload = wr_basename(meta->command_line.data[meta->target.workload]);
+	const char *workload = wr_basename(target->command.words[0]);
 
 	if (strncmp(comm, workload, LONGEST_COMM) == 0)
 		return true;
-	return *unborn = wr_starts_with(comm, "perf");
+	return *unborn = wr_starts_with(comm, target->recorder_name);
 }
 
 /** Threads are listed in the order of their ids, which need not be that of their descent. */
@@ -140,7 +140,7 @@ static void descend(struct wr_life *child, struct wr_life *parent)
 
 /** An exec ends all other threads, and gives its own the leader's id. The old id gets no EXIT. */
 static struct wr_life *take_over(struct wr_timeline *timeline, struct wr_life *leader,
-				 const struct wr_record *record)
+				 const struct wr_event *event)
 {
 	struct wr_process *process = wr_process_of(timeline, leader);
 	struct wr_life *caller = NULL;
@@ -151,47 +151,47 @@ static struct wr_life *take_over(struct wr_timeline *timeline, struct wr_life *l
 			caller = *life;
 	process->threads.count = 0;
 	if (!caller)
-		wr_task_forget_process(timeline, record->pid);
+		wr_task_forget_process(timeline, event->pid);
 
-	struct wr_life *life = start_again(timeline, record->pid, record->tid, record->time);
+	struct wr_life *life = start_again(timeline, event->pid, event->tid, event->time);
 
 	if (!caller)
 		return life;
 	descend(life, caller);
 	life->thread.forked = true;
-	wr_saw_running(timeline, caller, record->time, record->cpu);
+	wr_saw_running(timeline, caller, event->time, event->cpu);
 	// The execve returns in the new life.
 	life->call_phase = caller->call_phase;
 	life->syscall = caller->syscall;
 	life->syscall.thread = &life->thread;
 	life->call_has_exit = caller->call_has_exit;
 	caller->call_phase = WR_CALL_OUTSIDE;
-	wr_life_end(timeline, caller, record->time);
+	wr_life_end(timeline, caller, event->time);
 	return life;
 }
 
-struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_record *record)
+struct wr_life *wr_lives_comm(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	struct wr_life *life = wr_task_get(timeline, record->pid, record->tid);
+	struct wr_life *life = wr_task_get(timeline, event->pid, event->tid);
 
-	if (!life || (life->phase == WR_DEAD && !record->time))
+	if (!life || (life->phase == WR_DEAD && !event->time))
 		return NULL;
 	if (life->phase == WR_DEAD)
-		life = record->comm.exec
-			       ? take_over(timeline, life, record)
-			       : start_again(timeline, record->pid, record->tid, record->time);
+		life = event->comm.exec
+			       ? take_over(timeline, life, event)
+			       : start_again(timeline, event->pid, event->tid, event->time);
 
-	const bool execs = record->time && (record->comm.exec || life->phase == WR_UNBORN);
+	const bool execs = event->time && (event->comm.exec || life->phase == WR_UNBORN);
 
 	life->thread.recorded = true;
 	if (execs && life->phase == WR_UNBORN)
-		wr_life_start(life, record->time);
+		wr_life_start(life, event->time);
 	// A thread can be renamed by another, but it makes its exec itself.
 	if (execs) {
-		wr_saw_running(timeline, life, record->time, record->cpu);
+		wr_saw_running(timeline, life, event->time, event->cpu);
 		wr_process_of(timeline, life)->bits = 0;
 	}
-	life->thread.comm = wr_intern_text(&timeline->names, record->comm.name);
+	life->thread.comm = wr_intern_text(&timeline->names, event->comm.name);
 	memset(life->traced_comm, 0, sizeof(life->traced_comm));
 	if (!life->episode.comm)
 		life->episode.comm = life->thread.comm;
@@ -205,19 +205,19 @@ static void link_processes(struct wr_timeline *timeline, const struct wr_life *c
 		wr_process_of(timeline, child)->parent = parent->thread.process;
 }
 
-struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_record *record)
+struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	if (record->tid <= 0)
+	if (event->tid <= 0)
 		return NULL;
 
 	struct wr_life *parent =
-		record->task.parent_tid == record->tid
+		event->task.parent_tid == event->tid
 			? NULL
-			: wr_task_get(timeline, record->task.parent_pid, record->task.parent_tid);
-	struct wr_life *life = wr_task_find(timeline, record->tid);
+			: wr_task_get(timeline, event->task.parent_pid, event->task.parent_tid);
+	struct wr_life *life = wr_task_find(timeline, event->tid);
 
-	if (record->task.synthesized) {
-		life = wr_task_get(timeline, record->pid, record->tid);
+	if (event->task.synthesized) {
+		life = wr_task_get(timeline, event->pid, event->tid);
 		if (parent && !timeline->begun) {
 			life->thread.parent = &parent->thread;
 			link_processes(timeline, life, parent);
@@ -230,14 +230,14 @@ struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_reco
 		discard(timeline, life);
 	else if (life)
 		wr_life_end(timeline, life, wr_max(life->last_seen, life->cursor));
-	if (record->pid == record->tid)
-		wr_task_forget_process(timeline, record->pid);
-	life = start_again(timeline, record->pid, record->tid, record->time);
+	if (event->pid == event->tid)
+		wr_task_forget_process(timeline, event->pid);
+	life = start_again(timeline, event->pid, event->tid, event->time);
 	life->thread.forked = true;
 	life->call_phase = WR_CALL_NEWBORN;
 	if (parent) {
 		if (wr_is_followed(parent))
-			wr_saw_running(timeline, parent, record->time, record->cpu);
+			wr_saw_running(timeline, parent, event->time, event->cpu);
 		descend(life, parent);
 		link_processes(timeline, life, parent);
 		parent->last_child = life;
@@ -246,20 +246,20 @@ struct wr_life *wr_lives_fork(struct wr_timeline *timeline, const struct wr_reco
 	return life;
 }
 
-void wr_lives_before(struct wr_timeline *timeline, const struct wr_record *record)
+void wr_lives_before(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	struct wr_life *life = wr_task_find(timeline, record->tid);
-	struct wr_record untimed = *record;
+	struct wr_life *life = wr_task_find(timeline, event->tid);
+	struct wr_event untimed = *event;
 
 	untimed.time = 0;
-	if (record->type == WR_RECORD_COMM) {
+	if (event->kind == WR_EVENT_COMM) {
 		wr_lives_comm(timeline, &untimed);
-	} else if (record->type == WR_RECORD_EXIT && life && life->phase != WR_DEAD) {
+	} else if (event->kind == WR_EVENT_EXIT && life && life->phase != WR_DEAD) {
 		discard(timeline, life);
-	} else if (record->type == WR_RECORD_FORK && record->tid > 0 && !life) {
+	} else if (event->kind == WR_EVENT_FORK && event->tid > 0 && !life) {
 		untimed.task.synthesized = true;
 		wr_lives_fork(timeline, &untimed);
-		life = wr_task_find(timeline, record->tid);
+		life = wr_task_find(timeline, event->tid);
 		life->thread.recorded = true;
 		life->thread.comm = life->thread.parent ? life->thread.parent->comm : 0;
 	}
@@ -280,17 +280,15 @@ void wr_lives_exit(struct wr_timeline *timeline, struct wr_life *life, uint64_t 
 struct wr_life *wr_lives_adopt(struct wr_timeline *timeline, struct wr_life *life,
 			       const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
-
 	// A task switches and wakes others after its EXIT, but it makes no syscalls.
-	if (life->phase == WR_DEAD && record->tid > 0 && event->kind == WR_EVENT_SYSCALL_ENTER)
-		return start_again(timeline, record->pid, record->tid, record->time);
+	if (life->phase == WR_DEAD && event->tid > 0 && event->kind == WR_EVENT_SYSCALL_ENTER)
+		return start_again(timeline, event->pid, event->tid, event->time);
 	if (life->phase == WR_DEAD)
 		return life;
 	life->thread.recorded = true;
 	// Its own events are turned on by its exec, so that was lost; unless perf was told when.
 	if (life->phase == WR_UNBORN && !timeline->facts.system_wide && !timeline->has_edges &&
-	    !timeline->meta->target.attached)
-		wr_life_start(life, record->time);
+	    !timeline->description->target.attached)
+		wr_life_start(life, event->time);
 	return life;
 }

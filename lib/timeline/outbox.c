@@ -177,10 +177,10 @@ void wr_post_call(struct wr_timeline *timeline, struct wr_life *life)
 	held->syscall = life->syscall;
 }
 
-void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life,
-		  const struct wr_record *record, struct wr_chain_ref chain)
+void wr_post_tick(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
+		  struct wr_chain_ref chain)
 {
-	const struct wr_tick tick = { &life->thread, record->time, wr_max(record->sample.period, 1),
+	const struct wr_tick tick = { &life->thread, event->time, wr_max(event->weight, 1),
 				      life->thread.comm, chain.chain };
 
 	if (!chain.cookie) {

@@ -133,30 +133,30 @@ void wr_saw_switch_in(struct wr_timeline *timeline, struct wr_life *life, uint64
 }
 
 static bool is_same_switch(const struct wr_timeline *timeline, const struct wr_life *life,
-			   const struct wr_record *record, enum wr_switch_source source)
+			   const struct wr_event *event, enum wr_switch_source source)
 {
 	const struct wr_episode *episode = &life->episode;
 	struct wr_gap gap;
 
 	if (life->phase != WR_OFF_CPU || !episode->source || source <= episode->source ||
-	    (record->cpu != episode->cpu && record->cpu >= 0 && episode->cpu >= 0))
+	    (event->cpu != episode->cpu && event->cpu >= 0 && episode->cpu >= 0))
 		return false;
-	return record->time - episode->start <= LONGEST_SWITCH ||
-	       !wr_gaps_within(timeline, episode->start, record->time, &gap);
+	return event->time - episode->start <= LONGEST_SWITCH ||
+	       !wr_gaps_within(timeline, episode->start, event->time, &gap);
 }
 
 struct wr_episode *wr_saw_switch_out(struct wr_timeline *timeline, struct wr_life *life,
-				     const struct wr_record *record, enum wr_state state,
+				     const struct wr_event *event, enum wr_state state,
 				     enum wr_switch_source source)
 {
 	struct wr_episode *episode = &life->episode;
 
-	if (!is_same_switch(timeline, life, record, source)) {
-		wr_saw_running(timeline, life, record->time, record->cpu);
+	if (!is_same_switch(timeline, life, event, source)) {
+		wr_saw_running(timeline, life, event->time, event->cpu);
 		wr_open_episode(life, state);
-		episode->start = record->time;
-		episode->cpu = record->cpu;
-		if (life->early_wakeup.time + EARLIEST_WAKEUP < record->time ||
+		episode->start = event->time;
+		episode->cpu = event->cpu;
+		if (life->early_wakeup.time + EARLIEST_WAKEUP < event->time ||
 		    state == WR_STATE_PREEMPTED)
 			life->early_wakeup.time = 0;
 	} else if (episode->state == WR_STATE_WAITING) {
@@ -169,7 +169,7 @@ struct wr_episode *wr_saw_switch_out(struct wr_timeline *timeline, struct wr_lif
 /** The copies of one wake-up are written back to back, so the task cannot have run in between. */
 static bool is_repeat(struct wr_life *life, const struct wr_event *event)
 {
-	const uint32_t bit = WR_EVENT_BIT(event->kind);
+	const uint32_t bit = 1U << (event->kind - WR_EVENT_WAKING);
 	const bool repeat = life->episode.wakeup_kinds & bit;
 
 	life->episode.wakeup_kinds |= bit;
@@ -183,7 +183,7 @@ static bool is_surely_copy(const struct wr_timeline *timeline, const struct wr_e
 	struct wr_gap gap;
 
 	return time - episode->wakeup.time <= WR_LONGEST_COPYING &&
-	       !timeline->meta->target.some_cpus &&
+	       !timeline->description->target.some_cpus &&
 	       !wr_gaps_within(timeline, episode->wakeup.time, time, &gap);
 }
 
@@ -191,7 +191,7 @@ void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const str
 		   const struct wr_life *current)
 {
 	struct wr_episode *episode = &life->episode;
-	const uint64_t time = event->record->time;
+	const uint64_t time = event->time;
 
 	wr_mind_gaps(timeline, life, time);
 	if (life->phase == WR_ON_CPU) {

@@ -117,16 +117,15 @@ static inline struct wr_life *by_global_tid(struct wr_timeline *timeline, int32_
 
 struct wr_life *wr_task_current(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
 	const int32_t global_tid = event->global_tid;
 
-	if (wr_unlikely(global_tid > 0 && record->tid >= 0 && record->tid != global_tid))
+	if (wr_unlikely(global_tid > 0 && event->tid >= 0 && event->tid != global_tid))
 		timeline->facts.pid_namespace = true;
 	// A task outside the namespace is 0 in records, and one that has been reaped is -1.
-	if (wr_unlikely(record->tid <= 0))
+	if (wr_unlikely(event->tid <= 0))
 		return by_global_tid(timeline, global_tid);
 
-	struct wr_life *life = wr_task_get(timeline, record->pid, record->tid);
+	struct wr_life *life = wr_task_get(timeline, event->pid, event->tid);
 
 	if (wr_unlikely(timeline->facts.pid_namespace && global_tid > 0 &&
 			life->global_tid != global_tid))

@@ -18,21 +18,23 @@ void wr_update_facts(struct wr_timeline *timeline)
 		(all_samples && (contents->switches || contents->context_switch_counter) &&
 		 (facts->system_wide || !contents->switch_delays));
 	// A thread may then have run, unseen, between a switch-out and whatever is taken to end it.
-	if (timeline->meta->target.some_cpus || (some_only && !contents->switch_records))
+	if (timeline->description->target.some_cpus || (some_only && !contents->switch_records))
 		timeline->doubt_since = 0;
 }
 
-void wr_timeline_create(const struct wr_meta *meta, const struct wr_contents *contents,
-			struct wr_stacks *stacks, struct wr_timeline **ret)
+void wr_timeline_create(const struct wr_description *description, struct wr_stacks *stacks,
+			struct wr_diag *diag, struct wr_timeline **ret)
 {
 	struct wr_timeline *timeline = *ret = wr_new(struct wr_timeline);
 
-	timeline->meta = meta;
-	timeline->contents = contents;
+	timeline->description = description;
+	timeline->contents = &description->contents;
+	timeline->diag = diag;
+	timeline->has_edges = description->snapshot && description->snapshot->start;
 	timeline->stacks = stacks;
 	timeline->doubt_since = UINT64_MAX;
 	timeline->skew = 20 * WR_US;
-	timeline->facts.system_wide = meta->target.system_wide;
+	timeline->facts.system_wide = description->target.system_wide;
 	timeline->known.futex = wr_timeline_name(timeline, "futex");
 	timeline->known.restart = wr_timeline_name(timeline, "restart_syscall");
 	timeline->known.exit = wr_timeline_name(timeline, "exit");
@@ -71,7 +73,8 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 {
 	wr_vec_push(&timeline->sinks, sink);
 	timeline->wants |= sink.wants | (sink.wants & WR_WANT_WAKER_CHAINS ? WR_WANT_WAKERS : 0);
-	timeline->wanted_events |= sink.events;
+	for (size_t i = 0; i < WR_EVENT_KIND_COUNT; i++)
+		timeline->wanted_events.has[i] |= sink.events.has[i];
 	timeline->keeps_order |= !sink.takes_any_order || timeline->wants & WR_WANT_WAKERS;
 	timeline->wants_ticks |= sink.tick != NULL;
 	timeline->wants_calls |= sink.syscall != NULL;
@@ -79,10 +82,10 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 
 static void begin(struct wr_timeline *timeline, uint64_t time)
 {
-	const struct wr_target *target = &timeline->meta->target;
+	const struct wr_target *target = &timeline->description->target;
 
 	timeline->begun = true;
-	timeline->facts.start = timeline->has_edges ? timeline->facts.sidecar->start : time;
+	timeline->facts.start = timeline->has_edges ? timeline->description->snapshot->start : time;
 	wr_lives_begin(timeline);
 	if (timeline->has_edges) {
 		wr_listed_begin(timeline);
@@ -94,65 +97,55 @@ static void begin(struct wr_timeline *timeline, uint64_t time)
 		wr_gaps_open(timeline, time);
 }
 
-static void advance(struct wr_timeline *timeline, const struct wr_record *record)
+static void advance(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	if (!record->time || record->time >= WR_FAKE_TIME || record->type == WR_RECORD_HOLE)
+	if (!event->time || event->kind == WR_EVENT_HOLE)
 		return;
 	if (wr_unlikely(!timeline->begun)) {
 		// simpleperf dates JIT code by when it was compiled, which may be days earlier.
-		if (timeline->meta->simpleperf && record->type == WR_RECORD_MMAP)
+		if (event->kind == WR_EVENT_MMAP && event->is_backdated)
 			return;
-		begin(timeline, record->time);
+		begin(timeline, event->time);
 	}
-	timeline->facts.end = record->time;
-	if (wr_unlikely(timeline->blind) &&
-	    (record->type == WR_RECORD_SAMPLE || record->type == WR_RECORD_SWITCH)) {
+	timeline->facts.end = event->time;
+	if (wr_unlikely(timeline->blind) && (wr_is_observation(event->kind))) {
 		timeline->blind = false;
-		wr_gaps_close(timeline, record->time);
+		wr_gaps_close(timeline, event->time);
 	}
 }
 
 /** Only names, families and sums of waits make sense without a place in time. */
 static bool needs_no_time(const struct wr_event *event)
 {
-	if (event->record->time)
-		return event->kind == WR_EVENT_WHOLE_WAIT && event->wait.summed;
-	return event->kind == WR_EVENT_COMM || event->kind == WR_EVENT_FORK;
+	return !event->time && (event->kind == WR_EVENT_COMM || event->kind == WR_EVENT_FORK ||
+				event->kind == WR_EVENT_SUMMED_ABSENCES);
 }
 
 void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event)
 {
-	const uint64_t time = event->record->time;
+	const uint64_t time = event->time;
 
-	if (timeline->has_edges && wr_listed_is_outside(timeline, event->record))
+	if (timeline->has_edges && wr_listed_is_outside(timeline, event))
 		return;
-	advance(timeline, event->record);
+	advance(timeline, event);
 	if (wr_unlikely(time != timeline->facts.end || !time) && event->kind != WR_EVENT_HOLE &&
 	    !needs_no_time(event))
 		return;
 
 	const struct wr_life *life = wr_dispatch(timeline, event);
 
-	if (wr_likely(!(timeline->wanted_events & WR_EVENT_BIT(event->kind))))
+	if (wr_likely(!(timeline->wanted_events.has[event->kind])))
 		return;
 	wr_vec_each(sink, &timeline->sinks)
-		if (sink->events & WR_EVENT_BIT(event->kind))
+		if (sink->events.has[event->kind])
 			sink->event(sink->arg, event, life ? &life->thread : NULL);
-}
-
-static bool records_times(const struct wr_meta *meta)
-{
-	wr_vec_each(attr, &meta->attrs.list)
-		if ((*attr)->sample_type & WR_SAMPLE_TIME)
-			return true;
-	return false;
 }
 
 static void explain(const struct wr_timeline *timeline)
 {
 	const struct wr_timeline_facts *facts = &timeline->facts;
 	const struct wr_contents *contents = timeline->contents;
-	struct wr_diag *diag = timeline->meta->diag;
+	struct wr_diag *diag = timeline->diag;
 
 	if (facts->throttle_holes)
 		wr_warn(diag,
@@ -162,7 +155,7 @@ static void explain(const struct wr_timeline *timeline)
 	else if (facts->throttles)
 		wr_note(diag, "the kernel throttled CPU samples %" PRIu64 " time%s; lower -F",
 			facts->throttles, wr_plural(facts->throttles));
-	if (timeline->meta->target.some_cpus && wr_has_waits(contents))
+	if (timeline->description->target.some_cpus && wr_has_waits(contents))
 		wr_note(diag,
 			"only some CPUs were recorded, and threads may have run on the others, "
 			"so waits are bounds; record without -C");
@@ -179,7 +172,7 @@ static void explain(const struct wr_timeline *timeline)
 			      "gives, and are left out; remove that file to see them");
 	if (!timeline->begun && timeline->lives.count)
 		wr_note(diag,
-			records_times(timeline->meta)
+			contents->times
 				? "no event happened while this was recorded; record for longer"
 				: "the records have no times; record with -T");
 }
@@ -191,7 +184,8 @@ void wr_timeline_finish(struct wr_timeline *timeline)
 	if (timeline->has_edges) {
 		if (!timeline->begun)
 			begin(timeline, 0);
-		facts->end = wr_max(facts->end, wr_max(facts->start, facts->sidecar->stop));
+		facts->end = wr_max(facts->end,
+				    wr_max(facts->start, timeline->description->snapshot->stop));
 	}
 	for (size_t i = 0; i < timeline->lives.count; i++)
 		wr_life_end(timeline, timeline->lives.data[i], timeline->facts.end);

@@ -9,9 +9,8 @@
 #pragma once
 
 #include "linux/kernel_clues.h"
+#include "model/description.h"
 #include "model/span.h"
-#include "sources/perf/events/events.h"
-#include "sources/sidecar/sidecar.h"
 #include "stacks/stacks.h"
 
 struct wr_timeline;
@@ -24,8 +23,6 @@ enum wr_wants {
 	WR_WANT_SYSCALL_CHAINS = 1 << 3,
 };
 
-#define WR_EVENT_BIT(kind) (UINT32_C(1) << (kind))
-
 /** Whoever takes the timeline's results. Any function may be NULL. Pointers last for the call. */
 struct wr_sink {
 	void *arg;
@@ -34,7 +31,7 @@ struct wr_sink {
 	/** A syscall has ended. */
 	void (*syscall)(void *arg, const struct wr_syscall *syscall);
 	/** A life is over, and all of its spans have been given. */
-	void (*life)(void *arg, const struct wr_thread *thread);
+	void (*thread_end)(void *arg, const struct wr_thread *thread);
 	void (*tick)(void *arg, const struct wr_tick *tick);
 	void (*interrupt)(void *arg, const struct wr_interrupt *interrupt);
 	/** From now on `cpu` runs `thread`; NULL is the idle task, or one that is not known. */
@@ -47,7 +44,7 @@ struct wr_sink {
 	 * on the CPU; for FORK the child, and for MIGRATE the one that moves. It may be NULL.
 	 */
 	void (*event)(void *arg, const struct wr_event *event, const struct wr_thread *thread);
-	uint32_t events;
+	struct wr_event_set events;
 	/**
 	 * It only adds spans up, and looks at no `syscall`. If all sinks do, spans whose state
 	 * depends on the kernel's symbols are put off, so that reading need not stop until those
@@ -73,17 +70,14 @@ struct wr_timeline_facts {
 	bool has_switch_ins, has_switch_outs;
 	/** Tracepoints and records number the threads differently. */
 	bool pid_namespace;
-	/** What `waitreport record` left beside the recording, or NULL. */
-	const struct wr_sidecar *sidecar;
 };
 
 /** Sets *ret at once. Everything that it is given must outlive it. */
-void wr_timeline_create(const struct wr_meta *meta, const struct wr_contents *contents,
-			struct wr_stacks *stacks, struct wr_timeline **ret);
+void wr_timeline_create(const struct wr_description *description, struct wr_stacks *stacks,
+			struct wr_diag *diag, struct wr_timeline **ret);
 void wr_timeline_destroy(struct wr_timeline *timeline);
 
-/** Both before the first event. */
-void wr_timeline_use_sidecar(struct wr_timeline *timeline, const struct wr_sidecar *sidecar);
+/** Before the first event. */
 void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink);
 void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event);
 /** End every life that is still going. */

@@ -26,7 +26,7 @@ static bool is_timer(const struct wr_timeline *timeline, const struct wr_interru
 static struct wr_waker interrupt_waker(struct wr_timeline *timeline, const struct wr_event *event,
 				       struct wr_kernel_clues clues)
 {
-	const struct wr_cpu *cpu = wr_cpu_at(timeline, event->record->cpu);
+	const struct wr_cpu *cpu = wr_cpu_at(timeline, event->cpu);
 	const struct wr_interrupt *open = cpu->nesting ? &cpu->interrupts[cpu->nesting - 1] : NULL;
 	const bool soft = event->context == WR_IN_SOFTIRQ;
 
@@ -47,27 +47,26 @@ static struct wr_waker thread_waker(const struct wr_life *life, bool inferred)
 struct wr_wakeup wr_wakeup_of(struct wr_timeline *timeline, const struct wr_event *event,
 			      const struct wr_life *current)
 {
-	const struct wr_record *record = event->record;
-	struct wr_wakeup wakeup = { record->time, event->kind == WR_EVENT_WAKING };
+	struct wr_wakeup wakeup = { event->time, event->kind == WR_EVENT_WAKING };
 	struct wr_kernel_clues clues = { 0 };
 
 	if (!(timeline->wants & WR_WANT_WAKERS))
 		return wakeup;
 	if (event->context != WR_IN_TASK || !wakeup.from_waking)
 		clues = wr_timeline_clues(timeline,
-					  wr_stacks_chain_of_words(timeline->stacks, record->pid,
-								   record->sample.chain));
+					  wr_stacks_chain_of_words(timeline->stacks, event->pid,
+								   event->sample->chain));
 	// The later events of a wake-up may run on the sleeper's CPU, in an interrupt sent for
 	// that.
 	if (clues.relayed ||
-	    (!wakeup.from_waking && event->context == WR_IN_HARDIRQ && !record->sample.chain.count))
+	    (!wakeup.from_waking && event->context == WR_IN_HARDIRQ && !event->sample->chain.count))
 		return wakeup;
 	if (event->context != WR_IN_TASK && !(clues.loopback && event->context == WR_IN_SOFTIRQ)) {
 		wakeup.waker = interrupt_waker(timeline, event, clues);
 	} else if (current) {
 		wakeup.waker = thread_waker(current, false);
 		if (timeline->wants & WR_WANT_WAKER_CHAINS) {
-			const struct wr_chain_ref chain = wr_chain_of(timeline, record, current);
+			const struct wr_chain_ref chain = wr_chain_of(timeline, event, current);
 
 			wakeup.waker.chain = chain.chain;
 			wakeup.cookie = chain.cookie;

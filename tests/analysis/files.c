@@ -288,15 +288,15 @@ TEST(seeded_descriptors_are_there_from_the_start)
 	struct wr_name_table names = { 0 };
 	struct wr_files files = { 0 };
 
-	assert_ok(wr_recording_create((const char *[]){ "perf.data" }, 1,
+	assert_ok(wr_recording_create(&(struct wr_location){ (const char *[]){ "perf.data" }, 1 },
 				      &(struct wr_stacks_options){ 0 }, &recording));
 
 	struct wr_scope scope = { &names,
 				  &(struct wr_filter){ 0 },
 				  recording->timeline,
 				  recording->stacks,
-				  wr_reader_meta(recording->reader),
-				  wr_events_contents(recording->events) };
+				  &recording->source->description,
+				  &recording->source->description.contents };
 
 	wr_scope_init(&scope);
 	wr_files_attach(&files, &scope);

@@ -8,7 +8,7 @@ void fuzz(const uint8_t *bytes, size_t size)
 {
 	WR_AUTO_FREE char *text = memcpy(wr_alloc(size + 1, 1), bytes, size);
 	WR_AUTO_FREE char *written = NULL;
-	struct wr_sidecar first = { 0 }, second = { 0 };
+	struct wr_snapshot first = { 0 }, second = { 0 };
 	struct wr_error *error = wr_sidecar_parse(&first, text, size);
 
 	if (!error) {
@@ -22,6 +22,6 @@ void fuzz(const uint8_t *bytes, size_t size)
 			second.processes.count == first.processes.count);
 	}
 	wr_error_free(error);
-	wr_sidecar_free(&first);
-	wr_sidecar_free(&second);
+	wr_snapshot_free(&first);
+	wr_snapshot_free(&second);
 }

@@ -26,9 +26,9 @@ static const char *heading_for(const char *recording)
 	struct wr_diag diag = { 0 };
 	struct wr_reader *reader;
 
-	assert_ok(wr_reader_open(&recording, 1, &diag, &reader));
+	assert_ok(wr_reader_open(&(struct wr_location){ &recording, 1 }, &diag, &reader));
 
-	const uint64_t key = wr_sidecar_key(wr_reader_meta(reader));
+	const uint64_t key = wr_meta_key(wr_reader_meta(reader));
 
 	wr_reader_close(reader);
 	wr_diag_free(&diag);

@@ -95,8 +95,8 @@ TEST_EACH(each_container_describes_its_machine, containers)
 	ck_assert_uint_eq(meta->formats.count, 1);
 	assert_contains(meta->formats.data[0].text, "prev_state");
 	ck_assert_pstr_eq(meta->attrs.list.data[0]->name, "sched:sched_switch");
-	ck_assert(meta->target.system_wide);
-	ck_assert_str_eq(meta->command_line.data[meta->target.workload], "make");
+	ck_assert(meta->options.system_wide);
+	ck_assert_str_eq(meta->command_line.data[meta->options.workload], "make");
 	ck_assert_str_eq(close_reading(reading), "");
 }
 
@@ -118,7 +118,7 @@ TEST_EACH(only_perfs_own_options_make_a_recording_system_wide, command_lines)
 
 	context_switch_sample(b, AT(1, 0, 100), NULL);
 	struct reading *reading = open_reading(save(b, "perf.data"));
-	ck_assert(wr_reader_meta(reading->reader)->target.system_wide == row->system_wide);
+	ck_assert(wr_reader_meta(reading->reader)->options.system_wide == row->system_wide);
 	close_reading(reading);
 }
 

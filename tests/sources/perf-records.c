@@ -39,15 +39,15 @@ static void assert_full_sample(const struct wr_record *record, uint64_t type)
 	ck_assert_int_eq(record->tid, type & PERF_SAMPLE_TID ? 101 : -1);
 	ck_assert_int_eq(record->cpu, type & PERF_SAMPLE_CPU ? 3 : -1);
 	ck_assert(!(type & PERF_SAMPLE_TIME) || record->time == TIME(7));
-	ck_assert(!(type & PERF_SAMPLE_PERIOD) || sample->period == full_sample.period);
+	ck_assert(!(type & PERF_SAMPLE_PERIOD) || record->period == full_sample.period);
 	ck_assert_uint_eq(sample->chain.count, type & PERF_SAMPLE_CALLCHAIN ? 3 : 0);
 	if (type & PERF_SAMPLE_CALLCHAIN) {
 		ck_assert_uint_eq(wr_word(sample->chain, 0), WR_CONTEXT_USER);
 		ck_assert_uint_eq(wr_word(sample->chain, 2), 0x401000);
 	}
-	ck_assert_uint_eq(sample->raw_size, type & PERF_SAMPLE_RAW ? 12 : 0);
+	ck_assert_uint_eq(record->raw_size, type & PERF_SAMPLE_RAW ? 12 : 0);
 	if (type & PERF_SAMPLE_RAW)
-		ck_assert_mem_eq(sample->raw, RAW_BYTES, sizeof(RAW_BYTES));
+		ck_assert_mem_eq(record->raw, RAW_BYTES, sizeof(RAW_BYTES));
 	ck_assert_uint_eq(sample->regs.count, type & PERF_SAMPLE_REGS_USER ? 3 : 0);
 	if (type & PERF_SAMPLE_REGS_USER) {
 		ck_assert(sample->regs_abi == WR_REGS_64 && sample->regs_mask == 0x1c0);
@@ -145,7 +145,7 @@ TEST_EACH(a_sample_is_decoded_by_its_own_event, layout_pairs)
 		ck_assert_uint_eq(record->attr->index, i);
 		ck_assert_str_eq(record->attr->name, "cpu-clock");
 		ck_assert_uint_eq(record->time, TIME(7));
-		ck_assert_uint_eq(record->sample.raw_size, i ? 12 : 0);
+		ck_assert_uint_eq(record->raw_size, i ? 12 : 0);
 	}
 	ck_assert_str_eq(close_reading(reading), "");
 }

@@ -93,14 +93,14 @@ TEST(a_module_is_relocated_by_its_own_mapping)
 
 TEST(a_bpf_program_has_its_name_while_it_is_loaded)
 {
-	struct wr_record record = { WR_RECORD_KSYMBOL, .ksymbol = { 0xffffffffa0000000, 64, false,
-								    "bpf_prog_1_filter" } };
+	struct wr_event event = { WR_EVENT_KSYMBOL, .ksymbol = { 0xffffffffa0000000, 64, false,
+								 "bpf_prog_1_filter" } };
 
 	use_kallsyms(kallsyms, listed);
-	wr_stacks_apply(stacks, &record);
+	wr_stacks_apply(stacks, &event);
 	ck_assert_str_eq(kernel_frame(0xffffffffa0000010)->function, "bpf_prog_1_filter");
-	record.ksymbol.removed = true;
-	wr_stacks_apply(stacks, &record);
+	event.ksymbol.removed = true;
+	wr_stacks_apply(stacks, &event);
 	ck_assert_str_eq(kernel_frame(0xffffffffa0000010)->function, "[kernel]");
 }
 

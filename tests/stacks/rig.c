@@ -46,8 +46,8 @@ void list_build_id(const char *path, struct wr_build_id id)
 
 void map(int32_t pid, struct wr_mapping mapping)
 {
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_MMAP, WR_MODE_USER, .pid = pid,
-						     .tid = pid, .mmap = mapping });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_MMAP, WR_MODE_USER, .pid = pid,
+						    .tid = pid, .mmap = mapping });
 }
 
 void map_code(int32_t pid, uint64_t start, const char *path)
@@ -59,25 +59,25 @@ void map_kernel(uint64_t start, uint64_t size, uint64_t offset, const char *path
 {
 	const struct wr_mapping mapping = { start, size, offset, path, .executable = true };
 
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_MMAP, WR_MODE_KERNEL, .pid = -1,
-						     .mmap = mapping });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_MMAP, WR_MODE_KERNEL, .pid = -1,
+						    .mmap = mapping });
 }
 
 void fork_task(int32_t parent_pid, int32_t pid, int32_t tid)
 {
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_FORK, .pid = pid, .tid = tid,
-						     .task = { parent_pid, parent_pid } });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_FORK, .pid = pid, .tid = tid,
+						    .task = { parent_pid, parent_pid } });
 }
 
 void exec_task(int32_t pid)
 {
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_COMM, .pid = pid, .tid = pid,
-						     .comm = { "program", true } });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_COMM, .pid = pid, .tid = pid,
+						    .comm = { "program", true } });
 }
 
 void exit_task(int32_t pid, int32_t tid)
 {
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_EXIT, .pid = pid, .tid = tid });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_EXIT, .pid = pid, .tid = tid });
 }
 
 const char *functions(uint32_t chain)

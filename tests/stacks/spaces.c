@@ -86,8 +86,8 @@ TEST(a_synthesized_fork_copies_nothing)
 {
 	start();
 	map_code(1, A, "/parent");
-	wr_stacks_apply(stacks, &(struct wr_record){ WR_RECORD_FORK, .pid = 2, .tid = 2,
-						     .task = { 1, 1, .synthesized = true } });
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_FORK, .pid = 2, .tid = 2,
+						    .task = { 1, 1, .synthesized = true } });
 	ck_assert_str_eq(user_frame(2, A)->function, "[unknown]");
 }
 

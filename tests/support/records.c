@@ -7,7 +7,8 @@ struct reading *open_reading(const char *path)
 {
 	struct reading *reading = keep(wr_new(struct reading));
 
-	assert_ok(wr_reader_open(&path, 1, &reading->diag, &reading->reader));
+	assert_ok(wr_reader_open(&(struct wr_location){ &path, 1 }, &reading->diag,
+				 &reading->reader));
 	return reading;
 }
 
@@ -28,7 +29,7 @@ const struct wr_record *next_of_type(struct reading *reading, enum wr_record_typ
 	fail_at(__FILE__, __LINE__, "no more records of type %d: %s", type, close_reading(reading));
 }
 
-struct wr_reader_totals read_to_end(struct reading *reading)
+struct wr_totals read_to_end(struct reading *reading)
 {
 	while (next_record(reading))
 		continue;
@@ -50,7 +51,8 @@ const char *close_reading(struct reading *reading)
 const char *refusal_of(const char *path)
 {
 	struct reading reading = { 0 };
-	struct wr_error *error = wr_reader_open(&path, 1, &reading.diag, &reading.reader);
+	struct wr_error *error =
+		wr_reader_open(&(struct wr_location){ &path, 1 }, &reading.diag, &reading.reader);
 
 	while (!error && wr_reader_next(reading.reader, &error))
 		continue;

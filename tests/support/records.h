@@ -16,7 +16,7 @@ const struct wr_record *next_record(struct reading *reading);
 /** Skip to the next record of this type, which must exist. */
 const struct wr_record *next_of_type(struct reading *reading, enum wr_record_type type);
 /** Read what is left. */
-struct wr_reader_totals read_to_end(struct reading *reading);
+struct wr_totals read_to_end(struct reading *reading);
 /** Returns the warnings, one on each line. */
 const char *close_reading(struct reading *reading);
 

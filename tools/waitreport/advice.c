@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "advice.h"
 
-char *shell_words(char *const *words, size_t count)
+char *shell_words(const char *const *words, size_t count)
 {
 	static const char plain[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
@@ -26,18 +26,17 @@ char *shell_words(char *const *words, size_t count)
 }
 
 /** Whom the recording was of, as perf and `waitreport record` both take it. */
-static char *target_of(const struct wr_meta *meta, bool system_wide)
+static char *target_of(const struct wr_target *target, bool system_wide)
 {
 	enum {
 		LONGEST = 100
 	};
-	const size_t workload = meta->target.workload;
-	WR_AUTO_FREE char *command = workload ? shell_words(meta->command_line.data + workload,
-							    meta->command_line.count - workload)
-					      : NULL;
+	WR_AUTO_FREE char *command =
+		target->command.count ? shell_words(target->command.words, target->command.count)
+				      : NULL;
 
 	// Given both, perf would follow -p and pass over -a.
-	if (meta->target.attached)
+	if (target->attached)
 		return wr_strdup(system_wide ? "-- sleep 10" : "-p PID");
 	return wr_format("-- %s", command && strlen(command) <= LONGEST ? command : "COMMAND");
 }
@@ -51,8 +50,8 @@ char *advice_line(const struct app *app, unsigned int needs)
 
 	plan_events(&words, &offer, &wish);
 
-	WR_AUTO_FREE char *events = shell_words(words.data, words.count);
-	WR_AUTO_FREE char *target = target_of(app->scope.meta, system_wide);
+	WR_AUTO_FREE char *events = shell_words((const char *const *)words.data, words.count);
+	WR_AUTO_FREE char *target = target_of(&app->scope.description->target, system_wide);
 
 	free_words(&words);
 	return wr_format("perf record %s%s %s", system_wide ? "-a " : "", events, target);

@@ -10,4 +10,4 @@ char *advice_line(const struct app *app, unsigned int needs);
 /** An error that says "NAME <problem>", and how to record. */
 struct wr_error *advice_refuse(const struct app *app, unsigned int needs, const char *problem);
 /** Words as a shell would need them, to be freed. */
-char *shell_words(char *const *words, size_t count);
+char *shell_words(const char *const *words, size_t count);

@@ -31,7 +31,7 @@ struct wr_error *app_open(struct app *app)
 	return error;
 }
 
-static void on_progress(void *arg, const struct wr_reader_totals *totals)
+static void on_progress(void *arg, const struct wr_totals *totals)
 {
 	struct app *app = arg;
 
@@ -87,8 +87,8 @@ static struct wr_error *scope_recording(struct app *app, struct pass pass)
 		&app->options.filter,
 		recording->timeline,
 		recording->stacks,
-		wr_reader_meta(recording->reader),
-		wr_events_contents(recording->events),
+		&recording->source->description,
+		&recording->source->description.contents,
 	};
 	wr_scope_init(&app->scope);
 	wr_summary_attach(&app->summary, &app->scope);
@@ -109,7 +109,8 @@ static void open_recording(struct app *app, const char *const *paths, size_t cou
 {
 	app->name = wr_equal(paths[0], "-") ? "standard input" : paths[0];
 	progress_start(&app->progress, !app->options.quiet);
-	app->open_error = wr_recording_create(paths, count, &app->options.symbols, &app->recording);
+	app->open_error = wr_recording_create(&(struct wr_location){ paths, count },
+					      &app->options.symbols, &app->recording);
 }
 
 const struct wr_contents *app_peek(struct app *app)
@@ -117,9 +118,9 @@ const struct wr_contents *app_peek(struct app *app)
 	struct options *options = &app->options;
 	WR_AUTO_FREE size_t *sizes = wr_alloc(options->files.count, sizeof(*sizes));
 
-	wr_group_pieces(options->files.data, options->files.count, sizes);
+	wr_source_group(options->files.data, options->files.count, sizes);
 	open_recording(app, options->files.data, sizes[0]);
-	return app->open_error ? NULL : wr_events_contents(app->recording->events);
+	return app->open_error ? NULL : &app->recording->source->description.contents;
 }
 
 struct wr_error *app_read(struct app *app, struct pass pass)
@@ -127,7 +128,7 @@ struct wr_error *app_read(struct app *app, struct pass pass)
 	struct options *options = &app->options;
 	const char **paths = options->files.data;
 	WR_AUTO_FREE size_t *sizes = wr_alloc(options->files.count, sizeof(*sizes));
-	size_t count = pass.apart ? 0 : wr_group_pieces(paths, options->files.count, sizes);
+	size_t count = pass.apart ? 0 : wr_source_group(paths, options->files.count, sizes);
 	struct wr_error *error = NULL;
 
 	while (pass.apart && count < options->files.count)
@@ -159,8 +160,9 @@ struct wr_error *app_need_waits(struct app *app)
 static void note_queue_time(struct app *app)
 {
 	const struct wr_timeline_facts *facts = app->scope.facts;
-	WR_AUTO_FREE char *line = facts->sidecar ? wr_strdup("waitreport record -a")
-						 : advice_line(app, NEED_WAKERS | NEED_ALL_CPUS);
+	WR_AUTO_FREE char *line = app->scope.description->snapshot
+					  ? wr_strdup("waitreport record -a")
+					  : advice_line(app, NEED_WAKERS | NEED_ALL_CPUS);
 	const bool has_all = facts->system_wide && app->scope.contents->wakeups;
 
 	wr_note(&app->diag,

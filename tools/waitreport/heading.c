@@ -10,12 +10,12 @@ static char *describe_subject(const struct wr_scope *scope)
 	enum {
 		LONGEST = 60
 	};
-	const struct wr_meta *meta = scope->meta;
+	const struct wr_target *target = &scope->description->target;
 	const struct wr_thread *main_thread = scope->facts->main_thread;
-	const size_t workload = meta->target.attached ? 0 : meta->target.workload;
-	WR_AUTO_FREE char *command = workload ? shell_words(meta->command_line.data + workload,
-							    meta->command_line.count - workload)
-					      : NULL;
+	WR_AUTO_FREE char *command =
+		target->command.count && !target->attached
+			? shell_words(target->command.words, target->command.count)
+			: NULL;
 
 	if (command)
 		return wr_format("%s%.*s%s", scope->facts->system_wide ? "all CPUs during " : "",
@@ -45,11 +45,11 @@ void overview_add(struct overview *overview, const struct app *app)
 	if (!overview->recordings++) {
 		overview->name = wr_strdup(app->name);
 		overview->subject = describe_subject(scope);
-		overview->machine = describe_machine(&scope->meta->machine);
+		overview->machine = describe_machine(scope->description->machine);
 	}
 	overview->length += scope->facts->end - scope->facts->start;
 	overview->repeats_removed += scope->facts->repeats_removed;
-	overview->lost += wr_reader_totals(app->recording->reader).lost;
+	overview->lost += app->scope.description->totals.lost;
 	overview->has_waits |= wr_has_waits(scope->contents);
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "output.h"
+#include "sources/sidecar/sidecar.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,13 +7,12 @@
 void wr_scope_init(struct wr_scope *scope)
 {
 	const struct wr_filter *filter = scope->filter;
-	const struct wr_meta *meta = scope->meta;
-	const size_t workload = meta->target.workload;
+	const struct wr_command_line command = scope->description->target.command;
 
 	scope->facts = wr_timeline_facts(scope->timeline);
 	// `perf record -a sleep 10` is how people say for how long to record everything.
-	scope->may_narrow = !wr_filter_lifts_defaults(filter) && workload &&
-			    !wr_equal(wr_basename(meta->command_line.data[workload]), "sleep");
+	scope->may_narrow = !wr_filter_lifts_defaults(filter) && command.count &&
+			    !wr_equal(wr_basename(command.words[0]), "sleep");
 	scope->filters_spans = wr_filter_picks_threads(filter) || filter->states ||
 			       filter->from.given || filter->to.given || filter->min_wait ||
 			       filter->has_max_wait || wr_scope_wants(scope);

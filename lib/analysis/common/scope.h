@@ -17,7 +17,7 @@ struct wr_scope {
 	const struct wr_filter *filter;
 	struct wr_timeline *timeline;
 	struct wr_stacks *stacks;
-	const struct wr_meta *meta;
+	const struct wr_description *description;
 	const struct wr_contents *contents;
 	const struct wr_timeline_facts *facts;
 

@@ -99,9 +99,8 @@ static void add_move(void *arg, const struct wr_event *event, const struct wr_th
 	struct wr_victim *victim = thread ? wr_vec_at(&use->victims, thread->id) : NULL;
 
 	if (victim && victim->moves.count < MOST_MOVES)
-		wr_vec_push(&victim->moves,
-			    (struct move){ event->record->time, event->migrate.from_cpu,
-					   event->migrate.to_cpu });
+		wr_vec_push(&victim->moves, (struct move){ event->time, event->migrate.from_cpu,
+							   event->migrate.to_cpu });
 }
 
 static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_victim_state state,
@@ -254,7 +253,7 @@ void wr_cpu_use_attach(struct wr_cpu_use *use, struct wr_scope *scope)
 			     (struct wr_sink){ use, wr_scope_wants(scope), .span = add_span,
 					       .interrupt = add_interrupt, .turn = add_turn,
 					       .migration = add_migration, .event = add_move,
-					       .events = WR_EVENT_BIT(WR_EVENT_MIGRATE) });
+					       .events.has[WR_EVENT_MIGRATE] = true });
 }
 
 static void forget_recording(struct wr_cpu_use *use)

@@ -40,7 +40,7 @@ static bool read_select(struct wr_replay *replay, const struct wr_thread *thread
 	const size_t count = (uint32_t)attempt->args[0], word = attempt->narrow ? 4 : 8;
 	const size_t size = (count / 8 + (count % 8 != 0) + word - 1) / word * word;
 	// A set is an array of longs, each with its lowest bit first.
-	const size_t flip = replay->scope->meta->machine.big_endian ? word - 1 : 0;
+	const size_t flip = replay->scope->description->machine->big_endian ? word - 1 : 0;
 	const uint8_t *sets[SELECT_SETS] = { NULL };
 
 	for (size_t i = 0; i < SELECT_SETS; i++)

@@ -162,8 +162,7 @@ static void make_pair(struct wr_replay *replay, struct wr_table *table,
 {
 	const enum wr_file_kind kind = attempt->operation.kind;
 	int32_t fds[2];
-	const bool known =
-		event && wr_replay_read_pair(replay, attempt, &event->record->sample, fds);
+	const bool known = event && wr_replay_read_pair(replay, attempt, event->sample, fds);
 	struct wr_file *ends[2];
 
 	if (!known && ((fds[0] = wr_table_guess_free(table, 0)) < 0 ||

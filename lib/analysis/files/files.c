@@ -159,11 +159,11 @@ void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 	files->replay.files.retire = retire;
 	files->replay.files.arg = files;
 	wr_replay_init(&files->replay, scope);
-	if (scope->facts->sidecar)
-		wr_files_seed_snapshot(files, scope->facts->sidecar);
+	if (scope->description->snapshot)
+		wr_files_seed_snapshot(files, scope->description->snapshot);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ files, wants, .span = add_span, .syscall = add_call,
-					       .life = end_life, .event = add_event,
+					       .thread_end = end_life, .event = add_event,
 					       .events = WR_REPLAY_EVENTS });
 }
 

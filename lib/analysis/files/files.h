@@ -67,7 +67,7 @@ struct wr_descriptor_seed {
 /** Set a descriptor that a process has as the recording begins. Between attaching and reading. */
 void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed);
 /** The same for all that a sidecar lists. Attaching does this. */
-void wr_files_seed_snapshot(struct wr_files *files, const struct wr_sidecar *sidecar);
+void wr_files_seed_snapshot(struct wr_files *files, const struct wr_snapshot *sidecar);
 
 void wr_files_collect(struct wr_files *files);
 /** After the last recording. */

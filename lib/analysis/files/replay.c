@@ -24,8 +24,8 @@ struct wr_known_clue {
 
 void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 {
-	const struct wr_meta *meta = scope->meta;
-	const char *arch = meta->machine.arch ? meta->machine.arch : "";
+	const struct wr_machine *machine = scope->description->machine;
+	const char *arch = machine->arch ? machine->arch : "";
 
 	replay->scope = scope;
 	replay->tables.files = &replay->files;
@@ -36,10 +36,10 @@ void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 				       ? 010000000
 			       : wr_starts_with(arch, "sparc") ? 020000000
 							       : 02000000;
-	replay->swap = meta->machine.big_endian != WR_HOST_BIG_ENDIAN;
+	replay->swap = machine->big_endian != WR_HOST_BIG_ENDIAN;
 	replay->sees_all = scope->contents->all_syscall_entries &&
 			   scope->contents->all_syscall_exits &&
-			   !wr_meta_filter_of(meta, "raw_syscalls");
+			   !scope->contents->syscalls_filtered;
 	replay->sees_closes = replay->sees_all;
 	replay->not_open = wr_file_create(&replay->files, WR_FILE_UNKNOWN);
 	replay->not_open->name = wr_name_table_add_text(scope->names, "not open");
@@ -83,7 +83,7 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 	attempt->start = syscall->start;
 	attempt->syscall_name = syscall->resumes;
 	attempt->has_args = syscall->has_args;
-	attempt->narrow = wr_syscall_is_narrow(replay->scope->meta, syscall);
+	attempt->narrow = wr_syscall_is_narrow(replay->scope->contents, syscall);
 	attempt->inside = true;
 	attempt->has_memory = attempt->doubtful = attempt->unannounced = false;
 	memcpy(attempt->args, syscall->args, sizeof(syscall->args));
@@ -91,13 +91,13 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 }
 
 /** A call that was under way as the recording began has its stack in the sidecar. */
-static void read_listed_named_chain(struct wr_replay *replay, struct wr_attempt *attempt,
-				    const struct wr_thread *thread)
+static void read_snapshot_stack(struct wr_replay *replay, struct wr_attempt *attempt,
+				const struct wr_thread *thread)
 {
 	if (attempt->operation.action != WR_ACTION_POLL &&
 	    attempt->operation.action != WR_ACTION_SELECT)
 		return;
-	wr_vec_each(listed, &replay->scope->facts->sidecar->threads) {
+	wr_vec_each(listed, &replay->scope->description->snapshot->threads) {
 		if (listed->tid != thread->tid)
 			continue;
 
@@ -119,8 +119,8 @@ static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_s
 		attempt->start = syscall->start;
 	else
 		enter(replay, attempt, syscall);
-	if (syscall->start == replay->scope->facts->start && replay->scope->facts->sidecar)
-		read_listed_named_chain(replay, attempt, syscall->thread);
+	if (syscall->start == replay->scope->facts->start && replay->scope->description->snapshot)
+		read_snapshot_stack(replay, attempt, syscall->thread);
 	attempt->inside = false;
 	attempt->unannounced = true;
 	return attempt;
@@ -174,14 +174,12 @@ void wr_replay_span(struct wr_replay *replay, const struct wr_span *span)
 static void on_wakeup(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt, const struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
-
 	if (attempt->inside && attempt->operation.direction && attempt->file &&
 	    (!attempt->file->kind || attempt->file->guessed) && event->context == WR_IN_TASK &&
-	    record->sample.chain.count)
+	    event->sample->chain.count)
 		learn_from_chain(replay, thread, attempt,
-				 wr_stacks_chain_of_words(replay->scope->stacks, record->pid,
-							  record->sample.chain));
+				 wr_stacks_chain_of_words(replay->scope->stacks, event->pid,
+							  event->sample->chain));
 }
 
 static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
@@ -197,7 +195,7 @@ static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
 	if (!attempt->inside || !is_attempt_at(attempt, syscall))
 		enter(replay, attempt, syscall);
 	attempt->number = event->syscall.number;
-	wr_replay_read_dump(replay, thread, attempt, &event->record->sample);
+	wr_replay_read_dump(replay, thread, attempt, event->sample);
 }
 
 static void on_thread_event(struct wr_replay *replay, const struct wr_event *event,
@@ -220,7 +218,7 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 	case WR_EVENT_SWITCH:
 	case WR_EVENT_SWITCH_OUT:
 		if (attempt->inside)
-			wr_replay_read_dump(replay, thread, attempt, &event->record->sample);
+			wr_replay_read_dump(replay, thread, attempt, event->sample);
 		break;
 	case WR_EVENT_WAKING:
 	case WR_EVENT_WAKEUP:
@@ -230,7 +228,7 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 		wr_replay_fork(replay, thread);
 		break;
 	case WR_EVENT_COMM:
-		if (event->record->comm.exec)
+		if (event->comm.exec)
 			wr_tables_exec(&replay->tables, thread);
 		break;
 	default:
@@ -241,8 +239,6 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 		     const struct wr_thread *thread)
 {
-	const struct wr_record *record = event->record;
-
 	if (event->kind == WR_EVENT_SOCKET_STATE) {
 		// Before Linux 6.6, close() does its work only after its return has been recorded.
 		const struct wr_attempt none = { 0 },
@@ -250,10 +246,10 @@ void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 
 		wr_sockets_note(&replay->sockets, event, attempt->operation.action,
 				attempt->fd >= 0 ? attempt->file : NULL);
-	} else if (event->kind == WR_EVENT_HOLE && !record->hole.suspected) {
-		replay->lost_until = wr_max(replay->lost_until, record->hole.end);
-	} else if (event->kind == WR_EVENT_UNTHROTTLE && event->makes_hole) {
-		replay->lost_until = wr_max(replay->lost_until, record->time);
+	} else if (event->kind == WR_EVENT_HOLE && !event->hole.suspected) {
+		replay->lost_until = wr_max(replay->lost_until, event->hole.end);
+	} else if (event->kind == WR_EVENT_UNTHROTTLE && event->throttle.makes_hole) {
+		replay->lost_until = wr_max(replay->lost_until, event->time);
 	} else if (thread) {
 		on_thread_event(replay, event, thread);
 	}

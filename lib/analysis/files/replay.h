@@ -13,12 +13,16 @@
 #include "linux/syscall_names.h"
 
 #define WR_REPLAY_EVENTS                                                                           \
-	(WR_EVENT_BIT(WR_EVENT_SYSCALL_ENTER) | WR_EVENT_BIT(WR_EVENT_SYSCALL_EXIT) |              \
-	 WR_EVENT_BIT(WR_EVENT_SWITCH) | WR_EVENT_BIT(WR_EVENT_SWITCH_OUT) |                       \
-	 WR_EVENT_BIT(WR_EVENT_WAKING) | WR_EVENT_BIT(WR_EVENT_WAKEUP) |                           \
-	 WR_EVENT_BIT(WR_EVENT_SOCKET_STATE) | WR_EVENT_BIT(WR_EVENT_FORK) |                       \
-	 WR_EVENT_BIT(WR_EVENT_COMM) | WR_EVENT_BIT(WR_EVENT_HOLE) |                               \
-	 WR_EVENT_BIT(WR_EVENT_UNTHROTTLE))
+	{                                                                                          \
+		{                                                                                  \
+			[WR_EVENT_SYSCALL_ENTER] = true, [WR_EVENT_SYSCALL_EXIT] = true,           \
+			[WR_EVENT_SWITCH] = true, [WR_EVENT_SWITCH_OUT] = true,                    \
+			[WR_EVENT_WAKING] = true, [WR_EVENT_WAKEUP] = true,                        \
+			[WR_EVENT_SOCKET_STATE] = true, [WR_EVENT_FORK] = true,                    \
+			[WR_EVENT_COMM] = true, [WR_EVENT_HOLE] = true,                            \
+			[WR_EVENT_UNTHROTTLE] = true                                               \
+		}                                                                                  \
+	}
 
 /** A thread's latest call. It is kept until the next, as some of its effects come after it. */
 struct wr_attempt {

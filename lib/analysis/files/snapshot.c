@@ -93,7 +93,7 @@ static void seed_process(struct wr_files *files, const struct wr_snapshot_proces
 	wr_map_free(&listeners);
 }
 
-void wr_files_seed_snapshot(struct wr_files *files, const struct wr_sidecar *sidecar)
+void wr_files_seed_snapshot(struct wr_files *files, const struct wr_snapshot *sidecar)
 {
 	wr_vec_each(process, &sidecar->processes)
 		seed_process(files, process);

@@ -214,7 +214,7 @@ void wr_slices_attach(struct wr_slices *slices, struct wr_scope *scope)
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ slices, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
 					       .span = add_span, .syscall = add_call,
-					       .life = end_life });
+					       .thread_end = end_life });
 }
 
 void wr_slices_collect(struct wr_slices *slices)

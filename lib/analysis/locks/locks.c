@@ -162,7 +162,7 @@ void wr_locks_attach(struct wr_locks *locks, struct wr_scope *scope)
 	locks->scope = scope;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ locks, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
-					       .span = add_span, .life = end_life });
+					       .span = add_span, .thread_end = end_life });
 }
 
 void wr_locks_collect(struct wr_locks *locks)

@@ -64,7 +64,7 @@ static void describe(struct wr_single_syscalls *calls, const struct wr_syscall *
 							   wr_scope_text(scope, syscall->path))
 				      : NULL,
 		.abi = calls->abi,
-		.narrow = wr_syscall_is_narrow(scope->meta, syscall),
+		.narrow = wr_syscall_is_narrow(scope->contents, syscall),
 	};
 	memcpy(ret->arguments.values, syscall->args, sizeof(syscall->args));
 	ret->result = syscall->result;
@@ -102,7 +102,7 @@ void wr_single_syscalls_attach(struct wr_single_syscalls *calls, struct wr_scope
 {
 	const unsigned int wants = wr_syscall_waits_attach(&calls->waits, scope);
 
-	calls->abi = wr_abi_of(scope->meta->machine.arch);
+	calls->abi = wr_abi_of(scope->description->machine->arch);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ calls,
 					       wants | WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS,

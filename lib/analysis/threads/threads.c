@@ -68,7 +68,8 @@ void wr_threads_attach(struct wr_threads *threads, struct wr_scope *scope)
 	threads->scope = scope;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ threads, wr_scope_wants(scope), .span = add_span,
-					       .life = end_life, .migration = add_migration });
+					       .thread_end = end_life,
+					       .migration = add_migration });
 }
 
 void wr_ledger_add(struct wr_ledger *into, const struct wr_ledger *from)

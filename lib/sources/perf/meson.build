@@ -1,3 +1,6 @@
+lib_sources += files(
+  'perf.c',
+)
 subdir('events')
 subdir('header')
 subdir('records')

@@ -3,28 +3,11 @@
 #include "sources/sidecar/sidecar.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 #define LARGEST_FILE (256 * WR_MIB)
-
-void wr_sidecar_free(struct wr_sidecar *sidecar)
-{
-	wr_vec_each(thread, &sidecar->threads)
-		wr_vec_free(&thread->kernel);
-	wr_vec_each(process, &sidecar->processes) {
-		wr_vec_each(descriptor, &process->descriptors)
-			wr_vec_free(&descriptor->watched);
-		wr_vec_free(&process->descriptors);
-	}
-	wr_vec_free(&sidecar->threads);
-	wr_vec_free(&sidecar->processes);
-	wr_vec_free(&sidecar->command);
-	wr_pool_free(&sidecar->pool);
-	*sidecar = (struct wr_sidecar){ 0 };
-}
 
 char *wr_sidecar_path(const char *recording)
 {
@@ -61,33 +44,8 @@ char *wr_sidecar_find(const char *recording)
 	return if_it_exists(other);
 }
 
-/**
- * Sample ids are never used twice in a boot, and the time of day tells boots apart. perf lists the
- * ids before it writes anything else, so even a killed one leaves them.
- */
-uint64_t wr_sidecar_key(const struct wr_meta *meta)
-{
-	const struct wr_map *ids = &meta->attrs.by_id;
-	uint64_t sum = 0;
-
-	for (size_t i = 0; ids->slots && i <= ids->mask; i++)
-		sum += ids->slots[i].value ? ids->slots[i].key : 0;
-
-	WR_AUTO_FREE char *text = wr_format("%" PRIu64 " %" PRIu64 " %" PRIu64, sum,
-					    meta->time_of_day, meta->first_sample);
-
-	wr_vec_each(word, &meta->command_line)
-		wr_append(&text, " %s", *word);
-
-	// FNV-1a. The key is part of the format, so it cannot follow wr_hash() if that changes.
-	uint64_t key = UINT64_C(0xcbf29ce484222325);
-
-	for (const char *at = text; *at; at++)
-		key = (key ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
-	return key;
-}
-
-bool wr_sidecar_load(struct wr_sidecar *sidecar, const char *recording, const struct wr_meta *meta)
+bool wr_sidecar_load(struct wr_snapshot *sidecar, const char *recording, uint64_t key,
+		     struct wr_diag *diag)
 {
 	WR_AUTO_FREE char *path = wr_sidecar_find(recording);
 	size_t size;
@@ -101,12 +59,12 @@ bool wr_sidecar_load(struct wr_sidecar *sidecar, const char *recording, const st
 		     : wr_error_create("%s; make it readable, or remove it",
 				       errno == EINVAL ? "it is no regular file" : strerror(errno));
 
-	if (!error && sidecar->key != wr_sidecar_key(meta))
+	if (!error && sidecar->key != key)
 		error = wr_error_create("it belongs to another recording; remove it");
 	if (!error)
 		return true;
-	wr_warn(meta->diag, "%s is ignored: %s", path, error->message);
+	wr_warn(diag, "%s is ignored: %s", path, error->message);
 	wr_error_free(error);
-	wr_sidecar_free(sidecar);
+	wr_snapshot_free(sidecar);
 	return false;
 }

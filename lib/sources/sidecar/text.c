@@ -27,7 +27,7 @@ static const struct {
 };
 
 struct parser {
-	struct wr_sidecar *sidecar;
+	struct wr_snapshot *sidecar;
 	/** What is left of the line. */
 	char *rest;
 	/** What is wrong with it, once something is. */
@@ -121,7 +121,7 @@ static const char *take_text(struct parser *parser)
 		word[to] = (char)(escaped ? byte_at(word + from + 1) : word[from]);
 		from += escaped ? 3 : 1;
 	}
-	return wr_sidecar_keep(parser->sidecar, word, size);
+	return wr_snapshot_keep(parser->sidecar, word, size);
 }
 
 static void read_key(struct parser *parser)
@@ -142,7 +142,7 @@ static void read_stop(struct parser *parser)
 
 static void read_command(struct parser *parser)
 {
-	struct wr_sidecar *sidecar = parser->sidecar;
+	struct wr_snapshot *sidecar = parser->sidecar;
 
 	sidecar->command_pid = take_id(parser);
 	sidecar->command.count = 0;
@@ -216,7 +216,7 @@ static void read_user(struct parser *parser)
 		digits[size++] = (char)byte;
 	if (digits[2 * size])
 		fail(parser, "the stack is not pairs of hex digits");
-	thread->stack = (const uint8_t *)wr_sidecar_keep(parser->sidecar, digits, size);
+	thread->stack = (const uint8_t *)wr_snapshot_keep(parser->sidecar, digits, size);
 	thread->stack_size = size;
 }
 
@@ -300,7 +300,7 @@ static bool next_line(struct parser *parser, char **text, size_t *number)
 	return false;
 }
 
-struct wr_error *wr_sidecar_parse(struct wr_sidecar *sidecar, char *text, size_t size)
+struct wr_error *wr_sidecar_parse(struct wr_snapshot *sidecar, char *text, size_t size)
 {
 	static const char remedy[] = "copy it again as it was written, or remove it";
 	struct parser parser = { sidecar };
@@ -394,7 +394,7 @@ static void write_process(const struct wr_snapshot_process *process, FILE *out)
 	}
 }
 
-void wr_sidecar_write(const struct wr_sidecar *sidecar, FILE *out)
+void wr_sidecar_write(const struct wr_snapshot *sidecar, FILE *out)
 {
 	fprintf(out, MAGIC " %d\nrecording %016" PRIx64 "\n", VERSION, sidecar->key);
 	if (sidecar->start)

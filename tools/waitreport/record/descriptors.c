@@ -10,7 +10,7 @@
 static void describe(struct snapshot *snapshot, int32_t pid, const char *link,
 		     struct wr_snapshot_descriptor *descriptor)
 {
-	struct wr_sidecar *sidecar = snapshot->sidecar;
+	struct wr_snapshot *sidecar = snapshot->sidecar;
 	const size_t prefix = strcspn(link, ":");
 	const char *detail = link + prefix + strspn(link + prefix, ":[");
 	const size_t length = strcspn(detail, "]");
@@ -18,16 +18,16 @@ static void describe(struct snapshot *snapshot, int32_t pid, const char *link,
 	descriptor->name = descriptor->peer = "";
 	if (*link == '/' || !link[prefix]) {
 		descriptor->kind = "file";
-		descriptor->name = wr_sidecar_text(sidecar, link);
+		descriptor->name = wr_snapshot_text(sidecar, link);
 	} else if (wr_starts_with(link, "socket:")) {
 		sockets_describe(snapshot, pid, strtoull(detail, NULL, 10), descriptor);
 	} else if (wr_equal(link, "anon_inode:[eventpoll]")) {
 		descriptor->kind = "epoll";
 	} else if (wr_starts_with(link, "anon_inode:")) {
-		descriptor->kind = wr_sidecar_keep(sidecar, detail, length);
+		descriptor->kind = wr_snapshot_keep(sidecar, detail, length);
 	} else {
-		descriptor->kind = wr_sidecar_keep(sidecar, link, prefix);
-		descriptor->name = wr_sidecar_keep(sidecar, detail, length);
+		descriptor->kind = wr_snapshot_keep(sidecar, link, prefix);
+		descriptor->name = wr_snapshot_keep(sidecar, detail, length);
 	}
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "advice.h"
+#include "linux/task_state.h"
 #include "record/command.h"
 #include "record/perf.h"
 #include "record/probe.h"
@@ -29,7 +30,7 @@ struct session {
 	struct probe probe;
 	struct command command;
 	struct perf perf;
-	struct wr_sidecar sidecar;
+	struct wr_snapshot sidecar;
 	struct snapshot snapshot;
 	/** The signal that came before anything was recorded, or 0. */
 	int cancelled_by;
@@ -107,7 +108,7 @@ static struct wr_error *print_line(const struct session *session)
 		add_word(&words, "%.9g", (double)request->duration / 1e9);
 	}
 
-	WR_AUTO_FREE char *line = shell_words(words.data, words.count);
+	WR_AUTO_FREE char *line = shell_words((const char *const *)words.data, words.count);
 
 	free_words(&words);
 	setup_explain(&session->setup);
@@ -184,11 +185,11 @@ static void take_snapshot(struct session *session)
 static void note_start(struct session *session)
 {
 	const struct request *request = &session->request;
-	struct wr_sidecar *sidecar = &session->sidecar;
+	struct wr_snapshot *sidecar = &session->sidecar;
 
 	sidecar->command_pid = session->command.pid;
 	for (size_t i = 0; i < request->command_words; i++)
-		wr_vec_push(&sidecar->command, wr_sidecar_text(sidecar, request->command[i]));
+		wr_vec_push(&sidecar->command, wr_snapshot_text(sidecar, request->command[i]));
 	// With --overwrite, what happens after the snapshot may not be in the recording either.
 	if (request->overwrites || !shares_clock(&session->host))
 		return;
@@ -240,7 +241,7 @@ static void watch(struct session *session, uint64_t start)
 
 static struct wr_error *finish_files(struct session *session)
 {
-	struct wr_sidecar *sidecar = &session->sidecar;
+	struct wr_snapshot *sidecar = &session->sidecar;
 	struct perf *perf = &session->perf;
 
 	snapshot_runners(&session->snapshot);
@@ -359,7 +360,7 @@ static void session_free(struct session *session)
 {
 	perf_close(&session->perf);
 	snapshot_free(&session->snapshot);
-	wr_sidecar_free(&session->sidecar);
+	wr_snapshot_free(&session->sidecar);
 	store_free(&session->store);
 	host_free(&session->host);
 	request_free(&session->request);

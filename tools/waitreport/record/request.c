@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "api/recording.h"
 #include "help.h"
+#include "sources/perf/header/meta.h"
 #include "values.h"
 
 static const char *set_all(struct request *request, const char *value)

@@ -21,7 +21,7 @@ struct sockets {
 
 /** Set the sidecar, and the rest to zeroes. */
 struct snapshot {
-	struct wr_sidecar *sidecar;
+	struct wr_snapshot *sidecar;
 	struct sockets sockets;
 	/** The threads that were runnable, and the CPU time that each had used. */
 	WR_VEC(struct runner {

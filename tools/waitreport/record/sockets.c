@@ -39,7 +39,7 @@ static void add_socket(struct sockets *sockets, const char *inode,
 }
 
 /** From "0100007F:1092": each eight digits are four bytes as this machine loads them. */
-static const char *address_text(struct wr_sidecar *sidecar, const char *hex)
+static const char *address_text(struct wr_snapshot *sidecar, const char *hex)
 {
 	const size_t digits = strcspn(hex, ":");
 	const unsigned long port = hex[digits] ? strtoul(hex + digits + 1, NULL, 16) : 0;
@@ -59,7 +59,7 @@ static const char *address_text(struct wr_sidecar *sidecar, const char *hex)
 	WR_AUTO_FREE char *text = digits == 8 ? wr_format("%s:%lu", address, port)
 					      : wr_format("[%s]:%lu", address, port);
 
-	return wr_sidecar_text(sidecar, text);
+	return wr_snapshot_text(sidecar, text);
 }
 
 /** "0: LOCAL REMOTE STATE QUEUES TIMER RETRIES UID TIMEOUT INODE ..." */
@@ -92,7 +92,7 @@ static void read_unix_row(struct snapshot *snapshot, const char *kind, char *row
 	const bool is_connected = strtoul(take_word(&row), NULL, 16) == STATE_CONNECTED;
 	const char *inode = take_word(&row);
 
-	socket.name = wr_sidecar_text(snapshot->sidecar, row);
+	socket.name = wr_snapshot_text(snapshot->sidecar, row);
 	// An accepted socket has its listener's path.
 	if (listens || (*socket.name && is_connected && !is_datagram))
 		socket.peer = listens ? WR_PEER_LISTENING : WR_PEER_NAMELESS;

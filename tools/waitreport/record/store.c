@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "api/recording.h"
+#include "sources/perf/records/reader.h"
 
 static struct wr_error *cannot_write(const char *path, int problem)
 {
@@ -84,10 +84,11 @@ static struct wr_error *read_key(const char *path, uint64_t *key)
 {
 	struct wr_diag unheard = { 0 };
 	struct wr_reader *reader = NULL;
-	struct wr_error *error = wr_reader_open(&path, 1, &unheard, &reader);
+	struct wr_error *error =
+		wr_reader_open(&(struct wr_location){ &path, 1 }, &unheard, &reader);
 
 	if (!error)
-		*key = wr_sidecar_key(wr_reader_meta(reader));
+		*key = wr_meta_key(wr_reader_meta(reader));
 	wr_reader_close(reader);
 	wr_diag_free(&unheard);
 	return error;
@@ -118,7 +119,7 @@ static int set_aside(const char *path)
 	return 0;
 }
 
-static struct wr_error *write_sidecar(const struct store *store, const struct wr_sidecar *sidecar)
+static struct wr_error *write_sidecar(const struct store *store, const struct wr_snapshot *sidecar)
 {
 	WR_AUTO_FREE char *path = wr_sidecar_path(store->path);
 	WR_AUTO_FREE char *unfinished = wr_sidecar_path(store->unfinished);
@@ -140,7 +141,7 @@ static struct wr_error *write_sidecar(const struct store *store, const struct wr
 	return cannot_write(path, problem);
 }
 
-struct wr_error *store_keep(const struct store *store, struct wr_sidecar *sidecar)
+struct wr_error *store_keep(const struct store *store, struct wr_snapshot *sidecar)
 {
 	struct wr_error *error = read_key(store->unfinished, &sidecar->key);
 

@@ -17,5 +17,5 @@ struct wr_error *store_open(struct store *store, const char *path);
 /** Remove what perf has written. */
 void store_discard(const struct store *store);
 /** Tie the sidecar to what perf has written, and put both in their places. */
-struct wr_error *store_keep(const struct store *store, struct wr_sidecar *sidecar);
+struct wr_error *store_keep(const struct store *store, struct wr_snapshot *sidecar);
 void store_free(struct store *store);

@@ -54,7 +54,7 @@ static struct wr_error *end(struct app *app, void *arg)
 		wr_report_collect(&closing->report);
 	closing->contents = *app->scope.contents;
 	closing->system_wide = app->scope.facts->system_wide;
-	closing->size = wr_reader_totals(app->recording->reader).size;
+	closing->size = app->scope.description->totals.size;
 	return NULL;
 }
 
@@ -250,7 +250,7 @@ static void name_arguments(struct closing *closing, const char *path)
 {
 	const struct request *request = closing->setup->request;
 	WR_AUTO_FREE char *file = wr_format("%s%s", *path == '-' ? "./" : "", path);
-	WR_AUTO_FREE char *quoted = shell_words(&file, 1);
+	WR_AUTO_FREE char *quoted = shell_words((const char *const *)&file, 1);
 	WR_AUTO_FREE char *pids = request_pid_list(request);
 
 	closing->arguments = wr_strdup("");

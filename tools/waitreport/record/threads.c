@@ -111,7 +111,7 @@ static void read_syscall(struct snapshot *snapshot, struct wr_snapshot_thread *t
 }
 
 /** Only root may read the kernel's stack: "[<0>] pipe_read+0x2f1/0x410", innermost first. */
-static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_snapshot_thread *thread)
+static void read_kernel_chain(struct wr_snapshot *sidecar, struct wr_snapshot_thread *thread)
 {
 	WR_AUTO_FREE char *stack = task_text(thread, "stack");
 
@@ -120,7 +120,7 @@ static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_snapshot_thr
 		const size_t length = strcspn(name, "+ \n");
 
 		if (length && !wr_starts_with(name, "0x"))
-			wr_vec_push(&thread->kernel, wr_sidecar_keep(sidecar, name, length));
+			wr_vec_push(&thread->kernel, wr_snapshot_keep(sidecar, name, length));
 		*mark = '\0';
 	}
 	if (thread->kernel.count)
@@ -130,10 +130,10 @@ static void read_kernel_chain(struct wr_sidecar *sidecar, struct wr_snapshot_thr
 
 	if (channel && *channel && *channel != '0')
 		wr_vec_push(&thread->kernel,
-			    wr_sidecar_keep(sidecar, channel, strcspn(channel, " \n")));
+			    wr_snapshot_keep(sidecar, channel, strcspn(channel, " \n")));
 }
 
-static void read_stack(struct wr_sidecar *sidecar, struct wr_snapshot_thread *thread, size_t most)
+static void read_stack(struct wr_snapshot *sidecar, struct wr_snapshot_thread *thread, size_t most)
 {
 	WR_AUTO_FREE char *path =
 		system_path("/proc/%" PRId32 "/task/%" PRId32 "/mem", thread->pid, thread->tid);
@@ -150,7 +150,7 @@ static void read_stack(struct wr_sidecar *sidecar, struct wr_snapshot_thread *th
 	if (size <= 0)
 		return;
 	thread->stack_size = (size_t)size;
-	thread->stack = (const uint8_t *)wr_sidecar_keep(sidecar, bytes, thread->stack_size);
+	thread->stack = (const uint8_t *)wr_snapshot_keep(sidecar, bytes, thread->stack_size);
 }
 
 /** The files are read one after another. A thread that moves meanwhile shows in the recording. */

@@ -12,17 +12,12 @@ static uint32_t text_of(struct app *app, const char *text)
 
 static void describe(struct app *app, struct info *info)
 {
-	const struct wr_meta *meta = app->scope.meta;
-	const struct wr_machine *machine = &meta->machine;
+	const struct wr_description *description = app->scope.description;
+	const struct wr_machine *machine = description->machine;
 	WR_AUTO_FREE char *command =
-		shell_words(meta->command_line.data, meta->command_line.count - meta->added_words);
-	WR_AUTO_FREE char *container = wr_format("%s%s%s", meta->simpleperf ? "simpleperf " : "",
-						 meta->folder ? "folder"
-						 : meta->pipe ? "pipe"
-							      : "file",
-						 meta->compressed ? ", zstd" : "");
+		shell_words(description->recorder.words, description->recorder.count);
 
-	info->container = text_of(app, container);
+	info->container = text_of(app, description->container);
 	info->hostname = text_of(app, machine->hostname);
 	info->kernel = text_of(app, machine->release);
 	info->arch = text_of(app, machine->arch);
@@ -40,27 +35,27 @@ static void describe(struct app *app, struct info *info)
 static void count(struct app *app, struct info *info)
 {
 	const struct wr_scope *scope = &app->scope;
-	const struct wr_reader_totals totals = wr_reader_totals(app->recording->reader);
+	const struct wr_totals totals = app->scope.description->totals;
 
 	info->samples += totals.samples;
 	info->records += totals.records;
 	info->malformed += totals.malformed;
 	info->out_of_order += totals.out_of_order;
-	info->unknown_records += scope->meta->unknown_records;
-	info->unknown_features += scope->meta->unknown_features;
+	info->unknown_records += totals.unknown_records;
+	info->unknown_features += totals.unknown_features;
 	info->holes += scope->facts->holes;
 	info->throttles += scope->facts->throttles;
 	for (uint32_t id = 1; id <= scope->facts->threads; id++)
 		info->threads += wr_timeline_thread(scope->timeline, id)->recorded;
-	wr_vec_each(attr, &scope->meta->attrs.list) {
-		const uint32_t name = text_of(app, wr_events_name(app->recording->events, *attr));
+	wr_vec_each(event, &scope->description->event_counts) {
+		const uint32_t name = text_of(app, event->name);
 
 		if (!wr_map_get(&info->event_places, name)) {
 			wr_vec_push(&info->events, (struct event_count){ name });
 			wr_map_set(&info->event_places, name, (uint32_t)info->events.count);
 		}
 		info->events.data[wr_map_get(&info->event_places, name) - 1].samples +=
-			(*attr)->samples;
+			event->samples;
 	}
 }
 

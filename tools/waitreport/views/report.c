@@ -16,7 +16,7 @@ static struct wr_error *end(struct app *app, void *report)
 {
 	wr_report_collect(report);
 	if (!app->scope.contents->switch_chains && !app->scope.contents->off_cpu &&
-	    app->scope.meta->formats.count)
+	    app->scope.contents->formats)
 		note_lack(app, NEED_WAITS, "the switches have no call chains");
 	if (app->options.wall && !app->scope.contents->cpu_samples)
 		note_lack(app, NEED_WALL,

@@ -35,7 +35,9 @@ struct wr_binding {
 
 struct wr_events {
 	const struct wr_meta *meta;
-	struct wr_contents contents;
+	struct wr_contents *contents;
+	/** The one that is being decoded. */
+	const struct wr_record *record;
 	/** By the event's index. */
 	WR_VEC(struct wr_binding) bindings;
 	struct wr_state_decoder states;

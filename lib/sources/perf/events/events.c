@@ -38,7 +38,7 @@ static void bind_by_format(struct wr_events *events, struct wr_binding *binding,
 
 	wr_format_free(&format);
 	if (binding->kind == WR_EVENT_SWITCH)
-		events->states = wr_state_decoder_for(events->contents.kernel, text->text);
+		events->states = wr_state_decoder_for(events->contents->kernel, text->text);
 	if (binding->kind != WR_EVENT_UNREADABLE)
 		return;
 	if (wr_starts_with(binding->name, "sched:sched_switch"))
@@ -63,7 +63,7 @@ static void bind_counter(struct wr_binding *binding, const struct wr_attr *attr)
 	if (software && attr->config == WR_SOFTWARE_CONTEXT_SWITCHES)
 		binding->kind = WR_EVENT_SWITCH_OUT;
 	else if (software && attr->config == WR_SOFTWARE_BPF_OUTPUT)
-		binding->kind = strstr(binding->name, "offcpu-time") ? WR_EVENT_WHOLE_WAIT
+		binding->kind = strstr(binding->name, "offcpu-time") ? WR_EVENT_WHOLE_ABSENCE
 								     : WR_EVENT_NOTHING;
 	else if (software ? attr->config <= WR_SOFTWARE_TASK_CLOCK
 			  : (attr->type == WR_TYPE_HARDWARE && !(uint32_t)attr->config) ||
@@ -79,7 +79,7 @@ static bool has_chains(const struct wr_attr *attr)
 static void note_switches(struct wr_events *events, const struct wr_binding *binding,
 			  const struct wr_attr *attr)
 {
-	struct wr_contents *contents = &events->contents;
+	struct wr_contents *contents = events->contents;
 	const bool tracepoint = attr->type == WR_TYPE_TRACEPOINT;
 
 	contents->switches |= tracepoint;
@@ -97,7 +97,7 @@ static void note_switches(struct wr_events *events, const struct wr_binding *bin
 static void note_contents(struct wr_events *events, const struct wr_binding *binding,
 			  const struct wr_attr *attr)
 {
-	struct wr_contents *contents = &events->contents;
+	struct wr_contents *contents = events->contents;
 	const enum wr_event_kind kind = binding->kind;
 
 	if (kind == WR_EVENT_SWITCH || kind == WR_EVENT_SWITCH_OUT)
@@ -110,7 +110,8 @@ static void note_contents(struct wr_events *events, const struct wr_binding *bin
 	contents->delays |= kind == WR_EVENT_DELAY;
 	contents->delays_filtered |=
 		kind == WR_EVENT_DELAY && wr_meta_filter_of(events->meta, "sched_stat");
-	contents->off_cpu |= kind == WR_EVENT_WHOLE_WAIT;
+	contents->off_cpu |= kind == WR_EVENT_WHOLE_ABSENCE;
+	contents->times |= (attr->sample_type & WR_SAMPLE_TIME) != 0;
 	contents->syscalls |= kind == WR_EVENT_SYSCALL_ENTER || kind == WR_EVENT_SYSCALL_EXIT;
 	contents->all_syscall_entries |= kind == WR_EVENT_SYSCALL_ENTER && !binding->detail;
 	contents->all_syscall_exits |= kind == WR_EVENT_SYSCALL_EXIT && !binding->detail;
@@ -134,7 +135,7 @@ static void pair_syscall_events(struct wr_events *events)
 		if (binding->kind == WR_EVENT_SYSCALL_EXIT && binding->detail)
 			wr_intern_text(&exits, binding->detail);
 	wr_vec_each(binding, &events->bindings)
-		binding->has_exit = events->contents.all_syscall_exits ||
+		binding->has_exit = events->contents->all_syscall_exits ||
 				    (binding->detail && wr_pool_find(&exits, binding->detail,
 								     strlen(binding->detail)));
 	wr_pool_free(&exits);
@@ -162,15 +163,20 @@ static void bind_new_attrs(struct wr_events *events)
 		note_contents(events, binding, attr);
 	}
 	wr_map_free(&formats);
+	events->contents->formats = meta->formats.count;
+	events->contents->kernel_is_32bit = meta->long_size == 4;
+	events->contents->syscalls_filtered = wr_meta_filter_of(meta, "raw_syscalls");
 	pair_syscall_events(events);
 }
 
-void wr_events_create(const struct wr_meta *meta, struct wr_events **ret)
+void wr_events_create(const struct wr_meta *meta, struct wr_contents *contents,
+		      struct wr_events **ret)
 {
 	struct wr_events *events = *ret = wr_new(struct wr_events);
 
 	events->meta = meta;
-	events->contents.kernel = wr_kernel_version(meta->machine.release);
+	events->contents = contents;
+	events->contents->kernel = wr_kernel_version(meta->machine.release);
 	events->states.certain = true;
 	bind_new_attrs(events);
 }
@@ -188,36 +194,29 @@ void wr_events_destroy(struct wr_events *events)
 	free(events);
 }
 
-const struct wr_contents *wr_events_contents(const struct wr_events *events)
-{
-	return &events->contents;
-}
-
 const char *wr_events_name(const struct wr_events *events, const struct wr_attr *attr)
 {
 	return attr->index < events->bindings.count ? events->bindings.data[attr->index].name : "";
 }
 
 /** The older layout is a plain sample. The newer keeps all in RAW, and its own task is perf. */
-static void decode_off_cpu(struct wr_events *events, struct wr_event *event)
+static void decode_off_cpu(struct wr_events *events, const struct wr_record *record,
+			   struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
-	const struct wr_sample *sample = &record->sample;
 	const bool summed = record->time >= WR_FAKE_TIME;
 
-	event->wait = (__typeof__(event->wait)){
-		WR_STATE_WAITING, sample->period, true,          summed,
-		record->pid,      record->tid,    sample->chain,
-	};
+	event->kind = summed ? WR_EVENT_SUMMED_ABSENCES : WR_EVENT_WHOLE_ABSENCE;
+	event->wait =
+		(struct wr_measured_wait){ WR_STATE_WAITING, record->period, record->sample.chain };
 	if (!(record->attr->sample_type & WR_SAMPLE_RAW))
 		return;
 
 	struct wr_cursor raw =
-		wr_cursor_over(sample->raw, sample->raw_size, events->meta->attrs.swap);
+		wr_cursor_over(record->raw, record->raw_size, events->meta->attrs.swap);
 	const uint64_t ids = wr_take64(&raw);
 
-	event->wait.pid = (int32_t)(summed ? ids : ids >> 32);
-	event->wait.tid = (int32_t)(summed ? ids >> 32 : ids);
+	event->pid = (int32_t)(summed ? ids : ids >> 32);
+	event->tid = (int32_t)(summed ? ids >> 32 : ids);
 	event->wait.length = wr_take64(&raw);
 	events->words.count = 0;
 	for (uint64_t count = wr_take64(&raw); count && !raw.failed; count--)
@@ -230,6 +229,18 @@ static void decode_off_cpu(struct wr_events *events, struct wr_event *event)
 	}
 }
 
+/** A sample that has no tracepoint fields to go by. */
+static void decode_plain_sample(struct wr_events *events, const struct wr_record *record,
+				struct wr_event *event)
+{
+	if (event->kind == WR_EVENT_WHOLE_ABSENCE)
+		decode_off_cpu(events, record, event);
+	else if (event->kind == WR_EVENT_CPU_SAMPLE)
+		event->weight = record->period;
+	else if (event->kind == WR_EVENT_SWITCH_OUT)
+		event->switch_out.from_counter = record->attr->type != WR_TYPE_TRACEPOINT;
+}
+
 static const struct wr_binding *binding_of(struct wr_events *events, const struct wr_attr *attr)
 {
 	if (wr_unlikely(attr->index >= events->bindings.count))
@@ -237,17 +248,18 @@ static const struct wr_binding *binding_of(struct wr_events *events, const struc
 	return &events->bindings.data[attr->index];
 }
 
-static void decode_sample(struct wr_events *events, struct wr_event *event)
+static void decode_sample(struct wr_events *events, const struct wr_record *record,
+			  struct wr_event *event)
 {
-	const struct wr_sample *sample = &event->record->sample;
-	const struct wr_binding *binding = binding_of(events, event->record->attr);
-	const struct wr_payload payload = { sample->raw, (uint32_t)sample->raw_size,
+	const struct wr_binding *binding = binding_of(events, record->attr);
+	const struct wr_payload payload = { record->raw, (uint32_t)record->raw_size,
 					    events->meta->attrs.swap };
 
+	events->record = record;
 	event->kind = binding->kind;
+	event->sample = &record->sample;
 	if (wr_unlikely(!binding->payload_size)) {
-		if (binding->kind == WR_EVENT_WHOLE_WAIT)
-			decode_off_cpu(events, event);
+		decode_plain_sample(events, record, event);
 		return;
 	}
 	if (wr_unlikely(payload.size < binding->payload_size)) {
@@ -266,6 +278,8 @@ static void decode_sample(struct wr_events *events, struct wr_event *event)
 		event->context = flags & (FLAG_HARDIRQ | FLAG_NMI) ? WR_IN_HARDIRQ : WR_IN_SOFTIRQ;
 	if (binding->decode)
 		binding->decode(events, binding, payload, event);
+	else
+		decode_plain_sample(events, record, event);
 }
 
 /** Throttling a CPU profile, or an event that we do not use, makes no hole in the timeline. */
@@ -274,32 +288,66 @@ static bool is_evidence(enum wr_event_kind kind)
 	return kind != WR_EVENT_NOTHING && kind != WR_EVENT_ACTIVITY && kind != WR_EVENT_CPU_SAMPLE;
 }
 
+static enum wr_event_kind decode_bookkeeping(struct wr_events *events,
+					     const struct wr_record *record, struct wr_event *event)
+{
+	switch (record->type) {
+	case WR_RECORD_MMAP:
+		event->mmap = record->mmap;
+		// simpleperf dates JIT code by when it was compiled, which may be days earlier.
+		event->is_backdated = events->meta->simpleperf;
+		return WR_EVENT_MMAP;
+	case WR_RECORD_KSYMBOL:
+		event->ksymbol = record->ksymbol;
+		return WR_EVENT_KSYMBOL;
+	case WR_RECORD_COMM:
+		event->comm = record->comm;
+		return WR_EVENT_COMM;
+	case WR_RECORD_FORK:
+	case WR_RECORD_EXIT:
+		event->task = record->task;
+		return record->type == WR_RECORD_FORK ? WR_EVENT_FORK : WR_EVENT_EXIT;
+	case WR_RECORD_DEFERRED_CHAIN:
+		event->deferred = record->deferred;
+		return WR_EVENT_DEFERRED_CHAIN;
+	case WR_RECORD_HOLE:
+		event->hole = record->hole;
+		return WR_EVENT_HOLE;
+	case WR_RECORD_THROTTLE:
+	case WR_RECORD_UNTHROTTLE:
+		event->throttle.counter = record->attr->index;
+		event->throttle.makes_hole = is_evidence(binding_of(events, record->attr)->kind);
+		return record->type == WR_RECORD_THROTTLE ? WR_EVENT_THROTTLE : WR_EVENT_UNTHROTTLE;
+	default:
+		return WR_EVENT_TIME;
+	}
+}
+
 void wr_events_decode(struct wr_events *events, const struct wr_record *record,
 		      struct wr_event *ret)
 {
-	static const enum wr_event_kind kinds[] = {
-		[WR_RECORD_MMAP] = WR_EVENT_MMAP,
-		[WR_RECORD_COMM] = WR_EVENT_COMM,
-		[WR_RECORD_FORK] = WR_EVENT_FORK,
-		[WR_RECORD_EXIT] = WR_EVENT_EXIT,
-		[WR_RECORD_SWITCH] = WR_EVENT_SWITCH_RECORD,
-		[WR_RECORD_THROTTLE] = WR_EVENT_THROTTLE,
-		[WR_RECORD_UNTHROTTLE] = WR_EVENT_UNTHROTTLE,
-		[WR_RECORD_DEFERRED_CHAIN] = WR_EVENT_DEFERRED_CHAIN,
-		[WR_RECORD_HOLE] = WR_EVENT_HOLE,
-		[WR_RECORD_OTHER] = WR_EVENT_NOTHING,
-	};
-
-	ret->record = record;
+	ret->mode = record->mode;
+	ret->time = record->time;
+	ret->pid = record->pid;
+	ret->tid = record->tid;
+	ret->cpu = record->cpu;
 	ret->global_tid = -1;
 	ret->context = WR_IN_TASK;
 	if (wr_likely(record->type == WR_RECORD_SAMPLE)) {
-		decode_sample(events, ret);
-		return;
+		decode_sample(events, record, ret);
+	} else if (wr_likely(record->type == WR_RECORD_SWITCH)) {
+		ret->kind = WR_EVENT_SWITCH_NOTICE;
+		ret->sample = &wr_no_sample;
+		ret->notice = record->context_switch;
+	} else {
+		ret->sample = &wr_no_sample;
+		ret->kind = decode_bookkeeping(events, record, ret);
 	}
-	ret->kind = kinds[record->type];
-	if (ret->kind == WR_EVENT_THROTTLE || ret->kind == WR_EVENT_UNTHROTTLE)
-		ret->makes_hole = is_evidence(binding_of(events, record->attr)->kind);
+	// --off-cpu gives its sums made-up times, to sort them last. No other event may have one.
+	if (wr_unlikely(record->time >= WR_FAKE_TIME)) {
+		ret->time = 0;
+		ret->kind = ret->kind == WR_EVENT_SUMMED_ABSENCES ? ret->kind : WR_EVENT_TIME;
+	}
 }
 
 bool wr_events_want_preview(const struct wr_events *events)
@@ -321,7 +369,7 @@ void wr_events_explain(const struct wr_events *events)
 			"%" PRIu64 " sample%s did not fit the recorded format and had to be left "
 			"out; copy or record the file again",
 			events->short_payloads, wr_plural(events->short_payloads));
-	if (events->contents.injected && events->has_other_stats)
+	if (events->contents->injected && events->has_other_stats)
 		wr_warn(diag, "`perf inject -s` has mixed running or run-queue time into these "
 			      "waits, so they may be too long; open the file that it was given");
 	if (!events->states.certain && events->states.encoding == WR_ENCODING_SHIFTED)

@@ -22,7 +22,7 @@ static struct wr_text until_nul(struct wr_text text)
 static void decode_switch(struct wr_events *events, const struct wr_binding *binding,
 			  struct wr_payload payload, struct wr_event *event)
 {
-	const struct wr_record *record = event->record;
+	const struct wr_record *record = events->record;
 	const uint64_t value = NUMBER(4);
 
 	event->subject = task_at(binding, payload, 0);
@@ -32,11 +32,11 @@ static void decode_switch(struct wr_events *events, const struct wr_binding *bin
 	const enum wr_state state = wr_state_decode(&events->states, value);
 
 	// `perf inject -s` turns each wait into a copy of its switch, with the length as period.
-	if (wr_unlikely(record->sample.period != 1 && events->has_stats &&
-			!record->attr->by_frequency && record->attr->period <= 1)) {
-		events->contents.injected = true;
+	if (wr_unlikely(record->period != 1 && events->has_stats && !record->attr->by_frequency &&
+			record->attr->period <= 1)) {
+		events->contents->injected = true;
 		event->kind = state == WR_STATE_UNKNOWN ? WR_EVENT_NOTHING : WR_EVENT_WHOLE_WAIT;
-		event->wait = (__typeof__(event->wait)){ state, record->sample.period };
+		event->wait = (struct wr_measured_wait){ state, record->period };
 		return;
 	}
 	event->context_switch.next = task_at(binding, payload, 2);
@@ -57,7 +57,7 @@ static void decode_delay(struct wr_events *events, const struct wr_binding *bind
 			 struct wr_payload payload, struct wr_event *event)
 {
 	event->subject = task_at(binding, payload, 0);
-	event->wait = (__typeof__(event->wait)){ (enum wr_state)binding->variant, NUMBER(2) };
+	event->wait = (struct wr_measured_wait){ (enum wr_state)binding->variant, NUMBER(2) };
 }
 
 static void decode_migrate(struct wr_events *events, const struct wr_binding *binding,

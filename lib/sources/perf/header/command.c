@@ -147,7 +147,7 @@ static uint64_t ring_size(const char *text)
 
 void wr_meta_read_command_line(struct wr_meta *meta)
 {
-	struct wr_target *target = &meta->target;
+	struct wr_perf_options *options = &meta->options;
 	struct walk walk = start_walk(meta);
 	struct option option;
 	bool cpu_wide = false;
@@ -160,20 +160,20 @@ void wr_meta_read_command_line(struct wr_meta *meta)
 			cpu_wide = true;
 		} else if (is(&option, 'C', "cpu")) {
 			cpu_wide = true;
-			target->some_cpus |= count_cpus(option.value) < meta->machine.cpus;
+			options->some_cpus |= count_cpus(option.value) < meta->machine.cpus;
 		} else if (is(&option, 'p', "pid") || is(&option, 't', "tid") ||
 			   is(&option, 'u', "uid")) {
-			target->attached = true;
+			options->attached = true;
 		} else if (is(&option, 'D', "delay") || is_named(&option, "control")) {
-			target->delayed = true;
+			options->delayed = true;
 		} else if (is(&option, 'm', "mmap-pages")) {
-			target->ring_size = ring_size(option.value);
+			options->ring_size = ring_size(option.value);
 		} else if (wr_starts_with(option.name, "switch-output")) {
-			target->switch_output = true;
+			options->switch_output = true;
 		}
 	}
-	target->system_wide |= cpu_wide && !target->attached;
-	target->workload = walk.next < walk.count ? walk.next : 0;
+	options->system_wide |= cpu_wide && !options->attached;
+	options->workload = walk.next < walk.count ? walk.next : 0;
 }
 
 const char *wr_meta_filter_of(const struct wr_meta *meta, const char *event)

@@ -56,13 +56,15 @@ void wr_window_free(struct wr_window *window)
 	*window = (struct wr_window){ 0 };
 }
 
-struct wr_error *wr_input_open(struct wr_input *input, const char *path)
+struct wr_error *wr_input_open(struct wr_input *input, const char *path, int fd)
 {
 	const bool standard = wr_equal(path, "-");
 	struct stat status;
 
-	input->path = wr_strdup(standard ? "standard input" : path);
-	input->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+	input->path = !standard            ? wr_strdup(path)
+		      : fd == STDIN_FILENO ? wr_strdup("standard input")
+					   : wr_format("descriptor %d", fd);
+	input->fd = standard ? fcntl(fd, F_DUPFD_CLOEXEC, 3)
 			     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	input->is_open = input->fd >= 0;
 	if (!input->is_open || fstat(input->fd, &status) < 0) {

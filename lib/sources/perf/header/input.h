@@ -75,8 +75,8 @@ struct wr_input {
 	int problem;
 };
 
-/** Open a path, or standard input for "-". Close the input even if this fails. */
-struct wr_error *wr_input_open(struct wr_input *input, const char *path);
+/** Open a path, or a copy of `fd` for "-". Close the input even if this fails. */
+struct wr_error *wr_input_open(struct wr_input *input, const char *path, int fd);
 /** Go on with another, regular file, and own its descriptor. */
 void wr_input_replace(struct wr_input *input, int fd, uint64_t size);
 /** Give up the descriptor and the window until they are needed again. */

@@ -4,6 +4,7 @@ lib_sources += files(
   'features.c',
   'header.c',
   'input.c',
+  'key.c',
   'simpleperf.c',
   'spool.c',
   'tool_records.c',

@@ -13,7 +13,7 @@ struct wr_format_text {
 };
 
 /** What the recorder was asked for, as far as its command line and its records tell. */
-struct wr_target {
+struct wr_perf_options {
 	bool system_wide;
 	/** It was given running processes or threads. */
 	bool attached;
@@ -36,9 +36,7 @@ struct wr_meta {
 	/** The size of a long in tracepoints; 0 if not known. */
 	uint8_t long_size;
 	WR_VEC(char *) command_line;
-	/** How many words at its end are not perf's, but name a command that was started for it. */
-	size_t added_words;
-	struct wr_target target;
+	struct wr_perf_options options;
 	/** The number of ring buffers; 0 if not known. */
 	uint32_t rings;
 	/** The number of files that hold a folder's records. */
@@ -65,12 +63,17 @@ bool wr_meta_read_tracing(struct wr_meta *meta, struct wr_cursor bytes);
 /** Take in a whole record that the tool wrote. Unknown ones are counted. */
 struct wr_error *wr_meta_read_record(struct wr_meta *meta, uint32_t type, struct wr_cursor record);
 
-/** Fill `target` from the command line. */
+/** Fill `options` from the command line. */
 void wr_meta_read_command_line(struct wr_meta *meta);
 /** Whether an option of `perf record` needs a value: by its letter, or if that is 0 by its name. */
 bool wr_perf_option_takes_value(char letter, const char *name);
 /** The --filter that the command line gives an event such as "sched:sched_switch", or NULL. */
 const char *wr_meta_filter_of(const struct wr_meta *meta, const char *event);
+
+/** The sum of its sample ids, which the pieces of one run share. */
+uint64_t wr_meta_id_sum(const struct wr_meta *meta);
+/** A number that tells one file of perf from any other, wherever it is copied. */
+uint64_t wr_meta_key(const struct wr_meta *meta);
 
 /** Android's additions. Each is false if the bytes are damaged or the type is not known. */
 bool wr_simpleperf_read_feature(struct wr_meta *meta, uint64_t feature, struct wr_cursor bytes);

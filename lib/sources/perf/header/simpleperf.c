@@ -32,7 +32,7 @@ static bool read_properties(struct wr_meta *meta, struct wr_cursor bytes)
 		if (wr_equal(key, "event_type_info"))
 			name_events(meta, value);
 		else if (wr_equal(key, "system_wide_collection"))
-			meta->target.system_wide |= wr_equal(value, "true");
+			meta->options.system_wide |= wr_equal(value, "true");
 	}
 	return !bytes.failed;
 }

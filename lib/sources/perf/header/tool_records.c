@@ -37,7 +37,7 @@ static void read_thread_map(struct wr_meta *meta, struct wr_cursor body)
 {
 	const uint64_t count = wr_take64(&body);
 
-	meta->target.system_wide |= count == 1 && (int32_t)wr_take64(&body) == -1;
+	meta->options.system_wide |= count == 1 && (int32_t)wr_take64(&body) == -1;
 }
 
 static void read_event_update(struct wr_meta *meta, struct wr_cursor body)

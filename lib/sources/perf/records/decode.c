@@ -108,19 +108,19 @@ static WR_ALWAYS_INLINE bool decode_sample(struct wr_decoder *decoder, const str
 	if (at->sample_cpu)
 		record->cpu = checked_cpu(wr_load32(bytes + at->sample_cpu, swap));
 	sample->ip = at->sample_ip ? wr_load64(bytes + at->sample_ip, swap) : 0;
-	sample->period =
+	record->period =
 		at->sample_period ? wr_load64(bytes + at->sample_period, swap) : attr->period;
 	sample->chain.count = sample->regs.count = 0;
-	sample->raw_size = sample->stack_size = sample->stack_asked = 0;
-	sample->raw = sample->stack = NULL;
+	record->raw_size = sample->stack_size = sample->stack_asked = 0;
+	record->raw = sample->stack = NULL;
 	sample->regs_abi = WR_REGS_NONE;
 	if (wr_unlikely(type & WR_SAMPLE_READ))
 		body = after_counts(body, attr->read_format);
 	if (type & WR_SAMPLE_CALLCHAIN)
 		sample->chain = take_words(decoder, &body, wr_take64(&body));
 	if (type & WR_SAMPLE_RAW) {
-		sample->raw_size = wr_take32(&body);
-		sample->raw = wr_take(&body, sample->raw_size);
+		record->raw_size = wr_take32(&body);
+		record->raw = wr_take(&body, record->raw_size);
 	}
 	if (wr_unlikely(type & WR_SAMPLE_BRANCH_STACK))
 		body = after_branches(decoder->attrs, attr, body);

@@ -88,7 +88,7 @@ void wr_holes_note_cut(struct wr_holes *holes, const struct wr_meta *meta, uint6
 
 void wr_holes_note_overwritten(struct wr_holes *holes, const struct wr_meta *meta, uint64_t since)
 {
-	const uint64_t size = meta->target.ring_size ? meta->target.ring_size : DEFAULT_RING_SIZE;
+	const uint64_t size = meta->options.ring_size ? meta->options.ring_size : DEFAULT_RING_SIZE;
 
 	wr_vec_each(ring, &holes->rings) {
 		// A ring that came out full has overwritten what was before its oldest record.

@@ -21,8 +21,8 @@ static struct wr_error *scan_more(struct wr_merger *merger)
 	merger->totals.bytes_read = 0;
 	wr_vec_each(scanner, &merger->scanners) {
 		merger->safe_time = wr_min(merger->safe_time, scanner->safe_time);
-		wr_vec_each(source, &scanner->sources)
-			merger->totals.bytes_read += wr_input_offset(&source->input);
+		wr_vec_each(stream, &scanner->streams)
+			merger->totals.bytes_read += wr_input_offset(&stream->input);
 	}
 	if (merger->safe_time == UINT64_MAX && merger->scan.holes)
 		wr_holes_note_end(&merger->holes);
@@ -33,8 +33,8 @@ static struct wr_error *scan_more(struct wr_merger *merger)
 bool wr_merger_is_seekable(const struct wr_merger *merger)
 {
 	// A folder's other files are always regular ones.
-	wr_vec_each(source, &merger->scanners.data->sources)
-		if (!source->input.seekable)
+	wr_vec_each(stream, &merger->scanners.data->streams)
+		if (!stream->input.seekable)
 			return false;
 	return true;
 }
@@ -46,7 +46,7 @@ bool wr_merger_is_seekable(const struct wr_merger *merger)
 static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_meta *meta)
 {
 	struct wr_scanner *first = merger->scanners.data;
-	struct wr_source *last = wr_vec_last(&first->sources);
+	struct wr_stream *last = wr_vec_last(&first->streams);
 	struct wr_error *error = NULL;
 
 	merger->scan = (struct wr_scan){ meta, true, &merger->sorter, &merger->holes };
@@ -54,7 +54,7 @@ static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_met
 		return NULL;
 	merger->scan.expects_no_holes =
 		!last->header.cut && !last->header.unfinished && !last->header.pipe &&
-		first->sources.count == 1 && !meta->folder &&
+		first->streams.count == 1 && !meta->folder &&
 		wr_holes_ruled_out(meta, &last->input, last->header.data_end);
 	if (merger->scan.expects_no_holes)
 		return NULL;

@@ -20,7 +20,7 @@ struct wr_batch {
 	bool is_last;
 	struct wr_error *error;
 	/** Of the whole recording, up to its end. */
-	struct wr_reader_totals totals;
+	struct wr_totals totals;
 };
 
 void wr_batch_free(struct wr_batch *batch);
@@ -35,7 +35,7 @@ struct wr_merger {
 	uint64_t safe_time, hole_time;
 	/** The time of the last record that was given out. */
 	uint64_t latest;
-	struct wr_reader_totals totals;
+	struct wr_totals totals;
 };
 
 /** Once the scanners have their sources: read as far as the recording describes itself. */

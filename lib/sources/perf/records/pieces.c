@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Telling the pieces of one recording from recordings that are merely given together. */
+#include "sources/perf/records/pieces.h"
+
 #include <sys/stat.h>
 
 #include "sources/perf/header/header.h"
-#include "sources/perf/records/reader.h"
 
 struct piece {
 	const char *path;
@@ -17,17 +17,13 @@ struct piece {
 /** Sample ids are never used twice in a boot, so with the machine they name one run of perf. */
 static uint32_t identify_run(struct wr_pool *runs, struct wr_meta *meta)
 {
-	const struct wr_map *ids = &meta->attrs.by_id;
 	WR_AUTO_FREE char *text = NULL;
-	uint64_t id_sum = 0;
 
 	wr_meta_read_command_line(meta);
-	if (!meta->target.switch_output)
+	if (!meta->options.switch_output)
 		return 0;
-	for (size_t i = 0; ids->slots && i <= ids->mask; i++)
-		id_sum += ids->slots[i].value ? ids->slots[i].key : 0;
 	wr_append(&text, "%s %ju", meta->machine.hostname ? meta->machine.hostname : "",
-		  (uintmax_t)id_sum);
+		  (uintmax_t)wr_meta_id_sum(meta));
 	wr_vec_each(word, &meta->command_line)
 		wr_append(&text, " %s", *word);
 	return wr_intern_text(runs, text);
@@ -46,7 +42,7 @@ static void examine(struct wr_pool *runs, struct piece *piece)
 	    !S_ISREG(status.st_mode))
 		return;
 
-	struct wr_error *error = wr_input_open(&input, piece->path);
+	struct wr_error *error = wr_input_open(&input, piece->path, -1);
 
 	if (!error && !(error = wr_header_read(&input, &meta, &header))) {
 		piece->run = identify_run(runs, &meta);

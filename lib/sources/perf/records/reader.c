@@ -27,7 +27,7 @@ struct wr_reader {
 	struct wr_batch *batch;
 	const struct wr_record *next, *end;
 	bool finished;
-	struct wr_reader_totals totals;
+	struct wr_totals totals;
 };
 
 static bool is_folder(const char *path)
@@ -47,12 +47,12 @@ static uint64_t default_round_limit(void)
 	return limit.rlim_cur / 3;
 }
 
-static struct wr_source *add_source(struct wr_reader *reader, size_t scanner_index)
+static struct wr_stream *add_stream(struct wr_reader *reader, size_t scanner_index)
 {
 	struct wr_scanner *scanner = wr_vec_at(&reader->merger.scanners, scanner_index);
 
 	scanner->round_limit = default_round_limit();
-	return wr_vec_add(&scanner->sources);
+	return wr_vec_add(&scanner->streams);
 }
 
 static struct wr_error *open_parts(struct wr_reader *reader, const char *folder, bool swap)
@@ -74,7 +74,7 @@ static struct wr_error *open_parts(struct wr_reader *reader, const char *folder,
 				"%s is missing, so waits may be longer than they were; copy the "
 				"whole folder",
 				path);
-			reader->meta.target.some_cpus = true;
+			reader->meta.options.some_cpus = true;
 			continue;
 		}
 		reader->meta.folder = true;
@@ -82,25 +82,25 @@ static struct wr_error *open_parts(struct wr_reader *reader, const char *folder,
 		if (!status.st_size)
 			continue;
 
-		struct wr_source *source = add_source(reader, part + 1);
-		struct wr_error *error = wr_input_open(&source->input, path);
+		struct wr_stream *stream = add_stream(reader, part + 1);
+		struct wr_error *error = wr_input_open(&stream->input, path, -1);
 
 		if (error)
 			return error;
-		source->header = (struct wr_header){ swap, .data_end = source->input.size };
-		wr_input_rest(&source->input);
+		stream->header = (struct wr_header){ swap, .data_end = stream->input.size };
+		wr_input_rest(&stream->input);
 	}
 	return wr_error_create("%s has more files than the limit of %d; use fewer --threads",
 			       folder, WR_MOST_FOLDER_PARTS);
 }
 
 /** A later piece repeats the first one's description, but may name other binaries. */
-static struct wr_error *read_later_header(struct wr_reader *reader, struct wr_source *source)
+static struct wr_error *read_later_header(struct wr_reader *reader, struct wr_stream *stream)
 {
 	struct wr_meta meta = { .diag = reader->meta.diag };
-	struct wr_error *error = wr_header_read(&source->input, &meta, &source->header);
+	struct wr_error *error = wr_header_read(&stream->input, &meta, &stream->header);
 
-	if (!error && source->header.swap != reader->meta.attrs.swap)
+	if (!error && stream->header.swap != reader->meta.attrs.swap)
 		error = wr_error_create("it is from another machine than the piece before it; "
 					"open them separately");
 	wr_vec_each(file, &meta.machine.build_ids) {
@@ -111,11 +111,11 @@ static struct wr_error *read_later_header(struct wr_reader *reader, struct wr_so
 	return error;
 }
 
-static struct wr_error *open_piece(struct wr_reader *reader, const char *path, bool first)
+static struct wr_error *open_piece(struct wr_reader *reader, const char *path, int fd, bool first)
 {
 	const bool folder = !wr_equal(path, "-") && is_folder(path);
 	WR_AUTO_FREE char *file = folder ? wr_format("%s/data", path) : wr_strdup(path);
-	struct wr_source *source = add_source(reader, 0);
+	struct wr_stream *stream = add_stream(reader, 0);
 	struct stat status;
 
 	if (folder && (stat(file, &status) < 0 || !S_ISREG(status.st_mode)))
@@ -123,28 +123,28 @@ static struct wr_error *open_piece(struct wr_reader *reader, const char *path, b
 				       "wrote; name a perf.data file",
 				       path);
 
-	struct wr_error *error = wr_input_open(&source->input, file);
+	struct wr_error *error = wr_input_open(&stream->input, file, fd);
 
 	if (error)
 		return error;
-	error = first ? wr_header_read(&source->input, &reader->meta, &source->header)
-		      : read_later_header(reader, source);
+	error = first ? wr_header_read(&stream->input, &reader->meta, &stream->header)
+		      : read_later_header(reader, stream);
 	if (error) {
 		struct wr_error *named =
-			wr_error_create("%s: %s", source->input.path, error->message);
+			wr_error_create("%s: %s", stream->input.path, error->message);
 
 		wr_error_free(error);
 		return named;
 	}
-	wr_input_rest(&source->input);
-	if (!folder && !source->header.in_folder)
+	wr_input_rest(&stream->input);
+	if (!folder && !stream->header.in_folder)
 		return NULL;
 
 	char *slash = strrchr(file, '/');
 
 	if (slash)
 		*slash = '\0';
-	return open_parts(reader, slash ? file : ".", source->header.swap);
+	return open_parts(reader, slash ? file : ".", stream->header.swap);
 }
 
 /** A folder's files mark no rounds. One that holds a single ring is in order already. */
@@ -177,22 +177,22 @@ static uint64_t size_of(const struct wr_merger *merger)
 	uint64_t size = 0;
 
 	wr_vec_each(scanner, &merger->scanners)
-		wr_vec_each(source, &scanner->sources)
-			size += source->input.seekable ? source->header.data_end : 0;
+		wr_vec_each(stream, &scanner->streams)
+			size += stream->input.seekable ? stream->header.data_end : 0;
 	return size;
 }
 
-struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct wr_diag *diag,
+struct wr_error *wr_reader_open(const struct wr_location *location, struct wr_diag *diag,
 				struct wr_reader **ret)
 {
 	struct wr_reader *reader = *ret = wr_new(struct wr_reader);
 	struct wr_error *error = NULL;
 
 	reader->meta.diag = diag;
-	if (!count)
+	if (!location->count)
 		return wr_error_create("no recording was named; give a perf.data file");
-	for (size_t i = 0; i < count; i++)
-		if ((error = open_piece(reader, paths[i], i == 0)))
+	for (size_t i = 0; i < location->count; i++)
+		if ((error = open_piece(reader, location->paths[i], location->fd, i == 0)))
 			return error;
 	wr_meta_read_command_line(&reader->meta);
 	limit_folder_rounds(reader);
@@ -205,7 +205,7 @@ struct wr_error *wr_reader_open(const char *const *paths, size_t count, struct w
 	if (!error && !reader->meta.attrs.list.count)
 		error = wr_error_create("%s: it ends before it describes any event; see whether "
 					"perf record printed an error, and record again",
-					reader->merger.scanners.data->sources.data->input.path);
+					reader->merger.scanners.data->streams.data->input.path);
 	return error;
 }
 
@@ -226,26 +226,14 @@ const struct wr_meta *wr_reader_meta(const struct wr_reader *reader)
 	return &reader->meta;
 }
 
-void wr_reader_add_command(struct wr_reader *reader, const char *const *words, size_t count)
-{
-	struct wr_meta *meta = &reader->meta;
-
-	wr_vec_push(&meta->command_line, wr_strdup("--"));
-	meta->target.workload = meta->command_line.count;
-	meta->target.attached = false;
-	meta->added_words = count + 1;
-	for (size_t i = 0; i < count; i++)
-		wr_vec_push(&meta->command_line, wr_strdup(words[i]));
-}
-
-struct wr_reader_totals wr_reader_totals(const struct wr_reader *reader)
+struct wr_totals wr_reader_totals(const struct wr_reader *reader)
 {
 	return reader->totals;
 }
 
 static void finish(struct wr_reader *reader)
 {
-	const struct wr_reader_totals totals = wr_reader_totals(reader);
+	const struct wr_totals totals = wr_reader_totals(reader);
 	const struct wr_meta *meta = &reader->meta;
 
 	if (totals.lost)
@@ -256,7 +244,7 @@ static void finish(struct wr_reader *reader)
 			"events",
 			totals.lost, wr_plural(totals.lost),
 			100.0 * (double)totals.lost / (double)(totals.lost + totals.records),
-			wr_max(64, 2 * meta->target.ring_size / WR_MIB));
+			wr_max(64, 2 * meta->options.ring_size / WR_MIB));
 	if (totals.malformed)
 		wr_warn(meta->diag,
 			"%" PRIu64 " damaged record%s, too short or of no known event, had to be "
@@ -273,9 +261,11 @@ static void finish(struct wr_reader *reader)
 }
 
 /** The merger has left the bytes in the other core's cache. */
-static inline void prefetch_sample(const struct wr_sample *sample)
+static inline void prefetch_sample(const struct wr_record *record)
 {
-	wr_prefetch((uintptr_t)sample->raw, 0);
+	const struct wr_sample *sample = &record->sample;
+
+	wr_prefetch((uintptr_t)record->raw, 0);
 	if (sample->chain.count)
 		wr_prefetch((uintptr_t)sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
 	if (sample->stack_size)
@@ -330,6 +320,6 @@ const struct wr_record *wr_reader_next(struct wr_reader *reader, struct wr_error
 	reader->next++;
 	wr_prefetch((uintptr_t)record + 4 * LOOK_AHEAD * sizeof(*record), sizeof(*record));
 	if (reader->end - record > LOOK_AHEAD && record[LOOK_AHEAD].type == WR_RECORD_SAMPLE)
-		prefetch_sample(&record[LOOK_AHEAD].sample);
+		prefetch_sample(&record[LOOK_AHEAD]);
 	return record;
 }

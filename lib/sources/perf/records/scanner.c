@@ -265,7 +265,7 @@ static enum outcome scan_some(struct step *step)
 static void warn_of_end(const struct step *step, enum outcome outcome)
 {
 	const struct wr_header *header =
-		&step->scanner->sources.data[step->scanner->current].header;
+		&step->scanner->streams.data[step->scanner->current].header;
 	const struct wr_input *input = step->input;
 	struct wr_diag *diag = step->scan->meta->diag;
 	const uint64_t offset = wr_input_offset(input);
@@ -304,7 +304,7 @@ static void forget_compression(struct wr_scanner *scanner)
 static void end_source(const struct step *step, enum outcome outcome)
 {
 	struct wr_scanner *scanner = step->scanner;
-	const struct wr_header *header = &scanner->sources.data[scanner->current].header;
+	const struct wr_header *header = &scanner->streams.data[scanner->current].header;
 	const bool early = outcome != SOURCE_ENDED || header->cut || header->unfinished;
 	struct wr_holes *holes = step->scan->holes;
 
@@ -332,8 +332,8 @@ struct wr_error *wr_scanner_step(struct wr_scanner *scanner, const struct wr_sca
 		return NULL;
 	}
 
-	struct wr_source *source = &scanner->sources.data[scanner->current];
-	struct step step = { scanner, scan, &source->input, source->header.swap };
+	struct wr_stream *stream = &scanner->streams.data[scanner->current];
+	struct step step = { scanner, scan, &stream->input, stream->header.swap };
 	enum outcome outcome;
 
 	if (!scanner->paused)
@@ -358,15 +358,15 @@ struct wr_error *wr_scanner_step(struct wr_scanner *scanner, const struct wr_sca
 void wr_scanner_rewind(struct wr_scanner *scanner)
 {
 	forget_compression(scanner);
-	wr_vec_each(source, &scanner->sources)
-		wr_input_seek(&source->input, source->header.data_start, source->header.data_end);
-	*scanner = (struct wr_scanner){ scanner->sources, .round_limit = scanner->round_limit };
+	wr_vec_each(stream, &scanner->streams)
+		wr_input_seek(&stream->input, stream->header.data_start, stream->header.data_end);
+	*scanner = (struct wr_scanner){ scanner->streams, .round_limit = scanner->round_limit };
 }
 
 void wr_scanner_free(struct wr_scanner *scanner)
 {
 	forget_compression(scanner);
-	wr_vec_each(source, &scanner->sources)
-		wr_input_close(&source->input);
-	wr_vec_free(&scanner->sources);
+	wr_vec_each(stream, &scanner->streams)
+		wr_input_close(&stream->input);
+	wr_vec_free(&scanner->streams);
 }

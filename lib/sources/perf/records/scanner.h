@@ -20,14 +20,14 @@
 #include "sources/perf/records/holes.h"
 #include "sources/perf/records/sorter.h"
 
-struct wr_source {
+struct wr_stream {
 	struct wr_input input;
 	struct wr_header header;
 };
 
 struct wr_scanner {
 	/** Read one after the other: the pieces of a recording. */
-	WR_VEC(struct wr_source) sources;
+	WR_VEC(struct wr_stream) streams;
 	size_t current;
 	/** This many bytes count as a round, for streams that mark none. */
 	uint64_t round_limit;
@@ -78,5 +78,5 @@ void wr_scanner_free(struct wr_scanner *scanner);
 
 static inline bool wr_scanner_done(const struct wr_scanner *scanner)
 {
-	return scanner->current >= scanner->sources.count;
+	return scanner->current >= scanner->streams.count;
 }

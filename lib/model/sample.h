@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Where a thread was when an event caught it: its call chain as bare addresses, its registers and
+ * a dump of its stack. Any of them may be missing. lib/stacks turns a sample into a chain.
+ */
+#pragma once
+
+#include "base/cursor.h"
+
+/** The markers in a list of addresses that say whose addresses follow. */
+#define WR_CONTEXT_KERNEL ((uint64_t)-128)
+#define WR_CONTEXT_USER ((uint64_t)-512)
+#define WR_CONTEXT_USER_DEFERRED ((uint64_t)-640)
+/** Entries from here up are markers; those not named above are for hypervisors and guests. */
+#define WR_CONTEXT_FIRST ((uint64_t)-4095)
+
+/** 64-bit numbers in this machine's byte order, at any alignment. */
+struct wr_words {
+	const uint8_t *bytes;
+	size_t count;
+};
+
+static inline uint64_t wr_word(struct wr_words words, size_t index)
+{
+	return wr_load64(words.bytes + index * 8, false);
+}
+
+enum wr_regs_abi {
+	WR_REGS_NONE,
+	WR_REGS_32,
+	WR_REGS_64,
+};
+
+/** All zeroes is a sample that caught nothing. */
+struct wr_sample {
+	/** The instruction that was running; 0 if not recorded. */
+	uint64_t ip;
+	/** Innermost first, with WR_CONTEXT_* markers. */
+	struct wr_words chain;
+	enum wr_regs_abi regs_abi;
+	/** The user registers: one word for each bit of the mask, lowest bit first. The bits are
+	 * those of the kernel's asm/perf_regs.h. */
+	uint64_t regs_mask;
+	struct wr_words regs;
+	/** The valid part of the user stack, from the stack pointer up, in the recorded machine's
+	 * byte order. */
+	const uint8_t *stack;
+	size_t stack_size;
+	/** How much stack was asked for. A dump that fills this may have been cut short. */
+	size_t stack_asked;
+};
+
+/** For events that have none. */
+extern const struct wr_sample wr_no_sample;

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "model/snapshot.h"
+
+void wr_snapshot_free(struct wr_snapshot *snapshot)
+{
+	wr_vec_each(thread, &snapshot->threads)
+		wr_vec_free(&thread->kernel);
+	wr_vec_each(process, &snapshot->processes) {
+		wr_vec_each(descriptor, &process->descriptors)
+			wr_vec_free(&descriptor->watched);
+		wr_vec_free(&process->descriptors);
+	}
+	wr_vec_free(&snapshot->threads);
+	wr_vec_free(&snapshot->processes);
+	wr_vec_free(&snapshot->command);
+	wr_pool_free(&snapshot->pool);
+	*snapshot = (struct wr_snapshot){ 0 };
+}
