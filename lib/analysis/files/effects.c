@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What each call does to its thread's descriptor table. */
 #include "analysis/files/replay.h"
+#include "linux/sockets.h"
 
 /* The recorded machine's numbers, which are the same everywhere unless several are listed. */
 enum {

@@ -4,33 +4,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-enum {
-	STATE_ESTABLISHED = 1,
-	STATE_SYN_SENT = 2,
-	STATE_SYN_RECEIVED = 3,
-	STATE_CLOSE_WAIT = 8,
-	STATE_LISTEN = 10,
-
-	TYPE_MASK = 15,
-	TYPE_STREAM = 1,
-	TYPE_DATAGRAM = 2,
-
-	LONGEST_UNIX_PATH = 108,
-	/** The kernel's own default for the length of a listener's queue. */
-	MOST_ARRIVALS = 4096,
-};
-
-const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS])
-{
-	const uint32_t family = (uint32_t)args[0], type = args[1] & TYPE_MASK;
-	const uint32_t protocol = (uint32_t)args[2];
-
-	if (family != AF_INET && family != AF_INET6)
-		return family == AF_UNIX ? "unix" : family == AF_NETLINK ? "netlink" : NULL;
-	if (protocol)
-		return protocol == IPPROTO_TCP ? "tcp" : protocol == IPPROTO_UDP ? "udp" : NULL;
-	return type == TYPE_STREAM ? "tcp" : type == TYPE_DATAGRAM ? "udp" : NULL;
-}
+#include "linux/sockets.h"
 
 struct address_text {
 	char text[INET6_ADDRSTRLEN + sizeof("[]:65535")];
@@ -60,15 +34,15 @@ uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, si
 		return 0;
 
 	const uint16_t family = wr_load16(bytes, swap), port = (uint16_t)(bytes[2] << 8 | bytes[3]);
-	char path[LONGEST_UNIX_PATH + 1] = "";
+	char path[WR_UNIX_PATH_MAX + 1] = "";
 
-	if (family == AF_INET && size >= 8)
+	if (family == WR_AF_INET && size >= 8)
 		return add_address(names, false, bytes + 4, port);
-	if (family == AF_INET6 && size >= 24)
+	if (family == WR_AF_INET6 && size >= 24)
 		return add_address(names, true, bytes + 8, port);
-	if (family != AF_UNIX)
+	if (family != WR_AF_UNIX)
 		return 0;
-	memcpy(path, bytes + 2, wr_min(size - 2, LONGEST_UNIX_PATH));
+	memcpy(path, bytes + 2, wr_min(size - 2, WR_UNIX_PATH_MAX));
 	// An abstract name starts with a NUL.
 	if (!*path)
 		*path = '@';
@@ -94,10 +68,10 @@ static bool is_callers(const struct wr_event *event, enum wr_action action)
 	if (event->context != WR_IN_TASK)
 		return false;
 	if (action == WR_ACTION_CLOSE || action == WR_ACTION_SHUTDOWN)
-		return from == STATE_ESTABLISHED || from == STATE_CLOSE_WAIT ||
-		       from == STATE_LISTEN;
-	return action == WR_ACTION_CONNECT ? to == STATE_SYN_SENT
-					   : action == WR_ACTION_LISTEN && to == STATE_LISTEN;
+		return from == WR_TCP_ESTABLISHED || from == WR_TCP_CLOSE_WAIT ||
+		       from == WR_TCP_LISTEN;
+	return action == WR_ACTION_CONNECT ? to == WR_TCP_SYN_SENT
+					   : action == WR_ACTION_LISTEN && to == WR_TCP_LISTEN;
 }
 
 static void take_own(struct wr_sockets *sockets, const struct wr_event *event, struct wr_file *file)
@@ -105,17 +79,17 @@ static void take_own(struct wr_sockets *sockets, const struct wr_event *event, s
 	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
 
 	// As a listener closes, it drops the connections that it has not accepted.
-	if ((file->socket.listening && to != STATE_LISTEN) || file->guessed ||
+	if ((file->socket.listening && to != WR_TCP_LISTEN) || file->guessed ||
 	    !wr_file_learn(file, (struct wr_file_clue){ WR_FILE_SOCKET, "tcp" }, WR_EITHER_WAY))
 		return;
 	file->socket.local = local_of(sockets, event);
 	file->socket.remote = remote_of(sockets, event);
 	file->socket.identity = event->socket.socket;
-	file->socket.listening = from == STATE_LISTEN || to == STATE_LISTEN;
+	file->socket.listening = from == WR_TCP_LISTEN || to == WR_TCP_LISTEN;
 	file->guessed_peer = false;
-	if (to == STATE_LISTEN) {
+	if (to == WR_TCP_LISTEN) {
 		wr_map_set(&sockets->listening, file->socket.local, file->id);
-	} else if (to == STATE_SYN_SENT) {
+	} else if (to == WR_TCP_SYN_SENT) {
 		file->socket.connected_out = true;
 		wr_map_set(&sockets->connecting, event->socket.socket, file->id);
 	}
@@ -151,7 +125,7 @@ static void take_arrival(struct wr_sockets *sockets, const struct wr_event *even
 		return;
 	// Either the queue is empty, or something that is not recorded takes from it.
 	if (listener->accepted == listener->arrivals.count ||
-	    listener->arrivals.count >= MOST_ARRIVALS) {
+	    listener->arrivals.count >= WR_SOMAXCONN) {
 		listener->incomplete |= listener->accepted != listener->arrivals.count;
 		listener->accepted = listener->arrivals.count = 0;
 	}
@@ -177,10 +151,10 @@ void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
 {
 	if (file && is_callers(event, action))
 		take_own(sockets, event, file);
-	else if (event->socket.old_state == STATE_SYN_SENT)
+	else if (event->socket.old_state == WR_TCP_SYN_SENT)
 		take_port(sockets, event);
-	else if (event->socket.old_state == STATE_SYN_RECEIVED &&
-		 event->socket.new_state == STATE_ESTABLISHED && sockets->listening.count)
+	else if (event->socket.old_state == WR_TCP_SYN_RECEIVED &&
+		 event->socket.new_state == WR_TCP_ESTABLISHED && sockets->listening.count)
 		take_arrival(sockets, event);
 }
 

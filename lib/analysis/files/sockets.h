@@ -21,8 +21,6 @@ struct wr_sockets {
 	struct wr_map connecting, listening;
 };
 
-/** From the arguments of socket(): a static word such as "tcp", or NULL. */
-const char *wr_socket_protocol(const uint64_t args[WR_SYSCALL_ARGS]);
 /** The text of a struct sockaddr of the recorded machine; 0 for a family that we cannot show. */
 uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, size_t size,
 			   bool swap);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "linux/syscall_classes.h"
+
+#include "base/name_list.h"
+
+/** A `*` takes in the variants for 32-bit and 64-bit times, such as ppoll_time64. */
+static const struct {
+	enum wr_syscall_class class;
+	const char *syscalls;
+} members[] = {
+	{ WR_SYSCALL_SLEEPS, "nanosleep* clock_nanosleep*" },
+	{ WR_SYSCALL_POLLS, "poll ppoll* select _newselect pselect6* epoll_wait epoll_pwait*" },
+	{ WR_SYSCALL_WAITS_FOR_CHILD, "wait4 waitid waitpid" },
+	{ WR_SYSCALL_RETURNS_CHILD, "wait4 waitpid" },
+	{ WR_SYSCALL_EXITS, "exit exit_group" },
+	{ WR_SYSCALL_EXECS, "execve execveat" },
+	{ WR_SYSCALL_RESTARTS, "restart_syscall" },
+	{ WR_SYSCALL_RETURNS_FROM_SIGNAL, "sigreturn rt_sigreturn" },
+	{ WR_SYSCALL_RETURNS_ADDRESS, "mmap mmap2 mremap brk shmat" },
+	{ WR_SYSCALL_FUTEX, "futex futex_time*" },
+	{ WR_SYSCALL_FUTEX_WAIT, "futex_wait" },
+	{ WR_SYSCALL_FUTEX_WAITV, "futex_waitv" },
+};
+
+wr_syscall_classes wr_syscall_classes_of(const char *syscall_name)
+{
+	wr_syscall_classes classes = 0;
+
+	for (size_t i = 0; i < WR_COUNT(members); i++)
+		if (wr_name_in(syscall_name, members[i].syscalls))
+			classes |= members[i].class;
+	return classes;
+}
