@@ -93,9 +93,17 @@ TEST(a_moved_thread_waits_on_its_new_cpu)
 	save(b, "perf.data");
 
 	const struct table rows = csv("cpu " BUILT);
+	const struct table hog = where(rows, "name", "hog");
 
-	ck_assert_uint_eq(total(rows, "total_ns"), 2 * WR_MS);
-	ck_assert_uint_eq(total(where(rows, "name", "hog"), "moved_ns"), 8 * WR_MS);
+	ck_assert_uint_eq(total(rows, "total_ns"), 10 * WR_MS);
+	ck_assert_uint_eq(total(rows, "moved_ns"), 8 * WR_MS);
+	ck_assert_uint_eq(total(hog, "count"), 1);
+	ck_assert_uint_eq(total(hog, "moved_count"), 1);
+	ck_assert_uint_eq(total(hog, "total_ns"), 8 * WR_MS);
+	ck_assert_uint_eq(total(hog, "min_ns"), 8 * WR_MS);
+	ck_assert_uint_eq(total(hog, "max_ns"), 8 * WR_MS);
+	assert_contains(waitreport("cpu " BUILT).out, "while they were runnable: 10.0 ms");
+	assert_contains(waitreport("cpu " BUILT).out, "moved while preempted: 8.00 ms");
 	assert_contains(waitreport("cpu " BUILT).out, "1 from CPU 0 to CPU 1");
 }
 
@@ -183,12 +191,13 @@ TEST(a_real_victim_is_accounted_for)
 	ck_assert_uint_eq(total(victim, "involuntary_switches"), 41);
 	ck_assert_uint_eq(total(victim, "preempted_ns"), 615192950);
 	ck_assert_uint_eq(total(victim, "migrations"), 3);
-	ck_assert_uint_eq(total(hog, "count"), 38);
-	ck_assert_uint_eq(total(hog, "total_ns"), 303382526);
+	ck_assert_uint_eq(total(hog, "count"), 39);
+	ck_assert_uint_eq(total(hog, "moved_count"), 1);
+	ck_assert_uint_eq(total(hog, "total_ns"), 303382526 + 3451904);
 	ck_assert_uint_eq(total(hog, "moved_ns"), 3451904);
 	ck_assert_uint_eq(total(where(rows, "name", "local_timer"), "count"), 83);
 	ck_assert_uint_eq(
-		total(tasks, "total_ns") + total(tasks, "moved_ns") +
+		total(tasks, "total_ns") +
 			json_number(waitreport("cpu --comm victim --format json %s", file).out,
 				    "idle_cpu_ns"),
 		615192950);

@@ -50,9 +50,11 @@ static void take_turn(void *arg, const struct wr_turn *turn, enum wr_victim_stat
 	const bool moved = state == WR_VICTIM_MOVED;
 	struct wr_thief *thief =
 		task_of(use, turn->thread, turn->comm, moved ? WR_VICTIM_RUNNABLE : state);
+	const struct wr_stats turns = { victims, victims * time, time, time };
 
-	wr_stats_merge(moved ? &thief->moved : &thief->stats,
-		       &(struct wr_stats){ victims, victims * time, time, time });
+	wr_stats_merge(&thief->stats, &turns);
+	if (moved)
+		wr_stats_merge(&thief->moved, &turns);
 }
 
 static struct wr_turn_taker taker(struct wr_cpu_use *use)

@@ -21,7 +21,10 @@ struct wr_thief {
 		/** For an interrupt, `tid` is its number and `pid` is -1. */
 		struct wr_who who;
 	} key;
-	/** No percentiles. WR_VICTIM_MOVED turns are kept apart, under WR_VICTIM_RUNNABLE's key. */
+	/**
+	 * All of its turns or interrupts; and, of those, the turns that it had on a CPU to which a
+	 * preempted thread had been moved. Neither has percentiles.
+	 */
 	struct wr_stats stats, moved;
 	wr_bounds bounds;
 };

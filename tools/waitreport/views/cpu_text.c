@@ -147,7 +147,7 @@ void print_cpu_use(struct app *app, const struct wr_cpu_use *use, bool has_inter
 				? "First tasks to preempt these threads"
 				: "Tasks that ran on these threads' CPUs while they were runnable");
 		print_thieves(app, use, WR_VICTIM_MOVED,
-			      "And on other CPUs, to which they were moved while preempted");
+			      "Of which on other CPUs, to which they were moved while preempted");
 		if (use->idle_time)
 			text_line(text, "And for %s their CPU was idle, or waking up.",
 				  duration_text(text, use->idle_time).text);
