@@ -27,3 +27,9 @@ struct wr_kernel_clues {
 };
 
 struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct wr_pool *names);
+
+/** Whether a kernel function is one of the scheduler's, in which every wait's chain ends. */
+static inline bool wr_is_scheduler_function(const char *function)
+{
+	return strstr(function, "schedule");
+}

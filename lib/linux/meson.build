@@ -1,6 +1,10 @@
 lib_sources += files(
+  'arguments.c',
+  'descriptor_syscalls.c',
+  'file_kinds.c',
   'futex.c',
   'kernel_clues.c',
+  'signatures.c',
   'sockets.c',
   'subsystems.c',
   'syscall_classes.c',

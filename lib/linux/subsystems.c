@@ -2,13 +2,17 @@
 #include "linux/subsystems.h"
 
 #include "base/name_list.h"
+#include "linux/syscall_classes.h"
 
 /*
  * Functions are listed without their leading underscores. Those that every subsystem sleeps in
  * (mutexes, completions, schedule_timeout, vfs_read) are left out, so that their caller decides.
  */
 static const struct {
-	const char *name, *functions, *syscalls;
+	const char *name, *functions;
+	/** The syscalls that wait nowhere else: by name, and by class. */
+	const char *syscalls;
+	wr_syscall_classes classes;
 } subsystems[WR_SUBSYSTEM_COUNT] = {
 	// clang-format off
 	[WR_SUBSYSTEM_UNKNOWN] = { "unknown", "", "" },
@@ -33,10 +37,11 @@ static const struct {
 	[WR_SUBSYSTEM_PIPE] = { "pipe",
 		"pipe_* anon_pipe_* fifo_* wait_for_partner ipipe_prep opipe_prep splice_from_pipe_next",
 		"tee vmsplice" },
-	[WR_SUBSYSTEM_FUTEX] = { "futex", "futex_* do_futex", "futex*" },
+	[WR_SUBSYSTEM_FUTEX] = { "futex", "futex_* do_futex", "",
+		WR_SYSCALL_MAY_WAIT_ON_FUTEX },
 	[WR_SUBSYSTEM_TIMER] = { "timer",
 		"do_nanosleep hrtimer_nanosleep* do_cpu_nanosleep alarmtimer_* timerfd_read*",
-		"nanosleep clock_nanosleep*" },
+		"", WR_SYSCALL_SLEEPS },
 	[WR_SUBSYSTEM_MEMORY] = { "memory",
 		"handle_mm_fault do_user_addr_fault do_page_fault exc_page_fault do_dat_exception "
 		"lock_mm_and_find_vma do_swap_page swap_* migration_entry_wait* handle_userfault "
@@ -47,12 +52,12 @@ static const struct {
 		"mmap* munmap mremap mprotect madvise brk mlock*" },
 	[WR_SUBSYSTEM_CHILD] = { "child process",
 		"do_wait kernel_wait4 kernel_waitid wait_for_vfork_done kernel_clone do_fork",
-		"wait4 waitid waitpid vfork" },
+		"vfork", WR_SYSCALL_WAITS_FOR_CHILD },
 	[WR_SUBSYSTEM_TERMINAL] = { "terminal", "n_tty_* tty_* pty_* uart_* ldsem_* console_lock", "" },
 	[WR_SUBSYSTEM_POLL] = { "poll",
 		"ep_poll do_epoll_wait do_epoll_pwait do_poll do_sys_poll do_select core_sys_select "
 		"poll_schedule_timeout eventfd_read eventfd_write io_cqring_wait*",
-		"poll ppoll* select _newselect pselect6* epoll_wait epoll_pwait*" },
+		"", WR_SYSCALL_POLLS },
 	[WR_SUBSYSTEM_SIGNAL] = { "signal",
 		"sigsuspend do_sigtimedwait do_signal_stop ptrace_stop signalfd_* get_signal "
 		"do_sys_pause x64_sys_pause ia32_sys_pause sys_pause",
@@ -88,8 +93,11 @@ enum wr_subsystem wr_subsystem_of_frames(struct wr_frames kernel_frames)
 
 enum wr_subsystem wr_subsystem_of_syscall(const char *syscall)
 {
+	const wr_syscall_classes classes = wr_syscall_classes_of(syscall);
+
 	for (enum wr_subsystem each = 0; each < WR_SUBSYSTEM_COUNT; each++)
-		if (wr_name_in(syscall, subsystems[each].syscalls))
+		if (classes & subsystems[each].classes ||
+		    wr_name_in(syscall, subsystems[each].syscalls))
 			return each;
 	return WR_SUBSYSTEM_UNKNOWN;
 }

@@ -31,3 +31,11 @@ wr_syscall_classes wr_syscall_classes_of(const char *syscall_name)
 			classes |= members[i].class;
 	return classes;
 }
+
+bool wr_syscall_is_in(const char *syscall_name, wr_syscall_classes classes)
+{
+	for (size_t i = 0; i < WR_COUNT(members); i++)
+		if (members[i].class & classes && wr_name_in(syscall_name, members[i].syscalls))
+			return true;
+	return false;
+}

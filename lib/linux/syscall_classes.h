@@ -41,6 +41,8 @@ enum wr_syscall_class {
 typedef uint32_t wr_syscall_classes;
 
 wr_syscall_classes wr_syscall_classes_of(const char *syscall_name);
+/** Whether a syscall is in any of some classes. It scans only their rows. */
+bool wr_syscall_is_in(const char *syscall_name, wr_syscall_classes classes);
 
 /** Error numbers of the recorded kernel. A syscall returns them negated. */
 enum {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The locks view. */
-#include "analysis/locks/futex.h"
+#include "analysis/locks/lock_kinds.h"
 #include "support/command.h"
 #include "support/scenario.h"
 

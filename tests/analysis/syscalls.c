@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The syscalls view, and kernel subsystems. */
-#include "analysis/syscalls/signatures.h"
+#include "linux/signatures.h"
 #include "support/command.h"
 #include "support/scenario.h"
 

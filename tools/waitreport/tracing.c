@@ -16,7 +16,7 @@ static void take_span(void *trace, const struct wr_wait *span, bool has_arrow)
 		trace_wakeup(trace, span->end, &span->waker, span->who);
 }
 
-static void take_call(void *trace, const struct wr_syscall_slice *syscall)
+static void take_syscall(void *trace, const struct wr_syscall_slice *syscall)
 {
 	trace_call(trace, syscall);
 }
@@ -46,7 +46,7 @@ static struct wr_error *end(struct app *app, void *arg)
 
 struct wr_error *run_trace(struct app *app)
 {
-	struct tracing tracing = { { take_span, take_call, &tracing.trace } };
+	struct tracing tracing = { { take_span, take_syscall, &tracing.trace } };
 
 	trace_begin(&tracing.trace, app->output.file, &app->names);
 
@@ -72,10 +72,10 @@ struct path_tracing {
 	struct wr_wait last;
 };
 
-static void take_part(void *arg, const struct wr_part_key *key, struct wr_interval when)
+static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
 {
 	struct path_tracing *tracing = arg;
-	const struct wr_wait part = wr_part_span(key, when);
+	const struct wr_wait part = wr_path_part_span(key, when);
 	const struct wr_wait *last = &tracing->last;
 
 	trace_span(&tracing->trace, &part);

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "linux/kernel_clues.h"
+
 static uint32_t add_frame(struct wr_name_table *names, const struct wr_frame *frame)
 {
 	struct wr_named_frame named = {
@@ -126,7 +128,8 @@ size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_c
 	// With no named user frame, the kernel's say the most, but for the scheduler's own.
 	if (!depth)
 		for (depth = list.count;
-		     depth > 1 && strstr(function_at(names, list, depth), "schedule"); depth--)
+		     depth > 1 && wr_is_scheduler_function(function_at(names, list, depth));
+		     depth--)
 			;
 	for (; depth && count < most; depth--) {
 		const struct wr_named_frame *frame =

@@ -2,9 +2,10 @@
 /* What a call's arguments point at. perf copies the top of the stack, and such things are often
  * there. */
 #include "analysis/files/replay.h"
+#include "linux/constants.h"
 
 enum {
-	POLL_ENTRY_SIZE = 8,
+
 	SELECT_SETS = 3,
 };
 
@@ -22,10 +23,10 @@ static bool read_poll(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_member_list *list)
 {
 	const size_t count = wr_min((uint32_t)attempt->args[1], sample->stack_size);
-	const uint8_t *entries = peek(replay, attempt, sample, 0, count * POLL_ENTRY_SIZE);
+	const uint8_t *entries = peek(replay, attempt, sample, 0, count * WR_POLLFD_SIZE);
 
 	for (size_t i = 0; entries && i < count; i++) {
-		const int32_t fd = (int32_t)wr_load32(entries + i * POLL_ENTRY_SIZE, replay->swap);
+		const int32_t fd = (int32_t)wr_load32(entries + i * WR_POLLFD_SIZE, replay->swap);
 
 		if (fd >= 0)
 			wr_member_list_add(list, wr_replay_member(replay, thread, attempt, fd));
@@ -78,7 +79,7 @@ static bool read_address(struct wr_replay *replay, struct wr_attempt *attempt,
 void wr_replay_read_dump(struct wr_replay *replay, const struct wr_thread *thread,
 			 struct wr_attempt *attempt, const struct wr_sample *sample)
 {
-	const enum wr_action action = attempt->operation.action;
+	const enum wr_descriptor_action action = attempt->operation.action;
 
 	if (!sample->stack_size || attempt->has_memory || !attempt->has_args || !attempt->file)
 		return;

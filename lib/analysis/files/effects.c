@@ -1,28 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What each call does to its thread's descriptor table. */
 #include "analysis/files/replay.h"
+#include "linux/constants.h"
 #include "linux/sockets.h"
-
-/* The recorded machine's numbers, which are the same everywhere unless several are listed. */
-enum {
-	FCNTL_DUP = 0,
-	FCNTL_SET_FLAGS = 2,
-	FCNTL_DUP_CLOEXEC = 1030,
-	RANGE_UNSHARE = 2,
-	RANGE_CLOEXEC = 4,
-	SHARE_FILES = 0x400,
-	CLONE_WITH_PIDFD = 0x1000,
-	EPOLL_DELETE = 2,
-	SOCKETCALL_SOCKET = 1,
-	SOCKETCALL_ACCEPT = 5,
-	SOCKETCALL_ACCEPT4 = 18,
-	/** The low halves of ioctl requests. */
-	IOCTL_CLOEXEC = 0x5451,
-	IOCTL_NO_CLOEXEC = 0x5450,
-	IOCTL_CLOEXEC_BSD = 0x6601,
-	IOCTL_NO_CLOEXEC_BSD = 0x6602,
-	IOCTL_TERMINAL_SETTINGS = 0x5401,
-};
 
 static void pin(struct wr_replay *replay, struct wr_attempt *attempt, struct wr_file *held,
 		int32_t fd)
@@ -110,7 +90,7 @@ static bool only_sleeps(const struct wr_attempt *attempt)
 void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 		     struct wr_attempt *attempt)
 {
-	const struct wr_operation *operation = &attempt->operation;
+	const struct wr_descriptor_syscall *operation = &attempt->operation;
 
 	pin(replay, attempt, NULL, -1);
 	switch (operation->action) {
@@ -148,7 +128,7 @@ void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 
 static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt *attempt)
 {
-	const struct wr_operation *operation = &attempt->operation;
+	const struct wr_descriptor_syscall *operation = &attempt->operation;
 
 	if (operation->cloexec < 0 || !attempt->has_args)
 		return operation->cloexec == WR_CLOEXEC_ALWAYS;
@@ -218,24 +198,21 @@ static void control(struct wr_replay *replay, struct wr_table *table,
 {
 	const uint32_t command = (uint32_t)attempt->args[1];
 
-	made.cloexec = command == FCNTL_DUP_CLOEXEC;
-	if (command == FCNTL_DUP || command == FCNTL_DUP_CLOEXEC)
+	made.cloexec = command == WR_F_DUPFD_CLOEXEC;
+	if (command == WR_F_DUPFD || command == WR_F_DUPFD_CLOEXEC)
 		wr_table_set(&replay->tables, table, made);
-	else if (command == FCNTL_SET_FLAGS)
-		set_cloexec(replay, table, attempt->fd, attempt->args[2] & 1);
+	else if (command == WR_F_SETFD)
+		set_cloexec(replay, table, attempt->fd, attempt->args[2] & WR_FD_CLOEXEC);
 }
 
 static void control_device(struct wr_replay *replay, struct wr_table *table,
 			   const struct wr_attempt *attempt)
 {
-	const bool like_bsd = replay->abi == WR_ABI_POWER || replay->abi == WR_ABI_OTHER;
-	const uint32_t request = like_bsd ? (uint16_t)attempt->args[1] : (uint32_t)attempt->args[1];
+	const enum wr_ioctl request = wr_ioctl_of(replay->abi, attempt->args[1]);
 
-	if (request == (like_bsd ? IOCTL_CLOEXEC_BSD : IOCTL_CLOEXEC))
-		set_cloexec(replay, table, attempt->fd, true);
-	else if (request == (like_bsd ? IOCTL_NO_CLOEXEC_BSD : IOCTL_NO_CLOEXEC))
-		set_cloexec(replay, table, attempt->fd, false);
-	else if (request == IOCTL_TERMINAL_SETTINGS && !like_bsd && attempt->fd >= 0)
+	if (request == WR_IOCTL_SETS_CLOEXEC || request == WR_IOCTL_CLEARS_CLOEXEC)
+		set_cloexec(replay, table, attempt->fd, request == WR_IOCTL_SETS_CLOEXEC);
+	else if (request == WR_IOCTL_NEEDS_TERMINAL && attempt->fd >= 0)
 		wr_file_learn(attempt->file, (struct wr_file_clue){ WR_FILE_TERMINAL },
 			      WR_EITHER_WAY);
 }
@@ -247,7 +224,7 @@ static void control_epoll(struct wr_replay *replay, const struct wr_thread *thre
 
 	if (attempt->fd < 0 || fd < 0)
 		return;
-	if ((uint32_t)attempt->args[1] == EPOLL_DELETE)
+	if ((uint32_t)attempt->args[1] == WR_EPOLL_CTL_DEL)
 		wr_epoll_remove(&replay->files, attempt->file, fd);
 	else
 		wr_epoll_add(&replay->files, attempt->file,
@@ -273,17 +250,18 @@ static void apply_arguments(struct wr_replay *replay, const struct wr_thread *th
 		control_epoll(replay, thread, attempt);
 		break;
 	case WR_ACTION_SOCKETCALL:
-		if (args[0] == SOCKETCALL_SOCKET || args[0] == SOCKETCALL_ACCEPT ||
-		    args[0] == SOCKETCALL_ACCEPT4)
+		if (wr_socketcall_returns_descriptor(args[0]))
 			wr_table_allot(tables, table, made);
 		break;
 	case WR_ACTION_CLOSE_RANGE:
 		wr_table_close_range(
-			tables, args[2] & RANGE_UNSHARE ? wr_tables_unshare(tables, thread) : table,
-			(uint32_t)args[0], (uint32_t)args[1], args[2] & RANGE_CLOEXEC);
+			tables,
+			args[2] & WR_CLOSE_RANGE_UNSHARE ? wr_tables_unshare(tables, thread)
+							 : table,
+			(uint32_t)args[0], (uint32_t)args[1], args[2] & WR_CLOSE_RANGE_CLOEXEC);
 		break;
 	case WR_ACTION_UNSHARE:
-		if (args[0] & SHARE_FILES)
+		if (args[0] & WR_CLONE_FILES)
 			wr_tables_unshare(tables, thread);
 		break;
 	default:
@@ -294,17 +272,17 @@ static void apply_arguments(struct wr_replay *replay, const struct wr_thread *th
 static bool may_hide_descriptors(const struct wr_replay *replay, const struct wr_attempt *attempt,
 				 int64_t result)
 {
-	const enum wr_action action = attempt->operation.action;
+	const enum wr_descriptor_action action = attempt->operation.action;
 
 	if (action == WR_ACTION_CLONE)
-		return attempt->args[replay->abi == WR_ABI_S390] & CLONE_WITH_PIDFD;
+		return wr_clone_flags(replay->abi, attempt->args) & WR_CLONE_PIDFD;
 	return attempt->operation.hides_descriptors || (action == WR_ACTION_IOCTL && result > 0);
 }
 
 void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event)
 {
-	const enum wr_action action = attempt->operation.action;
+	const enum wr_descriptor_action action = attempt->operation.action;
 
 	attempt->inside = false;
 	if (result < 0 || result > INT32_MAX)
@@ -347,6 +325,6 @@ void wr_replay_fork(struct wr_replay *replay, const struct wr_thread *child)
 			       attempt->operation.action == WR_ACTION_CLONE;
 
 	wr_tables_fork(&replay->tables, child,
-		       has_flags ? attempt->args[replay->abi == WR_ABI_S390] & SHARE_FILES
+		       has_flags ? wr_clone_flags(replay->abi, attempt->args) & WR_CLONE_FILES
 				 : child->process == child->parent->process);
 }

@@ -105,7 +105,7 @@ static void add_call(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_files *files = arg;
 	struct wr_scope *scope = files->waits.scope;
-	const struct wr_subject subject = wr_replay_call(&files->replay, syscall);
+	const struct wr_subject subject = wr_replay_syscall(&files->replay, syscall);
 	struct wr_syscall_time time;
 
 	if (!wr_syscall_waits_take(&files->waits, syscall, &time) || !subject.file)
@@ -120,7 +120,7 @@ static void add_call(void *arg, const struct wr_syscall *syscall)
 
 	struct wr_file_use *use =
 		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
-	const enum wr_outcome outcome = wr_syscall_outcome(scope->timeline, syscall);
+	const enum wr_outcome outcome = wr_syscall_outcome(scope, syscall);
 
 	wr_syscall_sums_add(&use->sums, syscall, outcome, &time, false);
 	use->has_bytes |= subject.returns_bytes && syscall->has_result;
@@ -147,7 +147,7 @@ static void add_event(void *arg, const struct wr_event *event, const struct wr_t
 
 static void end_life(void *arg, const struct wr_thread *thread)
 {
-	wr_replay_life(&((struct wr_files *)arg)->replay, thread);
+	wr_replay_thread_end(&((struct wr_files *)arg)->replay, thread);
 }
 
 void wr_files_attach(struct wr_files *files, struct wr_scope *scope)

@@ -8,8 +8,9 @@
  */
 #pragma once
 
-#include "analysis/files/kinds.h"
 #include "base/map.h"
+#include "base/vec.h"
+#include "linux/descriptor_syscalls.h"
 
 enum {
 	/** The most members that a set lists. */
@@ -24,12 +25,6 @@ struct wr_member {
 /** A connection that a listening socket has yet to accept. Both are texts. */
 struct wr_arrival {
 	uint32_t local, remote;
-};
-
-enum wr_direction {
-	WR_EITHER_WAY,
-	WR_INWARD,
-	WR_OUTWARD,
 };
 
 /** Texts are the name table's, and 0 where nothing is known. */

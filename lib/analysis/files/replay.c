@@ -2,19 +2,12 @@
 /* Follows each thread's calls, and takes in what other events tell of their files. */
 #include "analysis/files/replay.h"
 
-#include "analysis/syscalls/signatures.h"
 #include "analysis/syscalls/waits.h"
-
-enum {
-	ERROR_BAD_DESCRIPTOR = 9,
-	CURRENT_FOLDER = -100,
-	EMPTY_PATH = 0x1000,
-	LONGEST_PATH = 4096,
-};
+#include "linux/constants.h"
 
 struct wr_known_operation {
 	bool known;
-	struct wr_operation operation;
+	struct wr_descriptor_syscall operation;
 };
 
 struct wr_known_clue {
@@ -25,17 +18,14 @@ struct wr_known_clue {
 void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 {
 	const struct wr_machine *machine = scope->description->machine;
-	const char *arch = machine->arch ? machine->arch : "";
+	const char *arch = machine->arch;
 
 	replay->scope = scope;
 	replay->tables.files = &replay->files;
 	replay->tables.now = &scope->facts->end;
 	replay->sockets = (struct wr_sockets){ &replay->files, scope->names };
 	replay->abi = wr_abi_of(arch);
-	replay->cloexec_flag = wr_starts_with(arch, "parisc") || wr_starts_with(arch, "alpha")
-				       ? 010000000
-			       : wr_starts_with(arch, "sparc") ? 020000000
-							       : 02000000;
+	replay->cloexec_flag = wr_cloexec_flag(arch);
 	replay->swap = machine->big_endian != WR_HOST_BIG_ENDIAN;
 	replay->sees_all = scope->contents->all_syscall_entries &&
 			   scope->contents->all_syscall_exits &&
@@ -76,8 +66,8 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 
 	if (wr_unlikely(!known->known))
 		*known = (struct wr_known_operation){
-			true,
-			wr_operation_of(wr_timeline_text(replay->scope->timeline, syscall->resumes))
+			true, wr_descriptor_syscall_of(
+				      wr_timeline_text(replay->scope->timeline, syscall->resumes))
 		};
 	attempt->operation = known->operation;
 	attempt->start = syscall->start;
@@ -255,7 +245,7 @@ void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 	}
 }
 
-void wr_replay_life(struct wr_replay *replay, const struct wr_thread *thread)
+void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thread)
 {
 	struct wr_attempt *attempt = attempt_of(replay, thread);
 
@@ -274,7 +264,7 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 	struct wr_scope *scope = replay->scope;
 	const char *path = wr_timeline_text(scope->timeline, syscall->path);
 	const int32_t fd =
-		has_folder && syscall->has_args ? (int32_t)syscall->args[0] : CURRENT_FOLDER;
+		has_folder && syscall->has_args ? (int32_t)syscall->args[0] : WR_AT_FDCWD;
 
 	if (fd < 0 || *path == '/')
 		return wr_scope_text(scope, syscall->path);
@@ -283,7 +273,7 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 		wr_table_find(&replay->tables, wr_table_of(&replay->tables, syscall->thread), fd);
 	const char *start = wr_name_table_text(scope->names, folder ? folder->file->name : 0);
 	WR_AUTO_FREE char *whole =
-		wr_format("%s%s%s", *start && strlen(start) < LONGEST_PATH ? start : "...",
+		wr_format("%s%s%s", *start && strlen(start) < WR_PATH_MAX ? start : "...",
 			  wr_ends_with(start, "/") ? "" : "/", path);
 
 	return wr_name_table_add_text(scope->names, whole);
@@ -295,13 +285,13 @@ static bool is_about_folder(const struct wr_attempt *attempt)
 	const size_t flags = attempt->operation.path_flags;
 
 	return flags && attempt->has_args && (int32_t)attempt->args[0] >= 0 &&
-	       attempt->args[flags] & EMPTY_PATH;
+	       attempt->args[flags] & WR_AT_EMPTY_PATH;
 }
 
 static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
 		      const struct wr_syscall *syscall)
 {
-	const struct wr_operation *operation = &attempt->operation;
+	const struct wr_descriptor_syscall *operation = &attempt->operation;
 
 	if (operation->action == WR_ACTION_OPEN) {
 		if (syscall->path)
@@ -321,9 +311,9 @@ static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
 static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attempt,
 			      const struct wr_syscall *syscall)
 {
-	const struct wr_operation *operation = &attempt->operation;
+	const struct wr_descriptor_syscall *operation = &attempt->operation;
 
-	if (syscall->has_result && syscall->result == -ERROR_BAD_DESCRIPTOR) {
+	if (syscall->has_result && syscall->result == -WR_EBADF) {
 		if (attempt->file->guessed)
 			wr_file_refute(attempt->file);
 		return;
@@ -331,7 +321,7 @@ static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attem
 	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
 	if (syscall->has_result
 		    ? syscall->result < 0 &&
-			      wr_syscall_outcome(replay->scope->timeline, syscall) != WR_INTERRUPTED
+			      wr_syscall_outcome(replay->scope, syscall) != WR_INTERRUPTED
 		    : syscall->bound != WR_BOUND_AT_LEAST)
 		return;
 	if (operation->kind)
@@ -361,21 +351,20 @@ static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
 /** Other calls have other reasons for that error too. */
 static bool was_not_open(const struct wr_attempt *attempt, const struct wr_syscall *syscall)
 {
-	const enum wr_action action = attempt->operation.action;
+	const enum wr_descriptor_action action = attempt->operation.action;
 
-	return syscall->has_result && syscall->result == -ERROR_BAD_DESCRIPTOR &&
-	       !attempt->file->kind &&
+	return syscall->has_result && syscall->result == -WR_EBADF && !attempt->file->kind &&
 	       (action == WR_ACTION_CLOSE || action == WR_ACTION_FCNTL || action == WR_ACTION_DUP);
 }
 
-struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_syscall *syscall)
+struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_syscall *syscall)
 {
 	struct wr_attempt *attempt = attempt_at(replay, syscall);
 
 	if (wr_unlikely(attempt->unannounced))
 		catch_up(replay, attempt, syscall);
 
-	const enum wr_action action = attempt->operation.action;
+	const enum wr_descriptor_action action = attempt->operation.action;
 
 	if (action == WR_ACTION_OPEN || action == WR_ACTION_PATH || action == WR_ACTION_EXEC)
 		take_path(replay, attempt, syscall);

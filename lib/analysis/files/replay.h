@@ -26,7 +26,7 @@
 
 /** A thread's latest call. It is kept until the next, as some of its effects come after it. */
 struct wr_attempt {
-	struct wr_operation operation;
+	struct wr_descriptor_syscall operation;
 	uint64_t start;
 	uint32_t syscall_name;
 	int64_t number;
@@ -78,7 +78,7 @@ void wr_replay_free(struct wr_replay *replay);
 void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 		     const struct wr_thread *thread);
 void wr_replay_span(struct wr_replay *replay, const struct wr_span *span);
-void wr_replay_life(struct wr_replay *replay, const struct wr_thread *thread);
+void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thread);
 
 /** What a call was about. */
 struct wr_subject {
@@ -88,7 +88,7 @@ struct wr_subject {
 	bool doubtful, returns_bytes;
 };
 
-struct wr_subject wr_replay_call(struct wr_replay *replay, const struct wr_syscall *syscall);
+struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_syscall *syscall);
 
 /* effects.c: what calls do to the tables */
 

@@ -61,7 +61,7 @@ static uint32_t remote_of(const struct wr_sockets *sockets, const struct wr_even
 			   event->socket.remote_port);
 }
 
-static bool is_callers(const struct wr_event *event, enum wr_action action)
+static bool is_callers(const struct wr_event *event, enum wr_descriptor_action action)
 {
 	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
 
@@ -147,7 +147,7 @@ static void take_port(struct wr_sockets *sockets, const struct wr_event *event)
 }
 
 void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
-		     enum wr_action action, struct wr_file *file)
+		     enum wr_descriptor_action action, struct wr_file *file)
 {
 	if (file && is_callers(event, action))
 		take_own(sockets, event, file);

@@ -9,7 +9,7 @@
 
 #include "analysis/common/name_table.h"
 #include "analysis/files/open_files.h"
-#include "analysis/files/operations.h"
+#include "linux/descriptor_syscalls.h"
 #include "model/event.h"
 
 /** Set the first two, and zero the rest. */
@@ -27,7 +27,7 @@ uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, si
 
 /** `action` and `file` are those of the thread's latest call; `file` may be NULL. */
 void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
-		     enum wr_action action, struct wr_file *file);
+		     enum wr_descriptor_action action, struct wr_file *file);
 /** `sees_all` if no connection can have arrived unrecorded. */
 void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool sees_all);
 void wr_sockets_free(struct wr_sockets *sockets);

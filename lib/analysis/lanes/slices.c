@@ -76,7 +76,7 @@ static void give_calls(const struct wr_slices *slices, struct wr_track *track, u
 
 		spans = give_spans(slices, track, spans, syscall->time.start, false);
 		if (has_wait || !slices->picky)
-			slices->take_call(slices->arg, syscall);
+			slices->take_syscall(slices->arg, syscall);
 		spans = give_spans(slices, track, spans, syscall->time.end, true);
 		track->given = syscall->time.end;
 	}

@@ -28,7 +28,7 @@ struct wr_slices {
 	 * is in it. `has_arrow` says that a thread which is shown woke it at the span's end.
 	 */
 	void (*take_span)(void *arg, const struct wr_wait *span, bool has_arrow);
-	void (*take_call)(void *arg, const struct wr_syscall_slice *syscall);
+	void (*take_syscall)(void *arg, const struct wr_syscall_slice *syscall);
 	void *arg;
 
 	/** What was left out: `idle` spans by default, and sums of waits that have no times. */

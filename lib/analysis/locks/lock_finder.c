@@ -45,14 +45,15 @@ static uint32_t identify(struct wr_lock_finder *finder, struct wr_scope *scope,
 {
 	const enum wr_lock_kind by_frames =
 		wr_lock_kind_of_frames(wr_stacks_frames(scope->stacks, span->chain));
-	const char *syscall_name =
-		wr_timeline_text(scope->timeline, wr_span_syscall(scope->timeline, span));
+	const uint32_t syscall_name = wr_span_syscall(scope->timeline, span);
+	// Where nothing names the syscall, the program's own functions have to tell.
+	const bool in_futex = syscall_name ? wr_scope_syscall_classes(scope, syscall_name) &
+						     WR_SYSCALL_MAY_WAIT_ON_FUTEX
+					   : by_frames != WR_LOCK_NONE;
 	struct wr_lock lock = { .pid = span->thread->pid,
 				.kind = wr_lock_kind_of(frame->kind_by_call, by_frames) };
 
-	// Without the kernel's names, the program's own must do.
-	if (!frame->kind_by_call &&
-	    (*syscall_name ? !wr_starts_with(syscall_name, "futex") : !by_frames))
+	if (!frame->kind_by_call && !in_futex)
 		return 0;
 	if (!frame->address) {
 		// A stripped C library leaves no pthread_join in the chain.
@@ -84,11 +85,10 @@ static uint32_t identify(struct wr_lock_finder *finder, struct wr_scope *scope,
 uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
 		    const struct wr_span *span)
 {
-	struct wr_futex futex = { 0 };
+	struct wr_futex_wait futex = { 0 };
 
 	if ((span->state != WR_STATE_SLEEP && span->state != WR_STATE_WAITING) ||
-	    (span->syscall ? !wr_futex_of_call(scope->timeline, span->syscall, &futex)
-			   : !span->chain))
+	    (span->syscall ? !wr_futex_wait_of(scope, span, &futex) : !span->chain))
 		return 0;
 
 	const struct wr_thread *other = span->waker.thread;

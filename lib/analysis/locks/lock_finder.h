@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/common/scope.h"
-#include "analysis/locks/futex.h"
+#include "analysis/locks/lock_kinds.h"
 
 /** It has no padding. */
 struct wr_lock {

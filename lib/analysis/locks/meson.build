@@ -1,5 +1,5 @@
 lib_sources += files(
-  'futex.c',
   'lock_finder.c',
+  'lock_kinds.c',
   'locks.c',
 )

@@ -1,6 +1,4 @@
 lib_sources += files(
-  'arguments.c',
-  'signatures.c',
   'single.c',
   'subsystem_sums.c',
   'syscalls.c',

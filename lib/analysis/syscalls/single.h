@@ -2,8 +2,8 @@
 /* Single syscalls: all of them as they return, or only the slowest. */
 #pragma once
 
-#include "analysis/syscalls/signatures.h"
 #include "analysis/syscalls/waits.h"
+#include "linux/signatures.h"
 
 struct wr_single_syscall {
 	struct wr_who who;

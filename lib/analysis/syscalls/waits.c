@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/syscalls/waits.h"
 
-enum {
-	LARGEST_ERROR = 4095,
-	FIRST_RESTART_CODE = 512,
-	NO_IOCTL_COMMAND = 515,
-	LAST_RESTART_CODE = 516,
-};
+#include "linux/syscall_classes.h"
 
 struct wr_waiter {
 	/** Of the waits since its last call ended. */
@@ -175,19 +170,14 @@ void wr_syscall_waits_free(struct wr_syscall_waits *waits)
 	wr_pool_free(&waits->names);
 }
 
-enum wr_outcome wr_syscall_outcome(const struct wr_timeline *timeline,
-				   const struct wr_syscall *syscall)
+enum wr_outcome wr_syscall_outcome(struct wr_scope *scope, const struct wr_syscall *syscall)
 {
 	if (!syscall->has_result)
 		return WR_NO_RESULT;
-	// sigreturn hands on the result of whatever the signal interrupted.
-	if (wr_likely(syscall->result >= 0) || syscall->result < -LARGEST_ERROR ||
-	    wr_ends_with(wr_timeline_text(timeline, syscall->name), "sigreturn"))
+	if (wr_likely(!wr_result_is_error(syscall->result)) ||
+	    wr_scope_syscall_classes(scope, syscall->name) & WR_SYSCALL_RETURNS_FROM_SIGNAL)
 		return WR_SUCCEEDED;
-	return syscall->result <= -FIRST_RESTART_CODE && syscall->result >= -LAST_RESTART_CODE &&
-			       syscall->result != -NO_IOCTL_COMMAND
-		       ? WR_INTERRUPTED
-		       : WR_FAILED;
+	return wr_result_is_interruption(syscall->result) ? WR_INTERRUPTED : WR_FAILED;
 }
 
 void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *syscall,

@@ -62,6 +62,13 @@ uint32_t wr_syscall_waits_group(struct wr_syscall_waits *waits, const struct wr_
 void wr_syscall_waits_collect(struct wr_syscall_waits *waits);
 void wr_syscall_waits_free(struct wr_syscall_waits *waits);
 
+/** Whether a long has 32 bits in a call, because of its task or its kernel. */
+static inline bool wr_syscall_is_narrow(const struct wr_contents *contents,
+					const struct wr_syscall *syscall)
+{
+	return syscall->is_32bit || contents->kernel_is_32bit;
+}
+
 enum wr_outcome {
 	/** It never returned, or its return was not recorded. */
 	WR_NO_RESULT,
@@ -71,8 +78,7 @@ enum wr_outcome {
 	WR_INTERRUPTED,
 };
 
-enum wr_outcome wr_syscall_outcome(const struct wr_timeline *timeline,
-				   const struct wr_syscall *syscall);
+enum wr_outcome wr_syscall_outcome(struct wr_scope *scope, const struct wr_syscall *syscall);
 
 /** Several calls. All zeroes is none. */
 struct wr_syscall_sums {

@@ -26,7 +26,7 @@ struct sorter {
 };
 
 static void add_share(struct sorter *sorter, uint32_t finding, enum aspect aspect, uint32_t value,
-		      const struct wr_part *part)
+		      const struct wr_path_part *part)
 {
 	const uint32_t key[] = { finding, aspect, value };
 	struct share *share =
@@ -37,9 +37,9 @@ static void add_share(struct sorter *sorter, uint32_t finding, enum aspect aspec
 	share->leader.total += part->stats.total;
 }
 
-static void add_part(struct sorter *sorter, const struct wr_part *part)
+static void add_part(struct sorter *sorter, const struct wr_path_part *part)
 {
-	const struct wr_part_key *from = &part->key;
+	const struct wr_path_part_key *from = &part->key;
 	const struct wr_named_frame *callers[2];
 	const size_t count =
 		wr_name_table_callers(sorter->names, from->named_chain, callers, WR_COUNT(callers));

@@ -17,14 +17,14 @@ struct wr_leaders {
 	size_t count;
 	struct wr_leader {
 		/** The largest part that has the value. */
-		const struct wr_part *part;
+		const struct wr_path_part *part;
 		uint64_t total;
 	} top[WR_MOST_LEADERS];
 };
 
 struct wr_finding {
 	/** Its largest part. */
-	const struct wr_part *part;
+	const struct wr_path_part *part;
 	uint64_t total;
 	wr_bounds bounds;
 	/** By thread; by route; and for running time that has chains, by the program's function. */

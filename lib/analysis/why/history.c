@@ -9,7 +9,7 @@ static void add_span(void *arg, const struct wr_span *span)
 		return;
 
 	struct wr_thread_history *past = wr_vec_at(&history->threads, span->thread->id);
-	const struct wr_past_kind kind = {
+	const struct wr_span_kind kind = {
 		.comm = span->comm,
 		.syscall_name = span->syscall_name,
 		.lock = wr_lock_of(&history->locks, history->scope, span),
@@ -25,8 +25,8 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (!past->spans.count)
 		past->start = span->start;
 	wr_vec_push(&past->spans,
-		    (struct wr_past){ span->end, span->chain,
-				      wr_intern(&history->kinds, &kind, sizeof(kind)) });
+		    (struct wr_kept_span){ span->end, span->chain,
+					   wr_intern(&history->kinds, &kind, sizeof(kind)) });
 }
 
 static void add_tick(void *arg, const struct wr_tick *tick)
@@ -35,7 +35,7 @@ static void add_tick(void *arg, const struct wr_tick *tick)
 	struct wr_thread_history *past = wr_vec_at(&history->threads, tick->thread->id);
 
 	wr_vec_push(&past->ticks,
-		    (struct wr_past_tick){ tick->time, tick->weight, tick->comm, tick->chain });
+		    (struct wr_kept_tick){ tick->time, tick->weight, tick->comm, tick->chain });
 }
 
 void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
@@ -48,7 +48,7 @@ void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
 
 static int by_time(const void *left, const void *right)
 {
-	const struct wr_past_tick *a = left, *b = right;
+	const struct wr_kept_tick *a = left, *b = right;
 
 	return a->time != b->time ? wr_compare(a->time, b->time) : wr_compare(a->chain, b->chain);
 }

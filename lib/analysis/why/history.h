@@ -8,7 +8,7 @@
 #include "analysis/locks/lock_finder.h"
 
 /** What many spans have in common. It has no padding. */
-struct wr_past_kind {
+struct wr_span_kind {
 	uint32_t comm, syscall_name;
 	/** A number of the history's lock finder, or 0. */
 	uint32_t lock;
@@ -20,12 +20,12 @@ struct wr_past_kind {
 };
 
 /** It starts where the one before ends. */
-struct wr_past {
+struct wr_kept_span {
 	uint64_t end;
 	uint32_t chain, kind;
 };
 
-struct wr_past_tick {
+struct wr_kept_tick {
 	uint64_t time, weight;
 	uint32_t comm, chain;
 };
@@ -34,8 +34,8 @@ struct wr_past_tick {
 struct wr_thread_history {
 	/** Of the first span. */
 	uint64_t start;
-	WR_VEC(struct wr_past) spans;
-	WR_VEC(struct wr_past_tick) ticks;
+	WR_VEC(struct wr_kept_span) spans;
+	WR_VEC(struct wr_kept_tick) ticks;
 };
 
 struct wr_history {
@@ -62,7 +62,7 @@ static inline uint64_t wr_thread_history_start_of(const struct wr_thread_history
 	return span ? past->spans.data[span - 1].end : past->start;
 }
 
-static inline const struct wr_past_kind *wr_history_kind(const struct wr_history *history,
+static inline const struct wr_span_kind *wr_history_kind(const struct wr_history *history,
 							 uint32_t kind)
 {
 	return wr_pool_bytes(&history->kinds, kind);

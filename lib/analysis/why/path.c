@@ -62,8 +62,9 @@ static void explain_prehistory(struct wr_path *path, const struct wr_path_level 
 static void explain_span(struct wr_path *path, const struct wr_path_level *level,
 			 struct wr_step *piece)
 {
-	const struct wr_past *span = &biography_of(path, piece->thread)->spans.data[piece->span];
-	const struct wr_past_kind *kind = wr_history_kind(path->history, span->kind);
+	const struct wr_kept_span *span =
+		&biography_of(path, piece->thread)->spans.data[piece->span];
+	const struct wr_span_kind *kind = wr_history_kind(path->history, span->kind);
 
 	piece->ending = span->kind;
 	// A wait that outlasts the thread's act cannot have led to it: some record is missing.

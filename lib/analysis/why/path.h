@@ -32,7 +32,8 @@ struct wr_path {
 	void *arg;
 	/** The path goes on from a thread's wait to its waker; or, if `wait` is NULL, to its
 	 * parent. */
-	uint32_t (*hop)(void *arg, uint32_t route, uint32_t thread, const struct wr_past *wait);
+	uint32_t (*hop)(void *arg, uint32_t route, uint32_t thread,
+			const struct wr_kept_span *wait);
 	/** Called in the order of time, without gaps. */
 	void (*step)(void *arg, const struct wr_step *step);
 

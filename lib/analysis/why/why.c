@@ -27,13 +27,13 @@ void wr_why_attach(struct wr_why *why, struct wr_scope *scope)
 	wr_history_attach(&why->history, scope);
 }
 
-static uint32_t syscall_of(struct wr_scope *scope, const struct wr_past_kind *kind, uint32_t chain)
+static uint32_t syscall_of(struct wr_scope *scope, const struct wr_span_kind *kind, uint32_t chain)
 {
 	return wr_scope_text(scope, wr_timeline_syscall_name(scope->timeline, kind->syscall_name,
 							     kind->state, chain));
 }
 
-static uint32_t object_of(const struct walk *walk, const struct wr_past_kind *kind, uint32_t chain)
+static uint32_t object_of(const struct walk *walk, const struct wr_span_kind *kind, uint32_t chain)
 {
 	struct wr_scope *scope = walk->scope;
 
@@ -69,17 +69,17 @@ static uint32_t place_of(struct wr_name_table *names, uint32_t named_chain)
 	return wr_name_table_add_text(names, text);
 }
 
-static struct wr_hop name_hop(const struct walk *walk, const struct wr_past *wait)
+static struct wr_hop name_hop(const struct walk *walk, const struct wr_kept_span *wait)
 {
 	struct wr_scope *scope = walk->scope;
-	const struct wr_past_kind *kind = wr_history_kind(&walk->why->history, wait->kind);
+	const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, wait->kind);
 
 	return (struct wr_hop){ wr_scope_text(scope, kind->comm),
 				place_of(scope->names, wr_scope_named_chain(scope, wait->chain)),
 				object_of(walk, kind, wait->chain), kind->waker_inferred };
 }
 
-static uint32_t add_hop(void *arg, uint32_t route, uint32_t thread, const struct wr_past *wait)
+static uint32_t add_hop(void *arg, uint32_t route, uint32_t thread, const struct wr_kept_span *wait)
 {
 	struct walk *walk = arg;
 	struct wr_scope *scope = walk->scope;
@@ -104,11 +104,11 @@ static uint32_t add_hop(void *arg, uint32_t route, uint32_t thread, const struct
 	return wr_route_extend(&walk->why->routes, route, walk->hops.data[number - 1]);
 }
 
-static struct wr_part_key name_part(const struct walk *walk, const struct raw_part *raw)
+static struct wr_path_part_key name_part(const struct walk *walk, const struct raw_part *raw)
 {
 	struct wr_scope *scope = walk->scope;
-	const struct wr_past_kind *kind = wr_history_kind(&walk->why->history, raw->kind);
-	const struct wr_past_kind *ending = wr_history_kind(&walk->why->history, raw->ending);
+	const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, raw->kind);
+	const struct wr_span_kind *ending = wr_history_kind(&walk->why->history, raw->ending);
 	const struct wr_waker waker = {
 		ending->waker_kind, ending->waker_inferred, ending->waker_name,
 		.thread = ending->waker_thread
@@ -116,7 +116,7 @@ static struct wr_part_key name_part(const struct walk *walk, const struct raw_pa
 				  : NULL
 	};
 
-	return (struct wr_part_key){
+	return (struct wr_path_part_key){
 		.who = wr_scope_who(scope, wr_timeline_thread(scope->timeline, raw->thread),
 				    kind->comm),
 		.state = kind->state,
@@ -136,7 +136,7 @@ static void add_ticks(struct walk *walk, uint32_t part, const struct wr_thread_h
 	wr_profile_run(&walk->profile, part, step->end - step->start);
 	for (size_t i = wr_thread_history_tick_at(past, step->start);
 	     i < past->ticks.count && past->ticks.data[i].time < step->end; i++) {
-		const struct wr_past_tick *tick = &past->ticks.data[i];
+		const struct wr_kept_tick *tick = &past->ticks.data[i];
 
 		wr_profile_tick(&walk->profile, part, tick->comm, tick->chain, tick->weight);
 	}
@@ -147,8 +147,8 @@ static void add_step(void *arg, const struct wr_step *step)
 	struct walk *walk = arg;
 	struct wr_why *why = walk->why;
 	const struct wr_thread_history *past = &why->history.threads.data[step->thread];
-	const struct wr_past *span = &past->spans.data[step->span];
-	const struct wr_past_kind *kind = wr_history_kind(&why->history, span->kind);
+	const struct wr_kept_span *span = &past->spans.data[step->span];
+	const struct wr_span_kind *kind = wr_history_kind(&why->history, span->kind);
 	const bool is_running = kind->state == WR_STATE_RUNNING;
 	const struct raw_part raw = {
 		step->thread, span->kind,
@@ -166,16 +166,17 @@ static void add_step(void *arg, const struct wr_step *step)
 	if (is_running && past->ticks.count)
 		add_ticks(walk, part, past, step);
 	if (why->take) {
-		const struct wr_part_key key = name_part(walk, &raw);
+		const struct wr_path_part_key key = name_part(walk, &raw);
 
 		why->take(why->arg, &key, (struct wr_interval){ step->start, step->end });
 	}
 }
 
-static void add_part(struct wr_why *why, const struct wr_part_key *key,
+static void add_part(struct wr_why *why, const struct wr_path_part_key *key,
 		     const struct wr_stats *stats)
 {
-	struct wr_part *part = wr_vec_at(&why->parts, wr_intern(&why->keys, key, sizeof(*key)) - 1);
+	struct wr_path_part *part =
+		wr_vec_at(&why->parts, wr_intern(&why->keys, key, sizeof(*key)) - 1);
 
 	part->key = *key;
 	wr_stats_merge(&part->stats, stats);
@@ -184,7 +185,8 @@ static void add_part(struct wr_why *why, const struct wr_part_key *key,
 static void add_share(void *arg, const struct wr_share *share)
 {
 	const struct walk *walk = arg;
-	struct wr_part_key key = name_part(walk, wr_pool_bytes(&walk->raw_parts, share->owner));
+	struct wr_path_part_key key =
+		name_part(walk, wr_pool_bytes(&walk->raw_parts, share->owner));
 	const uint64_t mean = share->time / share->samples;
 
 	key.named_chain = wr_scope_named_chain(walk->scope, share->chain);
@@ -192,8 +194,8 @@ static void add_share(void *arg, const struct wr_share *share)
 }
 
 /** --focus and --min-wait ask about waits, and so leave the thread's own running out. */
-static bool is_asked_about(struct wr_scope *scope, const struct wr_past *span,
-			   const struct wr_past_kind *kind, uint64_t length)
+static bool is_asked_about(struct wr_scope *scope, const struct wr_kept_span *span,
+			   const struct wr_span_kind *kind, uint64_t length)
 {
 	if (!wr_is_wait(kind->state))
 		return !scope->filter->focus.count && !scope->filter->min_wait;
@@ -206,8 +208,8 @@ static void explain(struct walk *walk, const struct wr_thread *thread, struct wr
 	bool asked = false;
 
 	for (size_t i = 0; i < past->spans.count; i++) {
-		const struct wr_past *span = &past->spans.data[i];
-		const struct wr_past_kind *kind = wr_history_kind(&walk->why->history, span->kind);
+		const struct wr_kept_span *span = &past->spans.data[i];
+		const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, span->kind);
 		const uint64_t start = wr_thread_history_start_of(past, i);
 		const struct wr_interval part = { wr_max(start, window.start),
 						  wr_min(span->end, window.end) };
@@ -284,7 +286,7 @@ static void walk_thread(struct wr_why *why, const struct wr_thread *thread)
 		if (wr_profile_has_ticks(&walk.profile, part))
 			continue;
 
-		const struct wr_part_key key =
+		const struct wr_path_part_key key =
 			name_part(&walk, wr_pool_bytes(&walk.raw_parts, part));
 
 		add_part(why, &key, &walk.sums.data[part]);
@@ -312,7 +314,7 @@ bool wr_why_collect(struct wr_why *why)
 
 static int largest_first(const void *left, const void *right)
 {
-	const struct wr_part *a = left, *b = right;
+	const struct wr_path_part *a = left, *b = right;
 	const int order = wr_compare(b->stats.total, a->stats.total);
 
 	return order ? order : memcmp(&a->key, &b->key, sizeof(a->key));
@@ -327,7 +329,7 @@ void wr_why_sort(struct wr_why *why)
 void wr_why_report(const struct wr_why *why, struct wr_report *report)
 {
 	wr_vec_each(part, &why->parts) {
-		const struct wr_part_key *from = &part->key;
+		const struct wr_path_part_key *from = &part->key;
 		const struct wr_who who = report->grouping == WR_BY_NAME
 						  ? (struct wr_who){ from->who.comm, -1, -1 }
 						  : from->who;
@@ -348,7 +350,7 @@ void wr_why_free(struct wr_why *why)
 	wr_pool_free(&why->keys);
 }
 
-struct wr_wait wr_part_span(const struct wr_part_key *key, struct wr_interval when)
+struct wr_wait wr_path_part_span(const struct wr_path_part_key *key, struct wr_interval when)
 {
 	return (struct wr_wait){
 		.start = when.start,

@@ -8,7 +8,7 @@
 #include "analysis/why/route.h"
 
 /** It has no padding. */
-struct wr_part_key {
+struct wr_path_part_key {
 	struct wr_who who;
 	/** A wr_state and a wr_bound. */
 	uint16_t state, bound;
@@ -21,8 +21,8 @@ struct wr_part_key {
 	uint32_t route;
 };
 
-struct wr_part {
-	struct wr_part_key key;
+struct wr_path_part {
+	struct wr_path_part_key key;
 	/** Of its stretches; for running time with a chain, of its samples. No percentiles. */
 	struct wr_stats stats;
 };
@@ -32,11 +32,11 @@ struct wr_why {
 	 * If set, this gets each stretch of the path, in the order of time, during
 	 * wr_why_collect(). Running stretches have no named chain.
 	 */
-	void (*take)(void *arg, const struct wr_part_key *key, struct wr_interval when);
+	void (*take)(void *arg, const struct wr_path_part_key *key, struct wr_interval when);
 	void *arg;
 
 	/** Largest first, after wr_why_sort(). */
-	WR_VEC(struct wr_part) parts;
+	WR_VEC(struct wr_path_part) parts;
 	struct wr_routes routes;
 	/** The thread of the latest recording, and how many others matched the filter as well. */
 	struct wr_who who;
@@ -67,4 +67,4 @@ void wr_why_report(const struct wr_why *why, struct wr_report *report);
 void wr_why_free(struct wr_why *why);
 
 /** A stretch of the path as a span of its thread. */
-struct wr_wait wr_part_span(const struct wr_part_key *key, struct wr_interval when);
+struct wr_wait wr_path_part_span(const struct wr_path_part_key *key, struct wr_interval when);

@@ -4,11 +4,11 @@
 #include "page/embedded.h"
 #include "views/views.h"
 
-static void take_part(void *arg, const struct wr_part_key *key, struct wr_interval when)
+static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
 {
 	struct page *page = arg;
 	const struct wr_why *path = page->path;
-	const struct wr_wait part = wr_part_span(key, when);
+	const struct wr_wait part = wr_path_part_span(key, when);
 	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
 
 	if (!*via)

@@ -48,7 +48,7 @@ const char *const why_columns[] = { WHO_COLUMNS, "state",      "total_ns", "call
 void why_write_rows(struct table *table, const struct wr_why *why)
 {
 	wr_vec_each(part, &why->parts) {
-		const struct wr_part_key *key = &part->key;
+		const struct wr_path_part_key *key = &part->key;
 
 		table_who(table, key->who);
 		table_string(table, wr_state_name(key->state));

@@ -26,7 +26,7 @@ static const char *name_of(const struct text *text, uint32_t comm)
 	return who_text(text->names, (struct wr_who){ comm, -1, -1 });
 }
 
-static void print_ending(const struct text *text, const struct wr_part_key *key)
+static void print_ending(const struct text *text, const struct wr_path_part_key *key)
 {
 	const char *object = wr_name_table_text(text->names, key->object);
 	struct wr_named_waker waker = key->waker;
@@ -62,7 +62,7 @@ static void print_sentence(const struct text *text, const struct wr_finding *fin
 		[WR_STATE_PREEMPTED] = "was preempted",
 		[WR_STATE_UNKNOWN] = "did what the recording does not show",
 	};
-	const struct wr_part_key *key = &finding->part->key;
+	const struct wr_path_part_key *key = &finding->part->key;
 
 	text_styled(text, STYLE_STRONG, "%s ", name_of(text, key->who.comm));
 	text_in_state_colour(text, key->state, verbs[key->state]);
@@ -84,7 +84,7 @@ static void print_route(const struct printer *printer, const struct wr_leader *l
 			const char *last, bool with_time)
 {
 	const struct text *text = printer->text;
-	const struct wr_part_key *key = &leader->part->key;
+	const struct wr_path_part_key *key = &leader->part->key;
 	const struct wr_route_words words =
 		wr_route_words(&printer->why->routes, text->names, key->route);
 	size_t column = (size_t)printer->margin;

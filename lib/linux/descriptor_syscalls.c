@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/files/operations.h"
+#include "linux/descriptor_syscalls.h"
 
-#include "analysis/syscalls/signatures.h"
 #include "base/name_list.h"
+#include "linux/constants.h"
+#include "linux/signatures.h"
 
 #define NEVER WR_CLOEXEC_NEVER
 #define ALWAYS WR_CLOEXEC_ALWAYS
@@ -10,7 +11,7 @@
 
 static const struct {
 	const char *syscalls;
-	struct wr_operation operation;
+	struct wr_descriptor_syscall operation;
 } operations[] = {
 	// clang-format off
 	{ "read readv pread64 preadv preadv2", { WR_ACTION_USE, MOVES(WR_INWARD) } },
@@ -84,19 +85,56 @@ static const struct {
 	// clang-format on
 };
 
-struct wr_operation wr_operation_of(const char *syscall_name)
+/** These can make descriptors whose numbers they put in memory, or return only at times. */
+static const char hiding_syscalls[] = "recvmsg recvmmsg* socketcall io_uring_enter clone3 bpf "
+				      "seccomp fspick open_tree_attr landlock_create_ruleset";
+
+struct wr_descriptor_syscall wr_descriptor_syscall_of(const char *syscall_name)
 {
 	const char first = *wr_signature_of(syscall_name);
-	struct wr_operation operation = { first == 'f'                   ? WR_ACTION_USE
-					  : first == 'a' || first == 's' ? WR_ACTION_PATH
-									 : WR_ACTION_NONE };
+	struct wr_descriptor_syscall operation = { first == 'f' ? WR_ACTION_USE
+						   : first == 'a' || first == 's'
+							   ? WR_ACTION_PATH
+							   : WR_ACTION_NONE };
 
 	for (size_t i = 0; i < WR_COUNT(operations); i++)
 		if (wr_name_in(syscall_name, operations[i].syscalls))
 			operation = operations[i].operation;
-	operation.hides_descriptors = wr_name_in(
-		syscall_name,
-		"recvmsg recvmmsg* socketcall io_uring_enter clone3 bpf seccomp fspick open_tree_attr landlock_create_ruleset");
+	operation.hides_descriptors = wr_name_in(syscall_name, hiding_syscalls);
 	operation.has_folder = first == 'a';
 	return operation;
+}
+
+uint32_t wr_cloexec_flag(const char *arch)
+{
+	if (arch && wr_name_in(arch, "parisc* alpha*"))
+		return 010000000;
+	return arch && wr_starts_with(arch, "sparc") ? 020000000 : WR_O_CLOEXEC;
+}
+
+enum wr_ioctl wr_ioctl_of(enum wr_abi abi, uint64_t request)
+{
+	enum {
+		REQUEST_TCGETS = 0x5401,
+		REQUEST_FIONCLEX = 0x5450,
+		REQUEST_FIOCLEX = 0x5451,
+		/** Architectures that number requests as BSD does agree only on the low halves. */
+		BSD_FIOCLEX = 0x6601,
+		BSD_FIONCLEX = 0x6602,
+	};
+
+	if (abi == WR_ABI_POWER || abi == WR_ABI_OTHER)
+		return (uint16_t)request == BSD_FIOCLEX    ? WR_IOCTL_SETS_CLOEXEC
+		       : (uint16_t)request == BSD_FIONCLEX ? WR_IOCTL_CLEARS_CLOEXEC
+							   : WR_IOCTL_OTHER;
+	switch ((uint32_t)request) {
+	case REQUEST_FIOCLEX:
+		return WR_IOCTL_SETS_CLOEXEC;
+	case REQUEST_FIONCLEX:
+		return WR_IOCTL_CLEARS_CLOEXEC;
+	case REQUEST_TCGETS:
+		return WR_IOCTL_NEEDS_TERMINAL;
+	default:
+		return WR_IOCTL_OTHER;
+	}
 }

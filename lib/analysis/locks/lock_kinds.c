@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/locks/futex.h"
+#include "analysis/locks/lock_kinds.h"
+
+#include "linux/futex.h"
 
 enum {
-	OP_MASK = 0x7f,
-	OP_PRIVATE = 0x80,
-	OP_WAIT = 0,
-	OP_LOCK_PI = 6,
-	OP_WAIT_BITSET = 9,
-	OP_WAIT_REQUEUE_PI = 11,
-	OP_LOCK_PI2 = 13,
 	/** What the word of nearly every mutex holds when there are waiters. */
 	CONTENDED = 2,
 };
@@ -21,49 +16,56 @@ const char *wr_lock_kind_name(enum wr_lock_kind kind)
 	return names[kind];
 }
 
-static enum wr_lock_kind kind_of_wait(const struct wr_timeline *timeline,
-				      const struct wr_syscall *syscall, uint64_t operation,
-				      bool is_private)
+static bool is_join(const struct wr_scope *scope, const struct wr_syscall *syscall)
 {
-	const struct wr_thread *other = wr_timeline_find(timeline, (int32_t)syscall->args[2]);
+	const int32_t tid = wr_futex_joined_tid(syscall->args[WR_FUTEX_ARG_OPERATION],
+						syscall->args[WR_FUTEX_ARG_VALUE]);
+	const struct wr_thread *other = tid ? wr_timeline_find(scope->timeline, tid) : NULL;
 
-	// The kernel clears a thread's id, and wakes whoever waits on it, as a shared futex.
-	if (!is_private && other && other != syscall->thread &&
-	    other->process == syscall->thread->process)
-		return WR_LOCK_JOIN;
-	return operation == OP_WAIT && (uint32_t)syscall->args[2] == CONTENDED ? WR_LOCK_MUTEX
-									       : WR_LOCK_FUTEX;
+	return other && other != syscall->thread && other->process == syscall->thread->process;
 }
 
-bool wr_futex_of_call(const struct wr_timeline *timeline, const struct wr_syscall *syscall,
-		      struct wr_futex *ret)
+/** What a futex() waits for, going by its arguments alone; WR_LOCK_NONE if it does not wait. */
+static enum wr_lock_kind kind_of_arguments(const uint64_t *args, bool joins)
 {
-	const char *name = wr_timeline_text(timeline, syscall->resumes);
+	const uint64_t operation = args[WR_FUTEX_ARG_OPERATION];
+	const bool is_plain_wait = (operation & WR_FUTEX_OPERATION_MASK) == WR_FUTEX_WAIT;
 
-	if (!wr_starts_with(name, "futex"))
+	switch (wr_futex_effect_of(operation)) {
+	case WR_FUTEX_WAITS_ON_VALUE:
+		if (joins)
+			return WR_LOCK_JOIN;
+		return is_plain_wait && (uint32_t)args[WR_FUTEX_ARG_VALUE] == CONTENDED
+			       ? WR_LOCK_MUTEX
+			       : WR_LOCK_FUTEX;
+	case WR_FUTEX_WAITS_FOR_MUTEX:
+		return WR_LOCK_MUTEX;
+	case WR_FUTEX_WAITS_FOR_CONDITION:
+		return WR_LOCK_CONDVAR;
+	default:
+		return WR_LOCK_NONE;
+	}
+}
+
+bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span, struct wr_futex_wait *ret)
+{
+	const struct wr_syscall *syscall = span->syscall;
+	const wr_syscall_classes classes = wr_scope_syscall_classes(scope, syscall->resumes);
+	const uint64_t *args = syscall->args;
+
+	if (!(classes & WR_SYSCALL_MAY_WAIT_ON_FUTEX))
 		return false;
-	*ret = (struct wr_futex){ .kind = WR_LOCK_FUTEX };
-	if (wr_equal(name, "futex_wait") && syscall->has_args)
-		*ret = (struct wr_futex){ syscall->args[0], syscall->args[3] & OP_PRIVATE,
-					  WR_LOCK_FUTEX };
-	if (!wr_equal(name, "futex") && !wr_equal(name, "futex_time64"))
-		return wr_starts_with(name, "futex_wait");
-	if (!syscall->has_args)
+	*ret = (struct wr_futex_wait){ .kind = WR_LOCK_FUTEX };
+	if (!syscall->has_args || classes & WR_SYSCALL_FUTEX_WAITV)
 		return true;
-
-	const uint64_t operation = syscall->args[1] & OP_MASK;
-
-	ret->address = syscall->args[0];
-	ret->is_private = syscall->args[1] & OP_PRIVATE;
-	if (operation == OP_WAIT || operation == OP_WAIT_BITSET)
-		ret->kind = kind_of_wait(timeline, syscall, operation, ret->is_private);
-	else if (operation == OP_LOCK_PI || operation == OP_LOCK_PI2)
-		ret->kind = WR_LOCK_MUTEX;
-	else if (operation == OP_WAIT_REQUEUE_PI)
-		ret->kind = WR_LOCK_CONDVAR;
-	else
-		return false;
-	return true;
+	ret->address = args[WR_FUTEX_ARG_ADDRESS];
+	if (classes & WR_SYSCALL_FUTEX_WAIT) {
+		ret->is_private = args[WR_FUTEX_WAIT_ARG_FLAGS] & WR_FUTEX_PRIVATE;
+		return true;
+	}
+	ret->is_private = args[WR_FUTEX_ARG_OPERATION] & WR_FUTEX_PRIVATE;
+	ret->kind = kind_of_arguments(args, is_join(scope, syscall));
+	return ret->kind != WR_LOCK_NONE;
 }
 
 static enum wr_lock_kind kind_of_function(const char *function)

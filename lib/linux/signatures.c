@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/syscalls/signatures.h"
+#include "linux/signatures.h"
 
 #include "base/name_list.h"
+#include "linux/syscall_classes.h"
 
 static const struct {
 	const char *signature, *syscalls;
@@ -177,5 +178,5 @@ const char *wr_signature_of(const char *syscall_name)
 
 bool wr_returns_address(const char *syscall_name)
 {
-	return wr_name_in(syscall_name, "mmap mmap2 mremap brk shmat");
+	return wr_syscall_is_in(syscall_name, WR_SYSCALL_RETURNS_ADDRESS);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A call's arguments in words. The constants are the recorded machine's, so no header has them. */
-#include "analysis/syscalls/signatures.h"
+#include "linux/constants.h"
+#include "linux/futex.h"
+#include "linux/signatures.h"
+#include "linux/sockets.h"
 
 enum {
-	CURRENT_FOLDER = -100,
-	OPEN_CREATES = 0100 | 020000000,
-	FUTEX_OPERATION = 0x7f,
 	/** Numbers of unknown meaning are in hex from here up. */
 	LARGE = 0x10000,
 };
@@ -30,29 +30,34 @@ struct constant {
 			NULL                                                                       \
 		}                                                                                  \
 	}
+#define FUTEX_OPERATION(name)                                                                      \
+	{                                                                                          \
+#name, WR_##name, WR_FUTEX_OPERATION_MASK                                          \
+	}
 #define DESCRIPTOR_FLAGS(prefix)                                                                   \
 	{ prefix "_NONBLOCK", 04000 },                                                             \
 	{                                                                                          \
-		prefix "_CLOEXEC", 02000000                                                        \
+		prefix "_CLOEXEC", WR_O_CLOEXEC                                                    \
 	}
 
 /** By a signature's capital letter. */
 static const struct constant *const sets['Z' - 'A' + 1] = {
 	// clang-format off
-	['A' - 'A'] = CONSTANTS({ "AF_UNIX", 1, ALL }, { "AF_INET", 2, ALL }, { "AF_INET6", 10, ALL },
-		{ "AF_NETLINK", 16, ALL }, { "AF_PACKET", 17, ALL }, { "AF_VSOCK", 40, ALL }),
+	['A' - 'A'] = CONSTANTS({ "AF_UNIX", WR_AF_UNIX, ALL }, { "AF_INET", WR_AF_INET, ALL },
+		{ "AF_INET6", WR_AF_INET6, ALL }, { "AF_NETLINK", WR_AF_NETLINK, ALL },
+		{ "AF_PACKET", 17, ALL }, { "AF_VSOCK", 40, ALL }),
 	['C' - 'A'] = CONSTANTS({ "CLOCK_REALTIME", 0, ALL }, { "CLOCK_MONOTONIC", 1, ALL },
 		{ "CLOCK_PROCESS_CPUTIME_ID", 2, ALL }, { "CLOCK_THREAD_CPUTIME_ID", 3, ALL },
 		{ "CLOCK_MONOTONIC_RAW", 4, ALL }, { "CLOCK_BOOTTIME", 7, ALL }),
 	['D' - 'A'] = CONSTANTS(DESCRIPTOR_FLAGS("O")),
-	['E' - 'A'] = CONSTANTS({ "EPOLL_CTL_ADD", 1, ALL }, { "EPOLL_CTL_DEL", 2, ALL },
-		{ "EPOLL_CTL_MOD", 3, ALL }),
-	['F' - 'A'] = CONSTANTS({ "F_DUPFD", 0, ALL }, { "F_GETFD", 1, ALL }, { "F_SETFD", 2, ALL },
-		{ "F_GETFL", 3, ALL }, { "F_SETFL", 4, ALL }, { "F_GETLK", 5, ALL },
-		{ "F_SETLK", 6, ALL }, { "F_SETLKW", 7, ALL }, { "F_OFD_GETLK", 36, ALL },
-		{ "F_OFD_SETLK", 37, ALL }, { "F_OFD_SETLKW", 38, ALL },
-		{ "F_DUPFD_CLOEXEC", 1030, ALL }, { "F_SETPIPE_SZ", 1031, ALL },
-		{ "F_GETPIPE_SZ", 1032, ALL }),
+	['E' - 'A'] = CONSTANTS({ "EPOLL_CTL_ADD", 1, ALL },
+		{ "EPOLL_CTL_DEL", WR_EPOLL_CTL_DEL, ALL }, { "EPOLL_CTL_MOD", 3, ALL }),
+	['F' - 'A'] = CONSTANTS({ "F_DUPFD", WR_F_DUPFD, ALL }, { "F_GETFD", WR_F_GETFD, ALL },
+		{ "F_SETFD", WR_F_SETFD, ALL }, { "F_GETFL", WR_F_GETFL, ALL },
+		{ "F_SETFL", 4, ALL }, { "F_GETLK", 5, ALL }, { "F_SETLK", 6, ALL },
+		{ "F_SETLKW", 7, ALL }, { "F_OFD_GETLK", 36, ALL }, { "F_OFD_SETLK", 37, ALL },
+		{ "F_OFD_SETLKW", 38, ALL }, { "F_DUPFD_CLOEXEC", WR_F_DUPFD_CLOEXEC, ALL },
+		{ "F_SETPIPE_SZ", 1031, ALL }, { "F_GETPIPE_SZ", 1032, ALL }),
 	['G' - 'A'] = CONSTANTS({ "MSG_OOB", 1 }, { "MSG_PEEK", 2 }, { "MSG_TRUNC", 0x20 },
 		{ "MSG_DONTWAIT", 0x40 }, { "MSG_WAITALL", 0x100 }, { "MSG_NOSIGNAL", 0x4000 },
 		{ "MSG_MORE", 0x8000 }, { "MSG_CMSG_CLOEXEC", 0x40000000 }),
@@ -62,15 +67,15 @@ static const struct constant *const sets['Z' - 'A' + 1] = {
 		{ "MAP_NORESERVE", 0x4000, 0, PLAIN | ARM }, { "MAP_NORESERVE", 0x40, 0, POWER },
 		{ "MAP_POPULATE", 0x8000 }, { "MAP_STACK", 0x20000 }, { "MAP_HUGETLB", 0x40000 }),
 	['O' - 'A'] = CONSTANTS({ "O_RDONLY", 0, 3 }, { "O_WRONLY", 1, 3 }, { "O_RDWR", 2, 3 },
-		{ "O_CREAT", 0100 }, { "O_EXCL", 0200 }, { "O_NOCTTY", 0400 }, { "O_TRUNC", 01000 },
-		{ "O_APPEND", 02000 }, { "O_SYNC", 04010000 }, { "O_DSYNC", 010000 },
-		{ "O_DIRECT", 040000, 0, PLAIN }, { "O_LARGEFILE", 0100000, 0, PLAIN },
-		{ "O_DIRECTORY", 0200000, 0, PLAIN }, { "O_NOFOLLOW", 0400000, 0, PLAIN },
-		{ "O_DIRECTORY", 040000, 0, ARM | POWER }, { "O_NOFOLLOW", 0100000, 0, ARM | POWER },
-		{ "O_DIRECT", 0200000, 0, ARM }, { "O_LARGEFILE", 0400000, 0, ARM },
-		{ "O_LARGEFILE", 0200000, 0, POWER }, { "O_DIRECT", 0400000, 0, POWER },
-		{ "O_NOATIME", 01000000 }, { "O_PATH", 010000000 }, { "O_TMPFILE", 020000000 },
-		DESCRIPTOR_FLAGS("O")),
+		{ "O_CREAT", WR_O_CREAT }, { "O_EXCL", 0200 }, { "O_NOCTTY", 0400 },
+		{ "O_TRUNC", 01000 }, { "O_APPEND", 02000 }, { "O_SYNC", 04010000 },
+		{ "O_DSYNC", 010000 }, { "O_DIRECT", 040000, 0, PLAIN },
+		{ "O_LARGEFILE", 0100000, 0, PLAIN }, { "O_DIRECTORY", 0200000, 0, PLAIN },
+		{ "O_NOFOLLOW", 0400000, 0, PLAIN }, { "O_DIRECTORY", 040000, 0, ARM | POWER },
+		{ "O_NOFOLLOW", 0100000, 0, ARM | POWER }, { "O_DIRECT", 0200000, 0, ARM },
+		{ "O_LARGEFILE", 0400000, 0, ARM }, { "O_LARGEFILE", 0200000, 0, POWER },
+		{ "O_DIRECT", 0400000, 0, POWER }, { "O_NOATIME", 01000000 },
+		{ "O_PATH", 010000000 }, { "O_TMPFILE", WR_O_TMPFILE }, DESCRIPTOR_FLAGS("O")),
 	['P' - 'A'] = CONSTANTS({ "PROT_NONE", 0, ALL }, { "PROT_READ", 1 }, { "PROT_WRITE", 2 },
 		{ "PROT_EXEC", 4 }),
 	['S' - 'A'] = CONSTANTS({ "SIGHUP", 1, ALL }, { "SIGINT", 2, ALL }, { "SIGQUIT", 3, ALL },
@@ -81,14 +86,16 @@ static const struct constant *const sets['Z' - 'A' + 1] = {
 		{ "SIGCONT", 18, ALL }, { "SIGSTOP", 19, ALL }, { "SIGTSTP", 20, ALL },
 		{ "SIGTTIN", 21, ALL }, { "SIGTTOU", 22, ALL }, { "SIGURG", 23, ALL },
 		{ "SIGPROF", 27, ALL }, { "SIGWINCH", 28, ALL }),
-	['T' - 'A'] = CONSTANTS({ "SOCK_STREAM", 1, 15 }, { "SOCK_DGRAM", 2, 15 }, { "SOCK_RAW", 3, 15 },
-		{ "SOCK_SEQPACKET", 5, 15 }, DESCRIPTOR_FLAGS("SOCK")),
-	['U' - 'A'] = CONSTANTS({ "FUTEX_WAIT", 0, FUTEX_OPERATION }, { "FUTEX_WAKE", 1, FUTEX_OPERATION },
-		{ "FUTEX_REQUEUE", 3, FUTEX_OPERATION }, { "FUTEX_CMP_REQUEUE", 4, FUTEX_OPERATION },
-		{ "FUTEX_WAKE_OP", 5, FUTEX_OPERATION }, { "FUTEX_LOCK_PI", 6, FUTEX_OPERATION },
-		{ "FUTEX_UNLOCK_PI", 7, FUTEX_OPERATION }, { "FUTEX_WAIT_BITSET", 9, FUTEX_OPERATION },
-		{ "FUTEX_WAKE_BITSET", 10, FUTEX_OPERATION }, { "FUTEX_PRIVATE_FLAG", 0x80 },
-		{ "FUTEX_CLOCK_REALTIME", 0x100 }),
+	['T' - 'A'] = CONSTANTS({ "SOCK_STREAM", WR_SOCK_STREAM, WR_SOCK_TYPE_MASK },
+		{ "SOCK_DGRAM", WR_SOCK_DGRAM, WR_SOCK_TYPE_MASK },
+		{ "SOCK_RAW", 3, WR_SOCK_TYPE_MASK }, { "SOCK_SEQPACKET", 5, WR_SOCK_TYPE_MASK },
+		DESCRIPTOR_FLAGS("SOCK")),
+	['U' - 'A'] = CONSTANTS(FUTEX_OPERATION(FUTEX_WAIT), FUTEX_OPERATION(FUTEX_WAKE),
+		FUTEX_OPERATION(FUTEX_REQUEUE), FUTEX_OPERATION(FUTEX_CMP_REQUEUE),
+		FUTEX_OPERATION(FUTEX_WAKE_OP), FUTEX_OPERATION(FUTEX_LOCK_PI),
+		FUTEX_OPERATION(FUTEX_UNLOCK_PI), FUTEX_OPERATION(FUTEX_WAIT_BITSET),
+		FUTEX_OPERATION(FUTEX_WAKE_BITSET), { "FUTEX_PRIVATE_FLAG", WR_FUTEX_PRIVATE },
+		{ "FUTEX_CLOCK_REALTIME", WR_FUTEX_CLOCK_REALTIME }),
 	['W' - 'A'] = CONSTANTS({ "SEEK_SET", 0, ALL }, { "SEEK_CUR", 1, ALL }, { "SEEK_END", 2, ALL },
 		{ "SEEK_DATA", 3, ALL }, { "SEEK_HOLE", 4, ALL }),
 	// clang-format on
@@ -161,7 +168,7 @@ static void put_argument(wr_line *line, const struct wr_arguments *arguments, ch
 		put_path(line, arguments->path);
 	else if ((type == 's' || type == 'p') && !value)
 		put_text(line, "NULL");
-	else if (type == 'a' && (int32_t)value == CURRENT_FOLDER)
+	else if (type == 'a' && (int32_t)value == WR_AT_FDCWD)
 		put_text(line, "AT_FDCWD");
 	else if (type == 'a' || type == 'f' || type == 'i' || (type == 'l' && arguments->narrow))
 		put_signed(line, (int32_t)value);
@@ -178,18 +185,18 @@ static void put_argument(wr_line *line, const struct wr_arguments *arguments, ch
 /** Some calls ignore their last arguments, whose registers then hold anything. */
 static size_t count_used(const struct wr_arguments *arguments)
 {
-	// By a futex's operation.
-	static const uint8_t futex_counts[] = { 4, 3, 3, 5, 6, 6, 4, 2, 2 };
 	const char *signature = arguments->signature;
 	const size_t count = strlen(signature);
 	const uint32_t second = (uint32_t)arguments->values[1];
 
 	if (wr_ends_with(signature, "Oo") && arguments->abi != WR_ABI_OTHER)
-		return arguments->values[count - 2] & OPEN_CREATES ? count : count - 1;
-	if (wr_starts_with(signature, "pU") && (second & FUTEX_OPERATION) < WR_COUNT(futex_counts))
-		return futex_counts[second & FUTEX_OPERATION];
-	// F_GETFD and F_GETFL.
-	return wr_starts_with(signature, "fF") && (second == 1 || second == 3) ? 2 : count;
+		return arguments->values[count - 2] & (WR_O_CREAT | WR_O_TMPFILE) ? count
+										  : count - 1;
+	if (wr_starts_with(signature, "pU"))
+		return wr_futex_argument_count(second);
+	if (wr_starts_with(signature, "fF") && (second == WR_F_GETFD || second == WR_F_GETFL))
+		return 2;
+	return count;
 }
 
 const char *wr_arguments_text(const struct wr_arguments *arguments, wr_line *line)

@@ -2,8 +2,7 @@
 /* What a futex wait is for, told from its arguments and from the functions that made it. */
 #pragma once
 
-#include "stacks/stacks.h"
-#include "timeline/timeline.h"
+#include "analysis/common/scope.h"
 
 enum wr_lock_kind {
 	WR_LOCK_NONE,
@@ -22,7 +21,7 @@ enum wr_lock_kind {
 const char *wr_lock_kind_name(enum wr_lock_kind kind);
 
 /** The arguments of a call that waits on a futex. */
-struct wr_futex {
+struct wr_futex_wait {
 	/** 0 if there are several. */
 	uint64_t address;
 	bool is_private;
@@ -31,8 +30,8 @@ struct wr_futex {
 };
 
 /** False if the call is something else, or is a futex call that does not wait. */
-bool wr_futex_of_call(const struct wr_timeline *timeline, const struct wr_syscall *syscall,
-		      struct wr_futex *ret);
+bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span,
+		      struct wr_futex_wait *ret);
 /** By the innermost function that tells; WR_LOCK_NONE if none does. */
 enum wr_lock_kind wr_lock_kind_of_frames(struct wr_frames frames);
 /** Both together. `by_call` may be WR_LOCK_NONE. */

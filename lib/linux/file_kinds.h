@@ -2,7 +2,7 @@
 /* What sort of thing a descriptor stands for, and how a kernel call chain gives that away. */
 #pragma once
 
-#include "stacks/stacks.h"
+#include "model/frame.h"
 
 enum wr_file_kind {
 	WR_FILE_UNKNOWN,

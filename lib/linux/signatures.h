@@ -13,21 +13,14 @@
  */
 #pragma once
 
+#include "base/vec.h"
 #include "linux/syscall_names.h"
-#include "model/description.h"
-#include "model/span.h"
+#include "model/event.h"
 
 /** "??????" if the syscall is not known. */
 const char *wr_signature_of(const char *syscall_name);
 /** Whether what it returns is an address. */
 bool wr_returns_address(const char *syscall_name);
-
-/** Whether a long has 32 bits in a call, because of its task or its kernel. */
-static inline bool wr_syscall_is_narrow(const struct wr_contents *contents,
-					const struct wr_syscall *syscall)
-{
-	return syscall->is_32bit || contents->kernel_is_32bit;
-}
 
 struct wr_arguments {
 	const char *signature;

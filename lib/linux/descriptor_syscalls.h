@@ -2,9 +2,10 @@
 /* What each syscall does with descriptors. */
 #pragma once
 
-#include "analysis/files/open_files.h"
+#include "linux/file_kinds.h"
+#include "linux/syscall_names.h"
 
-enum wr_action {
+enum wr_descriptor_action {
 	WR_ACTION_NONE,
 	/** It is about the descriptor in its first argument, and changes no table. */
 	WR_ACTION_USE,
@@ -39,14 +40,21 @@ enum wr_action {
 	WR_ACTION_EXEC,
 };
 
+/** Which way a syscall moves bytes, seen from the process. */
+enum wr_direction {
+	WR_EITHER_WAY,
+	WR_INWARD,
+	WR_OUTWARD,
+};
+
 /** Values of `cloexec` besides an argument's place. */
 enum {
 	WR_CLOEXEC_NEVER = -1,
 	WR_CLOEXEC_ALWAYS = -2,
 };
 
-struct wr_operation {
-	enum wr_action action;
+struct wr_descriptor_syscall {
+	enum wr_descriptor_action action;
 	/** What it makes; or what its descriptor must be, if it succeeds. */
 	enum wr_file_kind kind;
 	/** For one that makes descriptors: which argument may have O_CLOEXEC, or else `own_flag`.
@@ -65,4 +73,24 @@ struct wr_operation {
 	size_t path_flags;
 };
 
-struct wr_operation wr_operation_of(const char *syscall_name);
+struct wr_descriptor_syscall wr_descriptor_syscall_of(const char *syscall_name);
+
+/** The bit that asks for O_CLOEXEC on uname's `arch`, which may be NULL. */
+uint32_t wr_cloexec_flag(const char *arch);
+
+/** The flags among clone()'s arguments, whose order s390 changes. */
+static inline uint64_t wr_clone_flags(enum wr_abi abi, const uint64_t args[2])
+{
+	return args[abi == WR_ABI_S390];
+}
+
+/** The requests to ioctl() that tell something about a descriptor. */
+enum wr_ioctl {
+	WR_IOCTL_OTHER,
+	WR_IOCTL_SETS_CLOEXEC,
+	WR_IOCTL_CLEARS_CLOEXEC,
+	/** TCGETS, which is how isatty() asks: it succeeds only on a terminal. */
+	WR_IOCTL_NEEDS_TERMINAL,
+};
+
+enum wr_ioctl wr_ioctl_of(enum wr_abi abi, uint64_t request);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/files/kinds.h"
+#include "linux/file_kinds.h"
 
 #include "base/name_list.h"
 
