@@ -1,8 +1,11 @@
-lib_sources += files(
-  'arch.c', 'binaries.c', 'build_id.c', 'cfi.c', 'chains.c', 'data.c', 'demangle.c', 'dumps.c', 'explain.c',
-  'expression.c', 'finder.c', 'frames.c', 'image.c', 'kallsyms.c', 'kernel.c', 'maps.c', 'names.c',
-  'source.c', 'spaces.c', 'stacks.c', 'symbols.c', 'unwind.c',
-)
+# Each folder includes only those before it, and values.h.
+subdir('binaries')
+subdir('spaces')
+subdir('unwind')
+subdir('symbols')
+subdir('chains')
+
+lib_sources += files('stacks.c')
 lib_deps += [
   dependency('libdw'),
   dependency('libelf'),

@@ -1,6 +1,32 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The life of the stacks, and the events that change address spaces. */
-#include "stacks/state.h"
+/* Joins the folders of lib/stacks into one object. The work itself is done in them. */
+#include "stacks/stacks.h"
+
+#include "stacks/chains/ends.h"
+#include "stacks/chains/frames.h"
+#include "stacks/chains/maker.h"
+#include "stacks/symbols/kernel.h"
+#include "stacks/symbols/providers/list.h"
+#include "stacks/symbols/variables.h"
+#include "stacks/unwind/dumps.h"
+
+struct wr_stacks {
+	const struct wr_machine *machine;
+	struct wr_stacks_options options;
+	struct wr_diag *diag;
+
+	/* While events are read: what is mapped where, and from samples to chains. */
+	struct wr_binaries binaries;
+	struct wr_layout layout;
+	struct wr_chain_store store;
+	struct wr_chain_maker maker;
+
+	/* When frames are asked for: from sites to names, and from chains to frames. */
+	struct wr_kernel kernel;
+	struct wr_lookup lookup;
+	struct wr_namer namer;
+	struct wr_frame_lists frames;
+};
 
 void wr_stacks_create(const struct wr_machine *machine, const struct wr_stacks_options *options,
 		      struct wr_diag *diag, struct wr_stacks **ret)
@@ -10,29 +36,33 @@ void wr_stacks_create(const struct wr_machine *machine, const struct wr_stacks_o
 	stacks->machine = machine;
 	stacks->options = *options;
 	stacks->diag = diag;
+	stacks->maker = (struct wr_chain_maker){ &stacks->layout, &stacks->store };
 	stacks->kernel.finder = &stacks->binaries.finder;
 	stacks->kernel.options = &stacks->options;
-	stacks->namer = (struct wr_namer){ &stacks->options, &stacks->binaries, &stacks->kernel };
+	stacks->kernel.position = &stacks->layout.kernel_position;
+	stacks->lookup = (struct wr_lookup){
+		{ &stacks->options, &stacks->binaries, &stacks->kernel, diag },
+		wr_all_providers,
+	};
+	stacks->namer = (struct wr_namer){ &stacks->lookup };
+	stacks->frames = (struct wr_frame_lists){ &stacks->store, &stacks->namer };
 	wr_binaries_init(&stacks->binaries, machine, options);
-	stacks->kernel_binary = wr_binaries_get(&stacks->binaries, WR_BINARY_KERNEL,
-						&(struct wr_mapping){ .path = WR_KERNEL_PATH });
+	wr_layout_init(&stacks->layout, machine, &stacks->binaries);
 }
 
 void wr_stacks_destroy(struct wr_stacks *stacks)
 {
 	if (!stacks)
 		return;
+	// First, because its loader may still be running.
 	wr_kernel_deinit(&stacks->kernel);
-	wr_vec_each(chain, &stacks->named_chains)
-		free(chain->frames);
-	wr_vec_free(&stacks->named_chains);
-	wr_map_free(&stacks->word_cache);
-	wr_pool_free(&stacks->chains);
-	wr_pool_free(&stacks->parts);
-	wr_rules_free(&stacks->rules);
+	wr_frame_lists_deinit(&stacks->frames);
 	wr_namer_deinit(&stacks->namer);
+	wr_lookup_deinit(&stacks->lookup);
+	wr_chain_maker_deinit(&stacks->maker);
+	wr_chain_store_free(&stacks->store);
+	wr_layout_deinit(&stacks->layout);
 	wr_binaries_deinit(&stacks->binaries);
-	wr_spaces_free(&stacks->spaces);
 	free(stacks);
 }
 
@@ -43,148 +73,98 @@ void wr_stacks_prefetch(struct wr_stacks *stacks)
 
 void wr_stacks_prepare_names(struct wr_stacks *stacks)
 {
-	wr_vec_each(each, &stacks->binaries.all) {
-		struct wr_binary *binary = *each;
-
-		if (binary->kind == WR_BINARY_FILE && binary->sites.count &&
+	wr_vec_each(binary, &stacks->binaries.all)
+		if ((*binary)->kind == WR_BINARY_FILE && (*binary)->sites.count &&
 		    wr_kernel_is_loading(&stacks->kernel))
-			wr_binary_symbols(&stacks->binaries, binary, WR_FUNCTIONS);
-	}
-}
-
-static struct wr_region region_of(const struct wr_mapping *mapping, struct wr_binary *binary,
-				  uint64_t offset)
-{
-	const uint64_t size = wr_min(mapping->size, UINT64_MAX - mapping->start);
-
-	if (mapping->executable)
-		binary->code_offset = wr_min(binary->code_offset, offset);
-	return (struct wr_region){ mapping->start, mapping->start + size, offset,
-				   binary,         mapping->executable,   mapping->shared };
-}
-
-static void map_in_kernel(struct wr_stacks *stacks, const struct wr_mapping *mapping,
-			  struct wr_binary *binary)
-{
-	binary->code_offset = mapping->start;
-	wr_maps_insert(&stacks->spaces.store, &stacks->kernel_maps,
-		       region_of(mapping, binary, mapping->start));
-	wr_map_free(&stacks->word_cache);
-}
-
-static void apply_kernel_mapping(struct wr_stacks *stacks, const struct wr_mapping *mapping)
-{
-	struct wr_mapping module = *mapping;
-
-	// perf also describes parts of the kernel itself, such as x86's entry trampolines.
-	if (wr_kernel_set_mapping(&stacks->kernel, mapping) ||
-	    (mapping->path[0] != '[' && !strstr(mapping->path, ".ko")))
-		return;
-	// A module that is loaded again elsewhere is another binary: its offsets are addresses.
-	module.inode = mapping->start;
-	map_in_kernel(stacks, mapping,
-		      wr_binaries_get(&stacks->binaries, WR_BINARY_MODULE, &module));
-}
-
-static void apply_kernel_symbol(struct wr_stacks *stacks, const struct wr_event *event)
-{
-	const struct wr_mapping mapping = { .start = event->ksymbol.address,
-					    .size = event->ksymbol.size,
-					    .path = event->ksymbol.name };
-
-	map_in_kernel(
-		stacks, &mapping,
-		event->ksymbol.removed
-			? stacks->kernel_binary
-			: wr_binaries_get(&stacks->binaries, WR_BINARY_KERNEL_FUNCTION, &mapping));
-}
-
-static bool is_anonymous(const char *path)
-{
-	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/memfd:",
-						"/SYSV",  "[heap]",         "[stack",    "[anon" };
-
-	for (size_t i = 0; i < WR_COUNT(prefixes) && *path; i++)
-		if (path[1] == prefixes[i][1] && wr_starts_with(path, prefixes[i]))
-			return true;
-	return false;
-}
-
-/* A 64-bit kernel has a second vDSO for 32-bit tasks, under the same name. */
-static bool is_compat_vdso(const struct wr_stacks *stacks, const struct wr_mapping *mapping)
-{
-	const char *arch = stacks->machine->arch;
-
-	return mapping->start <= UINT32_MAX &&
-	       (arch ? strstr(arch, "64") != NULL : sizeof(long) == 8);
-}
-
-static struct wr_region user_region(struct wr_stacks *stacks, int32_t pid,
-				    const struct wr_mapping *mapping)
-{
-	struct wr_binaries *binaries = &stacks->binaries;
-
-	if (wr_equal(mapping->path, "[vdso]")) {
-		const struct wr_mapping vdso = {
-			.path = is_compat_vdso(stacks, mapping) ? "[vdso32]" : "[vdso]",
-			.build_id = mapping->build_id,
-		};
-
-		return region_of(mapping, wr_binaries_get(binaries, WR_BINARY_VDSO, &vdso), 0);
-	}
-	if (mapping->executable && is_anonymous(mapping->path)) {
-		WR_AUTO_FREE char *path = wr_format("/tmp/perf-%d.map", pid);
-		const struct wr_mapping jit = { .path = path };
-
-		return region_of(mapping, wr_binaries_get(binaries, WR_BINARY_JIT, &jit),
-				 mapping->start);
-	}
-
-	const bool is_file = mapping->path[0] != '[' && !is_anonymous(mapping->path);
-
-	return region_of(
-		mapping,
-		wr_binaries_get(binaries, is_file ? WR_BINARY_FILE : WR_BINARY_NONE, mapping),
-		mapping->offset);
-}
-
-static void apply_mapping(struct wr_stacks *stacks, const struct wr_event *event)
-{
-	if (event->mode == WR_MODE_KERNEL)
-		apply_kernel_mapping(stacks, &event->mmap);
-	else if (event->mode == WR_MODE_USER || event->mode == WR_MODE_UNKNOWN)
-		wr_spaces_map(&stacks->spaces, event->pid,
-			      user_region(stacks, event->pid, &event->mmap));
+			wr_lookup_prepare(&stacks->lookup, *binary);
 }
 
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event)
 {
-	struct wr_spaces *spaces = &stacks->spaces;
+	if (wr_layout_apply(&stacks->layout, event))
+		wr_chain_maker_forget(&stacks->maker);
+}
 
-	switch (event->kind) {
-	case WR_EVENT_MMAP:
-		apply_mapping(stacks, event);
-		break;
-	case WR_EVENT_KSYMBOL:
-		apply_kernel_symbol(stacks, event);
-		break;
-	case WR_EVENT_COMM:
-		if (event->comm.exec)
-			wr_spaces_exec(spaces, event->pid);
-		else
-			wr_spaces_add_thread(spaces, event->pid, event->tid);
-		break;
-	case WR_EVENT_FORK:
-		if (event->pid != event->task.parent_pid && event->pid == event->tid &&
-		    !event->task.synthesized)
-			wr_spaces_fork(spaces, event->pid, event->task.parent_pid);
-		else
-			wr_spaces_add_thread(spaces, event->pid, event->tid);
-		break;
-	case WR_EVENT_EXIT:
-		wr_spaces_exit(spaces, event->pid, event->tid);
-		break;
-	default:
-		break;
-	}
+uint32_t wr_stacks_chain(struct wr_stacks *stacks, int32_t pid, const struct wr_sample *sample,
+			 uint64_t *cookie)
+{
+	return wr_chain_of_sample(&stacks->maker, pid, sample, cookie);
+}
+
+uint32_t wr_stacks_chain_of_words(struct wr_stacks *stacks, int32_t pid, struct wr_words words)
+{
+	return wr_chain_of_words(&stacks->maker, pid, words);
+}
+
+uint32_t wr_stacks_chain_of_names(struct wr_stacks *stacks, const char *const *names, size_t count)
+{
+	return wr_chain_of_names(&stacks->maker, names, count);
+}
+
+uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_t user_chain)
+{
+	return wr_store_chain(&stacks->store, wr_stored_chain(&stacks->store, kernel_chain).kernel,
+			      wr_stored_chain(&stacks->store, user_chain).user);
+}
+
+uint32_t wr_stacks_kernel_part(struct wr_stacks *stacks, uint32_t chain)
+{
+	return wr_stacks_join(stacks, chain, 0);
+}
+
+bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain)
+{
+	return chain <= wr_pool_count(&stacks->store.chains);
+}
+
+struct wr_frames wr_stacks_frames(struct wr_stacks *stacks, uint32_t chain)
+{
+	return wr_frames_of_chain(&stacks->frames, chain);
+}
+
+enum wr_chain_end wr_stacks_chain_end(struct wr_stacks *stacks, uint32_t chain)
+{
+	const uint32_t user = wr_stored_chain(&stacks->store, chain).user;
+
+	return wr_end_of_part(&stacks->namer, wr_stored_part(&stacks->store, user));
+}
+
+void wr_stacks_dress(struct wr_stacks *stacks, int32_t pid, struct wr_dump *dump)
+{
+	wr_dump_to_sample(wr_arch_of_machine(stacks->machine, 0),
+			  wr_layout_is_32bit(&stacks->layout, pid), dump);
+}
+
+struct wr_datum wr_stacks_datum(struct wr_stacks *stacks, int32_t pid, uint64_t address)
+{
+	return wr_describe_datum(&stacks->namer, wr_spaces_get(&stacks->layout.spaces, pid)->maps,
+				 address);
+}
+
+bool wr_stacks_is_32bit(struct wr_stacks *stacks, int32_t pid)
+{
+	return wr_layout_is_32bit(&stacks->layout, pid);
+}
+
+const uint8_t *wr_stacks_peek(const struct wr_stacks *stacks, const struct wr_sample *sample,
+			      uint64_t address, size_t size)
+{
+	const struct wr_arch *known = stacks->maker.arch;
+
+	return wr_dump_peek(known ? known : wr_arch_of_machine(stacks->machine, sample->regs_mask),
+			    sample, address, size);
+}
+
+bool wr_stacks_missing(const struct wr_stacks *stacks, size_t index, struct wr_missing_binary *ret)
+{
+	if (index >= stacks->namer.missing.count)
+		return false;
+	*ret = stacks->namer.missing.data[index];
+	return true;
+}
+
+void wr_stacks_explain(struct wr_stacks *stacks)
+{
+	wr_lookup_explain(&stacks->lookup);
+	wr_explain_ends(&stacks->frames, &stacks->maker, stacks->diag);
 }

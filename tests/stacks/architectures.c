@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #include "elf-writer.h"
-#include "stacks/expression.h"
+#include "stacks/unwind/expression.h"
 
 /* Where things are mapped, and the functions of the program. A call is 8 bytes into its caller. */
 enum {
@@ -326,11 +326,12 @@ TEST_TIMES(a_damaged_binary_costs_only_its_own_frames, 4)
 }
 
 #define OPERATIONS(...)                                                                            \
-	(const struct wr_operation[]){ __VA_ARGS__ },                                              \
-		sizeof((const struct wr_operation[]){ __VA_ARGS__ }) / sizeof(struct wr_operation)
+	(const struct wr_dwarf_operation[]){ __VA_ARGS__ },                                        \
+		sizeof((const struct wr_dwarf_operation[]){ __VA_ARGS__ }) /                       \
+			sizeof(struct wr_dwarf_operation)
 
 static const struct {
-	const struct wr_operation *operations;
+	const struct wr_dwarf_operation *operations;
 	size_t count;
 	/** 0 if it must fail. */
 	uint64_t value;
@@ -349,10 +350,11 @@ static const struct {
 
 TEST_EACH(expressions_give_a_value_or_fail, expressions)
 {
-	struct wr_thread_state state = { .word_size = 8 };
+	struct wr_unwind_state state = { .word_size = 8 };
 	uint64_t value;
 
-	ck_assert(wr_evaluate(row->operations, row->count, &state, &value) == (row->value != 0));
+	ck_assert(wr_dwarf_evaluate(row->operations, row->count, &state, &value) ==
+		  (row->value != 0));
 	if (row->value)
 		ck_assert_uint_eq(value, row->value);
 }

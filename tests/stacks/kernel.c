@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "elf-writer.h"
-#include "stacks/build_id.h"
+#include "stacks/binaries/build_id.h"
 
 static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\n"
 			       "ffffffff81000000 T _text\r\n"
@@ -22,7 +22,7 @@ static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\n"
 			       "ffffffffc0002000 t disk_read\t[my_disk]\n"
 			       "ffffffffc0009000 t net_wait\t[net]\n"
 			       "ffffffff8100";
-static const uint64_t listed = 0xffffffff81000000, moved = 0xffffffff9a400000;
+static const uint64_t unmoved = 0xffffffff81000000, moved = 0xffffffff9a400000;
 
 static void start_at(uint64_t address)
 {
@@ -56,11 +56,11 @@ TEST_EACH(kallsyms_of_another_boot_is_relocated, lookups)
 
 TEST(only_the_innermost_tracing_frames_are_trimmed)
 {
-	use_kallsyms(kallsyms, listed);
+	use_kallsyms(kallsyms, unmoved);
 
 	const struct wr_words words =
-		WORDS(WR_CONTEXT_KERNEL, listed + 0x110, listed + 0x210, listed + 0x310,
-		      listed + 0x410, listed + 0x210, listed + 0x510);
+		WORDS(WR_CONTEXT_KERNEL, unmoved + 0x110, unmoved + 0x210, unmoved + 0x310,
+		      unmoved + 0x410, unmoved + 0x210, unmoved + 0x510);
 
 	ck_assert_str_eq(functions(wr_stacks_chain_of_words(stacks, 1, words)),
 			 "perf_event_release;__traceiter_sched_switch;schedule;__schedule");
@@ -68,10 +68,10 @@ TEST(only_the_innermost_tracing_frames_are_trimmed)
 
 TEST(an_address_that_arm64_gives_twice_is_one_frame)
 {
-	use_kallsyms(kallsyms, listed);
+	use_kallsyms(kallsyms, unmoved);
 
-	const struct wr_words words = WORDS(WR_CONTEXT_KERNEL, listed + 0x310, listed + 0x310,
-					    listed + 0x410, listed + 0x410);
+	const struct wr_words words = WORDS(WR_CONTEXT_KERNEL, unmoved + 0x310, unmoved + 0x310,
+					    unmoved + 0x410, unmoved + 0x410);
 
 	ck_assert_str_eq(functions(wr_stacks_chain_of_words(stacks, 1, words)),
 			 "schedule;schedule;__schedule");
@@ -87,7 +87,7 @@ TEST(a_module_is_relocated_by_its_own_mapping)
 	ck_assert_str_eq(kernel_frame(0xffffffffc0009010)->function, "[unlisted]");
 	ck_assert_str_eq(kernel_frame(0xffffffffc0002010)->function, "[kernel]");
 	assert_contains(notes(), "[unlisted]");
-	start_at(listed);
+	start_at(unmoved);
 	ck_assert_str_eq(kernel_frame(0xffffffffc0002010)->function, "disk_read");
 }
 
@@ -96,7 +96,7 @@ TEST(a_bpf_program_has_its_name_while_it_is_loaded)
 	struct wr_event event = { WR_EVENT_KSYMBOL, .ksymbol = { 0xffffffffa0000000, 64, false,
 								 "bpf_prog_1_filter" } };
 
-	use_kallsyms(kallsyms, listed);
+	use_kallsyms(kallsyms, unmoved);
 	wr_stacks_apply(stacks, &event);
 	ck_assert_str_eq(kernel_frame(0xffffffffa0000010)->function, "bpf_prog_1_filter");
 	event.ksymbol.removed = true;
@@ -130,20 +130,20 @@ TEST(a_fifo_as_kallsyms_does_not_hang)
 {
 	ck_assert_int_eq(mkfifo("fifo", 0600), 0);
 	options.kallsyms = "fifo";
-	start_at(listed);
-	ck_assert(!kernel_frame(listed)->named);
+	start_at(unmoved);
+	ck_assert(!kernel_frame(unmoved)->named);
 	assert_contains(warnings(), "cannot be read");
 }
 
 TEST(this_machines_kallsyms_is_not_used_for_another_kernel)
 {
 	recorded_here();
-	start_at(listed);
+	start_at(unmoved);
 	// As in a pipe, the id comes after the symbols have begun to load.
 	list_build_id("[kernel.kallsyms]", build_id(0x11));
 	if (!wr_build_id_of_notes("/sys/kernel/notes").size)
 		machine.hostname = NULL;
-	ck_assert(!kernel_frame(listed + 0x1000)->named);
+	ck_assert(!kernel_frame(unmoved + 0x1000)->named);
 	assert_contains(warnings(), "pass --kallsyms");
 }
 

@@ -3,7 +3,7 @@ rig_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['architectures', 'kernel', 'spaces', 'symbols']
+foreach suite : ['architectures', 'kernel', 'providers', 'spaces', 'symbols']
   test('stacks-' + suite, executable('test-' + suite, suite + '.c', dependencies: rig_dep),
     timeout: 300,
   )

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "rig.h"
-#include "snapshot.h"
+#include "step.h"
 
 enum {
 	PID = 1,
@@ -17,7 +17,7 @@ enum {
 static const char *const steppers[] = { STEPPERS };
 
 static WR_VEC(struct wr_mapping) mappings;
-static struct snapshot snapshot;
+static struct step step;
 static const uint8_t *stack;
 
 static void run_stepper(const char *name)
@@ -52,20 +52,20 @@ static void start_with_maps(void)
 	}
 }
 
-static bool next_snapshot(struct wr_cursor *cursor)
+static bool next_step(struct wr_cursor *cursor)
 {
-	const uint8_t *header = wr_take(cursor, sizeof(snapshot));
+	const uint8_t *header = wr_take(cursor, sizeof(step));
 
 	if (header)
-		memcpy(&snapshot, header, sizeof(snapshot));
-	stack = wr_take(cursor, snapshot.stack_size);
+		memcpy(&step, header, sizeof(step));
+	stack = wr_take(cursor, step.stack_size);
 	return !cursor->failed;
 }
 
-static struct wr_cursor read_snapshots(void)
+static struct wr_cursor read_steps(void)
 {
 	size_t size;
-	const char *bytes = read_file("snapshots", &size);
+	const char *bytes = read_file("steps", &size);
 
 	return wr_cursor_over(bytes, size, false);
 }
@@ -74,17 +74,16 @@ static uint32_t our_chain(void)
 {
 	static const uint8_t perf_order[] = { 0, 3, 2,  1,  4,  5,  6,  7, 16,
 					      8, 9, 10, 11, 12, 13, 14, 15 };
-	uint64_t registers[SNAPSHOT_REGISTERS], cookie;
+	uint64_t registers[STEP_REGISTERS], cookie;
 
-	for (size_t i = 0; i < SNAPSHOT_REGISTERS; i++)
-		registers[i] = snapshot.registers[perf_order[i]];
+	for (size_t i = 0; i < STEP_REGISTERS; i++)
+		registers[i] = step.registers[perf_order[i]];
 
 	const struct wr_sample sample = { .regs_abi = WR_REGS_64,
 					  .regs_mask = 0xff01ff,
-					  .regs = { (const uint8_t *)registers,
-						    SNAPSHOT_REGISTERS },
+					  .regs = { (const uint8_t *)registers, STEP_REGISTERS },
 					  .stack = stack,
-					  .stack_size = snapshot.stack_size,
+					  .stack_size = step.stack_size,
 					  .stack_asked = 65528 };
 
 	return wr_stacks_chain(stacks, PID, &sample, &cookie);
@@ -96,15 +95,15 @@ static pid_t next_thread(Dwfl *dwfl UNUSED, void *arg UNUSED, void **thread)
 {
 	const bool first = !*thread;
 
-	*thread = &snapshot;
+	*thread = &step;
 	return first ? PID : 0;
 }
 
 static bool read_memory(Dwfl *dwfl UNUSED, Dwarf_Addr address, Dwarf_Word *ret, void *arg UNUSED)
 {
-	const uint64_t offset = address - snapshot.registers[SNAPSHOT_SP];
+	const uint64_t offset = address - step.registers[STEP_SP];
 
-	if (offset > snapshot.stack_size - 8)
+	if (offset > step.stack_size - 8)
 		return false;
 	*ret = wr_load64(stack + offset, false);
 	return true;
@@ -112,7 +111,7 @@ static bool read_memory(Dwfl *dwfl UNUSED, Dwarf_Addr address, Dwarf_Word *ret, 
 
 static bool set_registers(Dwfl_Thread *thread, void *arg UNUSED)
 {
-	return dwfl_thread_state_registers(thread, 0, SNAPSHOT_REGISTERS, snapshot.registers);
+	return dwfl_thread_state_registers(thread, 0, STEP_REGISTERS, step.registers);
 }
 
 static Dwfl *start_oracle(void)
@@ -185,7 +184,7 @@ TEST_EACH(every_instruction_unwinds_as_libdwfl_has_it, steppers)
 
 	Dwfl *dwfl = start_oracle();
 
-	for (struct wr_cursor cursor = read_snapshots(); next_snapshot(&cursor); count++) {
+	for (struct wr_cursor cursor = read_steps(); next_step(&cursor); count++) {
 		const uint32_t chain = our_chain();
 		const struct wr_frames ours = wr_stacks_frames(stacks, chain);
 		const struct wr_frame *innermost = ours.frames[ours.count - 1];
@@ -240,7 +239,7 @@ TEST_EACH(inlined_calls_have_frames_and_lines, steppers)
 	machine.arch = text("x86_64");
 	options = (struct wr_stacks_options){ .inlines = true, .lines = true };
 	start_with_maps();
-	for (struct wr_cursor cursor = read_snapshots(); next_snapshot(&cursor) && !seen;) {
+	for (struct wr_cursor cursor = read_steps(); next_step(&cursor) && !seen;) {
 		const struct wr_frames ours = wr_stacks_frames(stacks, our_chain());
 
 		for (size_t i = 1; i + 1 < ours.count; i++) {

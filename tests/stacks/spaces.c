@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Address spaces, and chains made of frame-pointer words. No binary exists, so frames show paths.
  */
-#include "stacks/spaces.h"
+#include "stacks/spaces/spaces.h"
 
 #include "rig.h"
 

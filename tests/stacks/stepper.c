@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * stepper PLUGIN: an x86-64 program that steps through itself, and writes its registers and stack
- * at each instruction to the file "snapshots". So prologues, epilogues, PLT stubs and lazy binding
+ * at each instruction to the file "steps". So prologues, epilogues, PLT stubs and lazy binding
  * are all seen. At the end it writes its mappings to "maps", and the address of a variable to
  * "lock".
  */
@@ -16,7 +16,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "snapshot.h"
+#include "step.h"
 
 #define NOINLINE __attribute__((noinline))
 
@@ -35,22 +35,21 @@ static struct {
 
 static void on_step(int signal, siginfo_t *info, void *context)
 {
-	static const int order[SNAPSHOT_REGISTERS] = {
+	static const int order[STEP_REGISTERS] = {
 		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
 		REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
 	};
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	const char *sp = (const char *)registers[REG_RSP];
-	struct snapshot snapshot = { .stack_size = (uint64_t)(stack_top - sp) };
+	struct step step = { .stack_size = (uint64_t)(stack_top - sp) };
 
 	(void)signal;
 	(void)info;
 	registers[REG_EFL] =
 		stepping ? registers[REG_EFL] | TRAP_FLAG : registers[REG_EFL] & ~TRAP_FLAG;
-	for (size_t i = 0; i < SNAPSHOT_REGISTERS; i++)
-		snapshot.registers[i] = (uint64_t)registers[order[i]];
-	if (write(output, &snapshot, sizeof(snapshot)) < 0 ||
-	    write(output, sp, snapshot.stack_size) < 0)
+	for (size_t i = 0; i < STEP_REGISTERS; i++)
+		step.registers[i] = (uint64_t)registers[order[i]];
+	if (write(output, &step, sizeof(step)) < 0 || write(output, sp, step.stack_size) < 0)
 		_exit(1);
 }
 
@@ -117,7 +116,7 @@ int main(int argc, char **argv)
 	void *plugin = argc == 2 ? dlopen(argv[1], RTLD_LAZY) : NULL;
 	pthread_t thread;
 
-	output = open("snapshots", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	output = open("steps", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	if (!plugin || output < 0)
 		return 1;
 	call_back = (int (*)(int (*)(int), int))dlsym(plugin, "call_back");

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "elf-writer.h"
-#include "stacks/demangle.h"
-#include "stacks/image.h"
+#include "stacks/binaries/image.h"
+#include "stacks/symbols/demangle.h"
 
 #define LOCAL ELF64_ST_INFO(STB_LOCAL, STT_FUNC)
 #define WEAK ELF64_ST_INFO(STB_WEAK, STT_FUNC)

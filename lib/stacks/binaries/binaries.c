@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stacks/binaries/binaries.h"
+
+void wr_binaries_init(struct wr_binaries *binaries, const struct wr_machine *machine,
+		      const struct wr_stacks_options *options)
+{
+	wr_finder_init(&binaries->finder, machine, options);
+	wr_binaries_add_site(
+		binaries,
+		wr_binaries_get(binaries, WR_BINARY_NONE, &(struct wr_mapping){ .path = "" }), 0);
+}
+
+static void destroy_binary(struct wr_binary *binary)
+{
+	if (!binary)
+		return;
+	wr_map_free(&binary->sites);
+	wr_image_close(binary->file.image);
+	wr_image_close(binary->debug);
+	free(binary);
+}
+
+void wr_binaries_deinit(struct wr_binaries *binaries)
+{
+	wr_vec_each(binary, &binaries->all)
+		destroy_binary(*binary);
+	wr_vec_free(&binaries->all);
+	wr_vec_free(&binaries->sites);
+	wr_pool_free(&binaries->paths);
+	wr_pool_free(&binaries->keys);
+	wr_finder_deinit(&binaries->finder);
+}
+
+struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_kind kind,
+				  const struct wr_mapping *mapping)
+{
+	const struct wr_build_id id =
+		wr_build_id_of(mapping->build_id.bytes, mapping->build_id.size);
+	// The key is hashed as bytes, so its padding is spelled out and zero.
+	const struct {
+		uint64_t device, inode;
+		uint32_t path;
+		uint8_t kind;
+		struct wr_build_id id;
+		uint8_t padding[6];
+	} key = { mapping->device, mapping->inode, wr_intern_text(&binaries->paths, mapping->path),
+		  (uint8_t)kind, id };
+	const uint32_t number = wr_intern(&binaries->keys, &key, sizeof(key));
+	struct wr_binary **place = wr_vec_at(&binaries->all, number - 1);
+
+	if (!*place) {
+		*place = wr_new(struct wr_binary);
+		**place = (struct wr_binary){
+			.number = number,
+			.kind = kind,
+			.wanted = { wr_pool_text(&binaries->paths, key.path), id, mapping->inode },
+			.code_offset = UINT64_MAX,
+		};
+	}
+	return *place;
+}
+
+uint32_t wr_binaries_add_site(struct wr_binaries *binaries, struct wr_binary *binary,
+			      uint64_t offset)
+{
+	const uint32_t site = (uint32_t)binaries->sites.count;
+
+	if (site == UINT32_MAX)
+		wr_out_of_memory();
+	wr_vec_push(&binaries->sites, (struct wr_code_site){ binary, offset });
+	wr_map_set(&binary->sites, offset, site);
+	return site;
+}
+
+struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary *binary)
+{
+	struct wr_finder *finder = &binaries->finder;
+	struct wr_wanted_file *wanted = &binary->wanted;
+
+	if (binary->tried_file || !wr_binary_is_elf(binary))
+		return binary->file.image;
+	binary->tried_file = true;
+	if (!wanted->build_id.size)
+		wanted->build_id = wr_recorded_build_id(finder, wanted->path);
+	binary->file = binary->kind == WR_BINARY_VDSO ? wr_find_vdso(finder, wanted)
+						      : wr_find_binary(finder, wanted);
+	if (binary->file.image)
+		wanted->build_id = binary->file.image->build_id;
+	wr_vec_each(file, &finder->machine->embedded_files)
+		if (!file->kernel && wr_equal(file->path, wanted->path))
+			binary->embedded = file;
+	return binary->file.image;
+}
+
+struct wr_image *wr_binary_debug_file(struct wr_binaries *binaries, struct wr_binary *binary)
+{
+	const struct wr_image *image = wr_binary_image(binaries, binary);
+
+	if (!binary->tried_debug && binary->tried_file)
+		binary->debug =
+			wr_find_debug_file(&binaries->finder.folders, &binary->wanted, image);
+	binary->tried_debug = true;
+	return binary->debug;
+}
+
+const struct wr_embedded_file *wr_binary_embedded_file(struct wr_binaries *binaries,
+						       struct wr_binary *binary)
+{
+	wr_binary_image(binaries, binary);
+	return binary->embedded;
+}
+
+/*
+ * A debug file keeps its segments' addresses, but not their file offsets. So take the lowest offset
+ * that was mapped as code for the first page of the code segment.
+ */
+static bool address_by_debug_file(const struct wr_binary *binary, uint64_t offset, uint64_t *ret)
+{
+	wr_vec_each(segment, &binary->debug->segments) {
+		if (segment->executable) {
+			*ret = offset - binary->code_offset +
+			       (segment->address & -WR_SMALLEST_PAGE);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool wr_binary_address(struct wr_binaries *binaries, struct wr_binary *binary, uint64_t offset,
+		       uint64_t *ret)
+{
+	const struct wr_image *image = wr_binary_image(binaries, binary);
+	const struct wr_embedded_file *embedded = binary->embedded;
+
+	if (image)
+		return wr_image_address(image, offset, ret);
+	if (binary->kind >= WR_BINARY_JIT) {
+		*ret = offset;
+		return true;
+	}
+	if (embedded) {
+		*ret = offset + embedded->text_address -
+		       (embedded->has_text_offset ? embedded->text_offset : binary->code_offset);
+		return true;
+	}
+	return wr_binary_debug_file(binaries, binary) && address_by_debug_file(binary, offset, ret);
+}

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Everything that code can be mapped from, and the sites in it.
+ *
+ * A binary is only a description until something asks for its file. A site is a position in a
+ * binary, with a number that stands for it in chains. So what is learnt about a site, such as its
+ * name or how to unwind from it, is learnt once, however many processes map the binary.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "stacks/binaries/finder.h"
+
+enum wr_binary_kind {
+	/** No mapping, or one that cannot hold code. */
+	WR_BINARY_NONE,
+	WR_BINARY_FILE,
+	WR_BINARY_VDSO,
+	/* The kinds from here on have no file offsets. Their offsets are run-time addresses. */
+	/** All the anonymous code of one process. Its path is that of the process's perf map. */
+	WR_BINARY_JIT,
+	WR_BINARY_KERNEL,
+	WR_BINARY_MODULE,
+	/** One kernel function that is known by name, such as a BPF program. The name is its path.
+	 */
+	WR_BINARY_KERNEL_FUNCTION,
+};
+
+struct wr_binary {
+	/** Binaries are counted from 1. */
+	uint32_t number;
+	enum wr_binary_kind kind;
+	struct wr_wanted_file wanted;
+	/** The lowest offset at which it was mapped as code; UINT64_MAX if it never was. */
+	uint64_t code_offset;
+	/** From an offset to its site. */
+	struct wr_map sites;
+
+	/** What the functions below have found. Each search is made once. */
+	struct wr_found_file file;
+	struct wr_image *debug;
+	const struct wr_embedded_file *embedded;
+	bool tried_file, tried_debug;
+};
+
+struct wr_unwind_rule;
+
+struct wr_code_site {
+	struct wr_binary *binary;
+	uint64_t offset;
+	/** The unwinder keeps its rule here, because it needs it for every frame. NULL at first. */
+	const struct wr_unwind_rule *rule;
+};
+
+struct wr_binaries {
+	struct wr_finder finder;
+	/** A binary's number is that of its key: its kind, path, build id, device and inode. */
+	struct wr_pool paths, keys;
+	WR_VEC(struct wr_binary *) all;
+	/** Site 0 stands for every address outside the mappings. */
+	WR_VEC(struct wr_code_site) sites;
+};
+
+/** `binaries` must be all zeroes. */
+void wr_binaries_init(struct wr_binaries *binaries, const struct wr_machine *machine,
+		      const struct wr_stacks_options *options);
+void wr_binaries_deinit(struct wr_binaries *binaries);
+
+/** The binary of a mapping, which is added if it is the first of its key. It never moves. */
+struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_kind kind,
+				  const struct wr_mapping *mapping);
+
+/** The slow path of wr_binaries_site(). */
+uint32_t wr_binaries_add_site(struct wr_binaries *binaries, struct wr_binary *binary,
+			      uint64_t offset);
+
+/** The number of the site at an offset of a binary. */
+static inline uint32_t wr_binaries_site(struct wr_binaries *binaries, struct wr_binary *binary,
+					uint64_t offset)
+{
+	const uint32_t site = wr_map_get(&binary->sites, offset);
+
+	return wr_likely(site) ? site : wr_binaries_add_site(binaries, binary, offset);
+}
+
+/** Whether it is an ELF file in user space. Only those have images and debug files. */
+static inline bool wr_binary_is_elf(const struct wr_binary *binary)
+{
+	return binary->kind == WR_BINARY_FILE || binary->kind == WR_BINARY_VDSO;
+}
+
+static inline bool wr_binary_in_kernel(const struct wr_binary *binary)
+{
+	return binary->kind >= WR_BINARY_KERNEL;
+}
+
+/** The binary's own file. NULL if there is none to believe, and `file.problem` then says why. */
+struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary *binary);
+/** Its separate debug file, or NULL. */
+struct wr_image *wr_binary_debug_file(struct wr_binaries *binaries, struct wr_binary *binary);
+/** What the recording itself carries of it, or NULL. */
+const struct wr_embedded_file *wr_binary_embedded_file(struct wr_binaries *binaries,
+						       struct wr_binary *binary);
+
+/** Turn an offset into the address that the binary's symbols and DWARF use. False if nothing tells.
+ */
+bool wr_binary_address(struct wr_binaries *binaries, struct wr_binary *binary, uint64_t offset,
+		       uint64_t *ret);

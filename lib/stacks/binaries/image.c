@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stacks/binaries/image.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <gelf.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+
+/* Real binaries have a handful, and every look-up goes through them. */
+enum {
+	MOST_SEGMENTS = 256
+};
+
+void wr_images_init(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+static void read_segments(struct wr_image *image)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; i < MOST_SEGMENTS && gelf_getphdr(image->elf, i, &header); i++)
+		if (header.p_type == PT_LOAD)
+			wr_vec_push(&image->segments,
+				    (struct wr_segment){ header.p_vaddr, header.p_memsz,
+							 header.p_offset, header.p_filesz,
+							 (header.p_flags & PF_X) != 0 });
+}
+
+/* Read the headers. If the image is not ELF, close it and return NULL. */
+static struct wr_image *read_headers(struct wr_image *image, const char *path)
+{
+	GElf_Ehdr header;
+	const void *id;
+
+	if (!image->elf || elf_kind(image->elf) != ELF_K_ELF ||
+	    !gelf_getehdr(image->elf, &header)) {
+		wr_image_close(image);
+		errno = ENOEXEC;
+		return NULL;
+	}
+
+	const ssize_t id_size = dwelf_elf_gnu_build_id(image->elf, &id);
+
+	if (id_size > 0)
+		image->build_id = wr_build_id_of(id, (size_t)id_size);
+	image->machine = header.e_machine;
+	image->is_32bit = header.e_ident[EI_CLASS] == ELFCLASS32;
+	image->entry = header.e_entry;
+	image->path = wr_strdup(path);
+	read_segments(image);
+	return image;
+}
+
+struct wr_image *wr_image_open(const char *path)
+{
+	struct wr_image *image = wr_new(struct wr_image);
+	const int fd = wr_open_regular(path);
+	struct stat status;
+
+	if (fd < 0) {
+		const int problem = errno;
+
+		free(image);
+		errno = problem;
+		return NULL;
+	}
+	image->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
+	image->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (image->elf &&
+	    (elf_kind(image->elf) != ELF_K_ELF || elf_cntl(image->elf, ELF_C_FDREAD))) {
+		elf_end(image->elf);
+		image->elf = NULL;
+	}
+	close(fd);
+	return read_headers(image, path);
+}
+
+struct wr_image *wr_image_open_vdso(void)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return NULL;
+
+	// Nothing gives the vDSO's size, but its section headers are the last thing in it.
+	const size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	struct wr_image *image = wr_new(struct wr_image);
+
+	image->memory = memcpy(wr_alloc(size, 1), header, size);
+	image->elf = elf_memory(image->memory, size);
+	return read_headers(image, "[vdso]");
+}
+
+void wr_image_close(struct wr_image *image)
+{
+	if (!image)
+		return;
+	dwarf_cfi_end(image->eh_frame);
+	dwarf_end(image->dwarf);
+	elf_end(image->elf);
+	wr_vec_free(&image->segments);
+	free(image->memory);
+	free(image->path);
+	free(image);
+}
+
+bool wr_image_address(const struct wr_image *image, uint64_t offset, uint64_t *ret)
+{
+	wr_vec_each(segment, &image->segments) {
+		if (offset - segment->offset < segment->file_size) {
+			*ret = offset - segment->offset + segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
+{
+	size_t names;
+	GElf_Shdr header;
+
+	if (elf_getshdrstrndx(image->elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+			continue;
+
+		const char *found = elf_strptr(image->elf, names, header.sh_name);
+
+		if (found &&
+		    (wr_starts_with(found, ".debug_") || wr_starts_with(found, ".zdebug_")) &&
+		    wr_equal(strchr(found, '_') + 1, name))
+			return true;
+	}
+	return false;
+}
+
+uint32_t wr_image_checksum(const struct wr_image *image)
+{
+	size_t size = 0;
+	const char *bytes = elf_rawfile(image->elf, &size);
+
+	return (uint32_t)crc32_z(0, (const Bytef *)bytes, size);
+}
+
+Elf_Scn *wr_image_section(const struct wr_image *image, uint32_t type)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == type)
+			return section;
+	return NULL;
+}
+
+bool wr_image_has_symtab(const struct wr_image *image)
+{
+	return elf_getdata(wr_image_section(image, SHT_SYMTAB), NULL);
+}
+
+Dwarf_CFI *wr_image_eh_frame(struct wr_image *image)
+{
+	if (!image->tried_eh_frame)
+		image->eh_frame = dwarf_getcfi_elf(image->elf);
+	image->tried_eh_frame = true;
+	return image->eh_frame;
+}
+
+/* libdw's own handler would end the process. */
+__attribute__((noreturn)) static void dwarf_out_of_memory(void)
+{
+	wr_out_of_memory();
+}
+
+Dwarf *wr_image_dwarf(struct wr_image *image)
+{
+	if (!image->tried_dwarf && (image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL)))
+		dwarf_new_oom_handler(image->dwarf, dwarf_out_of_memory);
+	image->tried_dwarf = true;
+	return image->dwarf;
+}

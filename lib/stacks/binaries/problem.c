@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stacks/binaries/problem.h"
+
+#include <errno.h>
+
+const char *wr_problem_text(enum wr_problem problem)
+{
+	static const char *const texts[WR_PROBLEM_COUNT] = {
+		[WR_PROBLEM_NONE] = "",
+		[WR_PROBLEM_NOT_FOUND] = "not found",
+		[WR_PROBLEM_UNREADABLE] = "cannot be read",
+		[WR_PROBLEM_NOT_ELF] = "is not an ELF file",
+		[WR_PROBLEM_UNPROVEN] = "this machine's may not be the recorded one",
+		[WR_PROBLEM_WRONG_BUILD_ID] = "has another build id",
+		[WR_PROBLEM_NO_SYMBOLS] = "has no symbols",
+		[WR_PROBLEM_HIDDEN] = "its addresses are hidden",
+		[WR_PROBLEM_OTHER_KERNEL] = "is of another kernel",
+	};
+
+	return texts[problem];
+}
+
+enum wr_problem wr_problem_of_errno(int number)
+{
+	if (number == ENOENT || number == ENOTDIR)
+		return WR_PROBLEM_NOT_FOUND;
+	return number == ENOEXEC ? WR_PROBLEM_NOT_ELF : WR_PROBLEM_UNREADABLE;
+}

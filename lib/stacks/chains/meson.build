@@ -1,0 +1,5 @@
+lib_sources += files(
+  'ends.c',
+  'frames.c',
+  'maker.c',
+)

@@ -1,5 +1,0 @@
-/* SPDX-License-Identifier: LGPL-2.1-or-later */
-#pragma once
-
-/** A C++, Rust or D symbol as people write it, without parameters, to be freed. Else NULL. */
-char *wr_demangle(const char *symbol);

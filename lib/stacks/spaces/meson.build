@@ -1,0 +1,5 @@
+lib_sources += files(
+  'layout.c',
+  'maps.c',
+  'spaces.c',
+)

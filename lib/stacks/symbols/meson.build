@@ -1,0 +1,14 @@
+lib_sources += files(
+  'demangle.c',
+  'elf_symbols.c',
+  'kallsyms.c',
+  'kernel.c',
+  'lines.c',
+  'lookup.c',
+  'namer.c',
+  'short_list.c',
+  'table.c',
+  'text_table.c',
+  'variables.c',
+)
+subdir('providers')

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * From sites to frames.
+ *
+ * The namer dresses what the lookup finds: it demangles the symbol, says which binary it is in, and
+ * adds source lines and inlined calls if they are wanted. Each site is named once, when it is first
+ * asked for.
+ */
+#pragma once
+
+#include "stacks/symbols/lines.h"
+#include "stacks/symbols/lookup.h"
+
+/** The frames of one site, outermost first: a function, then what was inlined into it. */
+struct wr_site_frames {
+	struct wr_frame *frames;
+	size_t count;
+};
+
+/** What the namer remembers of a binary. */
+struct wr_namer_binary {
+	/** NULL until lines or inlined calls are wanted in it. */
+	struct wr_line_index *lines;
+	/** It is among the namer's missing binaries. */
+	bool is_missing;
+};
+
+/** Set `lookup`, and leave the rest zero. */
+struct wr_namer {
+	struct wr_lookup *lookup;
+	/** Every string that was made for a frame. */
+	struct wr_pool texts;
+	/** From the address of a symbol's name to the number of its demangled form in `texts`. */
+	struct wr_map shown;
+	WR_VEC(struct wr_site_frames) by_site;
+	WR_VEC(struct wr_namer_binary) by_binary;
+	/** The binaries in which frames lay, but that gave no symbols. */
+	WR_VEC(struct wr_missing_binary) missing;
+};
+
+void wr_namer_deinit(struct wr_namer *namer);
+
+/** At least one frame. They live as long as the namer. */
+struct wr_site_frames wr_name_site(struct wr_namer *namer, uint32_t site);
+/** A name as the user sees it: without a symbol version, and demangled. NULL if it has no text. */
+const char *wr_name_shown(struct wr_namer *namer, const struct wr_symbol_name *name);

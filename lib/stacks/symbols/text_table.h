@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Reading symbol tables that are text, such as kallsyms and perf maps. They can have millions of
+ * lines, so the text is cut up in place and nothing is copied.
+ */
+#pragma once
+
+#include "base/util.h"
+
+/** Cut the next line off *text, without its CR or LF. NULL at `end`. */
+char *wr_cut_line(char **text, char *end);
+/** Read a hex number and the blanks after it. False unless both are there. */
+bool wr_cut_hex(char **text, uint64_t *ret);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stacks/symbols/variables.h"
+
+/* A binary's variables lie above its code, with at most this many mappings in between. */
+enum {
+	MOST_REGIONS_BETWEEN = 8
+};
+
+/*
+ * The distance from a binary's own addresses to those in the process, given one of its code
+ * regions.
+ */
+static bool load_bias(const struct wr_image *image, const struct wr_region *code, uint64_t *ret)
+{
+	wr_vec_each(segment, &image->segments) {
+		if (segment->executable && code->offset < segment->offset + segment->file_size &&
+		    segment->offset < wr_region_offset(code, code->end)) {
+			*ret = code->start - code->offset + segment->offset - segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_loaded(const struct wr_image *image, uint64_t address)
+{
+	wr_vec_each(segment, &image->segments)
+		if (address - segment->address < segment->memory_size)
+			return true;
+	return false;
+}
+
+/*
+ * Look for the variable in the binary of a code region. False if the address is not in that binary.
+ * Data mappings are seldom recorded and .bss is not in the file, so we go by where the code is.
+ */
+static bool find_variable(struct wr_namer *namer, const struct wr_region *code, uint64_t address,
+			  struct wr_datum *datum)
+{
+	const struct wr_image *image =
+		wr_binary_image(namer->lookup->context.binaries, code->binary);
+	uint64_t bias;
+
+	if (!image || !load_bias(image, code, &bias) || !is_loaded(image, address - bias))
+		return false;
+
+	const struct wr_symbol_name name =
+		wr_lookup_variable(namer->lookup, code->binary, address - bias);
+
+	datum->symbol = wr_name_shown(namer, &name);
+	datum->symbol_offset = name.offset;
+	return true;
+}
+
+struct wr_datum wr_describe_datum(struct wr_namer *namer, const struct wr_maps *maps,
+				  uint64_t address)
+{
+	const struct wr_region *region = wr_maps_floor(maps, address);
+	struct wr_datum datum = { 0 };
+
+	if (region && region->shared && address < region->end) {
+		datum.shared_object = region->binary->number;
+		datum.shared_offset = wr_region_offset(region, address);
+		return datum;
+	}
+	for (int i = 0; region && i <= MOST_REGIONS_BETWEEN; i++) {
+		if (region->executable && find_variable(namer, region, address, &datum))
+			break;
+		region = wr_maps_before(maps, region);
+	}
+	return datum;
+}

@@ -1,0 +1,7 @@
+lib_sources += files(
+  'arch.c',
+  'cfi.c',
+  'dumps.c',
+  'expression.c',
+  'unwind.c',
+)

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The plain values that pass through stacks.h. The folders below use them, and not that header. */
+#pragma once
+
+#include "model/frame.h"
+#include "model/sample.h"
+
+struct wr_stacks_options {
+	/** Each may be NULL. The strings must outlive the stacks. */
+	const char *symfs, *kallsyms, *vmlinux;
+	/** perf's build-id cache; by default $PERF_BUILDID_DIR or ~/.debug. */
+	const char *buildid_dir;
+	/** Give inlined calls frames of their own. */
+	bool inlines;
+	/** Find each frame's source file and line. */
+	bool lines;
+	/** Leave C++, Rust and D names as the linker has them. */
+	bool mangled;
+};
+
+/** Why a chain's user part ends where it does. */
+enum wr_chain_end {
+	/** It reached the thread's first frame, or the thread has no user part. */
+	WR_CHAIN_WHOLE,
+	/** The stack dump was too small. */
+	WR_CHAIN_DUMP_TOO_SMALL,
+	/** A binary, or its unwind table, is missing. */
+	WR_CHAIN_NO_UNWIND_INFO,
+	/** A frame-pointer chain went astray or stopped early, or an address is in no mapping. */
+	WR_CHAIN_BROKEN,
+	/** It reached the kernel's depth limit or ours. */
+	WR_CHAIN_TOO_DEEP,
+	WR_CHAIN_END_COUNT,
+};
+
+/** A thread as /proc shows it: two registers, and perhaps its stack from `sp` up. */
+struct wr_dump {
+	uint64_t sp, pc;
+	const uint8_t *stack;
+	size_t size;
+	/** wr_stacks_dress() sets these. The sample points into the dump. */
+	struct wr_sample sample;
+	uint64_t registers[2];
+};
+
+/** What lies at a data address of a process. */
+struct wr_datum {
+	/** The global variable that contains it, demangled, or NULL. It lives as long as the
+	 * stacks. */
+	const char *symbol;
+	/** From the start of that variable. */
+	uint64_t symbol_offset;
+	/** In a recorded shared mapping, a number for the mapped object, else 0; and the offset in
+	 * it. Together they are the same in every process. */
+	uint64_t shared_object, shared_offset;
+};
+
+/** A binary that chains went through, but that gave no symbols. */
+struct wr_missing_binary {
+	const char *path;
+	const char *build_id;
+	/** Such as "not found" or "has another build id". */
+	const char *reason;
+};
