@@ -207,3 +207,43 @@ TEST(bounds_are_marked)
 	assert_contains(distinct(csv("%s", pair), "after_bound"), "at-most");
 	assert_contains(waitreport("%s", pair).out, "~ +");
 }
+
+/** Two sleeps with time in the run queue, one without, and a new thread's wait for a CPU. */
+TEST(info_and_diff_count_a_wait_and_its_run_queue_time_as_one)
+{
+	static const struct {
+		const char *filter;
+		uint64_t waits;
+	} cases[] = {
+		{ "", 4 },
+		{ "--state sleep", 3 },
+		{ "--state runqueue", 3 },
+		{ "--state sleep,runqueue", 4 },
+		{ "--max-wait 3ms", 3 },
+		{ "--time +21ms,+60ms", 3 },
+	};
+	struct builder *b = system_wide_command();
+
+	fork_thread(b, AT(1, 0, APP), APP, APP + 1);
+	sched_wakeup_new(b, AT(1, 0, APP), APP + 1);
+	run_on(b, 3, 1, APP + 1);
+	exit_thread(b, AT(4, 1, APP + 1));
+	for (int ms = 10; ms < 70; ms += 20) {
+		sched_switch(b, AT(ms, 0, APP), 'S', IDLE, NAP);
+		if (ms < 50)
+			sched_waking(b, AT(ms + 10, 0, IDLE), APP);
+		run_on(b, ms + 12, 0, APP);
+	}
+	finish_and_save(b);
+	ck_assert_uint_eq(csv("waits " BUILT).count, 6);
+	for (size_t i = 0; i < WR_COUNT(cases); i++) {
+		const char *filter = cases[i].filter;
+
+		ck_assert_uint_eq(
+			json_number(waitreport("info --format json %s " BUILT, filter).out,
+				    "waits"),
+			cases[i].waits);
+		ck_assert_uint_eq(total(csv("diff %s " BUILT " perf.data", filter), "before_count"),
+				  cases[i].waits);
+	}
+}

@@ -38,3 +38,15 @@ static inline bool wr_filter_lifts_defaults(const struct wr_filter *filter)
 	return filter->all || wr_filter_picks_threads(filter) || filter->states ||
 	       filter->focus.count;
 }
+
+/** Whether the filter looks at call chains. */
+static inline bool wr_filter_picks_chains(const struct wr_filter *filter)
+{
+	return filter->focus.count || filter->ignore.count;
+}
+
+/** Whether it picks among the waits by their length or their chain. */
+static inline bool wr_filter_picks_waits(const struct wr_filter *filter)
+{
+	return filter->min_wait || filter->has_max_wait || wr_filter_picks_chains(filter);
+}

@@ -9,18 +9,28 @@ struct wr_known_classes {
 	wr_syscall_classes classes;
 };
 
+bool wr_scope_command_is_sleep(const struct wr_scope *scope)
+{
+	const struct wr_command_line command = scope->description->target.command;
+	const struct wr_thread *thread = scope->facts->main_thread;
+
+	if (command.count)
+		return wr_equal(wr_basename(command.words[0]), "sleep");
+	// A recording that was cut short has lost its command line.
+	return thread && wr_equal(wr_timeline_text(scope->timeline, thread->comm), "sleep");
+}
+
 void wr_scope_init(struct wr_scope *scope)
 {
 	const struct wr_filter *filter = scope->filter;
 	const struct wr_command_line command = scope->description->target.command;
 
 	scope->facts = wr_timeline_facts(scope->timeline);
-	// `perf record -a sleep 10` is how people say for how long to record everything.
 	scope->may_narrow = !wr_filter_lifts_defaults(filter) && command.count &&
-			    !wr_equal(wr_basename(command.words[0]), "sleep");
+			    !wr_scope_command_is_sleep(scope);
 	scope->filters_spans = wr_filter_picks_threads(filter) || filter->states ||
-			       filter->from.given || filter->to.given || filter->min_wait ||
-			       filter->has_max_wait || wr_scope_wants(scope);
+			       filter->from.given || filter->to.given ||
+			       wr_filter_picks_waits(filter);
 }
 
 void wr_scope_free(struct wr_scope *scope)
@@ -157,7 +167,7 @@ bool wr_scope_shows_chain(struct wr_scope *scope, uint32_t chain)
 {
 	const struct wr_filter *filter = scope->filter;
 
-	if (!wr_scope_wants(scope))
+	if (!wr_filter_picks_chains(filter))
 		return true;
 
 	int8_t *verdict = wr_vec_at(&scope->chain_verdicts, chain);

@@ -82,6 +82,12 @@ struct wr_named_waker wr_scope_waker(struct wr_scope *scope, const struct wr_wak
 /** A text such as "worker (tid 7)", "timer" or "irq nvme0q1 (inferred)"; 0 if it is unknown. */
 uint32_t wr_named_waker_text(struct wr_name_table *names, const struct wr_named_waker *waker);
 
+/**
+ * Whether the recorded command is `sleep`. In `perf record -a sleep 10` it only says for how long
+ * to record everything, so it is not what the user wants to see.
+ */
+bool wr_scope_command_is_sleep(const struct wr_scope *scope);
+
 /** Whether the recording is system-wide, and only its command is shown. */
 static inline bool wr_scope_is_narrowed(const struct wr_scope *scope)
 {
@@ -116,9 +122,21 @@ static inline bool wr_scope_shows_state(const struct wr_scope *scope, enum wr_st
 	return !scope->filter->states || scope->filter->states & 1U << state;
 }
 
-/** Without switch-ins, a thread is known to run only from the first sign of it. */
-static inline enum wr_bound wr_scope_running_bound(const struct wr_scope *scope)
+/** Whether a span is a kernel thread's idleness, which graphs and timelines omit by default. */
+static inline bool wr_scope_hides_idle(const struct wr_scope *scope, const struct wr_span *span)
 {
+	return span->state == WR_STATE_IDLE && !wr_filter_lifts_defaults(scope->filter);
+}
+
+/**
+ * The bound to show for a span. That of running time depends on the recording: without switch-ins,
+ * a thread is known to run only from the first sign of it.
+ */
+static inline enum wr_bound wr_scope_bound(const struct wr_scope *scope, enum wr_state state,
+					   enum wr_bound bound)
+{
+	if (state != WR_STATE_RUNNING)
+		return bound;
 	return scope->facts->has_switch_ins ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST;
 }
 
@@ -138,5 +156,5 @@ static inline bool wr_scope_shows_span(struct wr_scope *scope, const struct wr_s
 /** What a sink must ask the timeline for, so that the filter can work. */
 static inline unsigned int wr_scope_wants(const struct wr_scope *scope)
 {
-	return scope->filter->focus.count || scope->filter->ignore.count ? WR_WANT_CHAINS : 0;
+	return wr_filter_picks_chains(scope->filter) ? WR_WANT_CHAINS : 0;
 }

@@ -11,7 +11,7 @@ struct wr_summary {
 		uint64_t total, count;
 		wr_bounds bounds;
 	} states[WR_STATE_COUNT];
-	/** Of the waits among them, by wr_bound. */
+	/** The waits among them, by wr_bound. As in `report`, a run-queue span counts by itself. */
 	uint64_t waits_by_bound[3], time_by_bound[3];
 	/** Upper bounds for want of any record of the wait's end. */
 	uint64_t unended;

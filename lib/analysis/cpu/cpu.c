@@ -177,7 +177,7 @@ static void add_shown(struct wr_cpu_use *use, struct wr_victim *victim, const st
 
 	if (span->state == WR_STATE_RUNNING)
 		count_time(&use->histograms[WR_ON_CPU_TIMES], time,
-			   wr_scope_running_bound(use->scope) != WR_BOUND_EXACT);
+			   wr_scope_bound(use->scope, span->state, span->bound) != WR_BOUND_EXACT);
 	if (!wr_is_wait(span->state))
 		return;
 	victim->is_away = true;

@@ -85,7 +85,7 @@ void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side
 		struct wr_diff_sum *sum = &row->sides[side];
 
 		sum->total += from->stats.total;
-		sum->count += from->key.state == WR_STATE_RUNQUEUE ? 0 : from->stats.count;
+		sum->count += wr_report_row_waits(from);
 		sum->bounds |= wr_bounds_of(from->key.bound);
 		if (from->stats.total >= row->example_total) {
 			row->comm = from->key.who.comm;

@@ -55,7 +55,10 @@ struct wr_diff {
 	WR_VEC(uint32_t) names;
 };
 
-/** `length` is the time that the report covers. */
+/**
+ * Add the report of one side, which was made with `counts_waits`. `length` is the time that it
+ * covers.
+ */
 void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side side,
 		 const struct wr_report *report, uint64_t length);
 /** Sort the rows and mark the regressions. True if there is one, in a row or in the sum. */

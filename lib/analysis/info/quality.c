@@ -6,14 +6,18 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_quality *quality = arg;
 	struct wr_interval shown;
 
-	if (wr_is_wait(span->state) && span->state != WR_STATE_RUNQUEUE &&
-	    wr_scope_shows_span(quality->scope, span, &shown))
-		++*wr_vec_at(&quality->waits_by_chain, span->chain);
+	if (!wr_is_wait(span->state) || !wr_scope_shows_span(quality->scope, span, &shown) ||
+	    !wr_wait_counts(&quality->counter, span))
+		return;
+	quality->waits++;
+	quality->waits_by_bound[span->bound]++;
+	++*wr_vec_at(&quality->waits_by_chain, span->chain);
 }
 
 void wr_quality_attach(struct wr_quality *quality, struct wr_scope *scope)
 {
 	quality->scope = scope;
+	wr_wait_counter_free(&quality->counter);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ quality, WR_WANT_CHAINS, .span = add_span });
 }
@@ -47,4 +51,5 @@ void wr_quality_collect(struct wr_quality *quality)
 void wr_quality_free(struct wr_quality *quality)
 {
 	wr_vec_free(&quality->waits_by_chain);
+	wr_wait_counter_free(&quality->counter);
 }

@@ -92,8 +92,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_scope *scope = lanes->scope;
 	struct wr_interval shown;
 
-	if (!wr_scope_shows_span(scope, span, &shown) ||
-	    (span->state == WR_STATE_IDLE && !wr_filter_lifts_defaults(scope->filter)))
+	if (!wr_scope_shows_span(scope, span, &shown) || wr_scope_hides_idle(scope, span))
 		return;
 	if (span->summed) {
 		lanes->timeless += shown.end - shown.start;

@@ -153,7 +153,7 @@ static bool shows(struct wr_slices *slices, const struct wr_span *span, struct w
 		return false;
 	if (span->summed)
 		slices->timeless += ret->end - ret->start;
-	else if (span->state == WR_STATE_IDLE && !wr_filter_lifts_defaults(filter))
+	else if (wr_scope_hides_idle(slices->scope, span))
 		slices->idle_left_out += ret->end - ret->start;
 	else if (wr_has_waits(slices->scope->contents))
 		return wr_is_wait(span->state) || !slices->picky || filter->states;
@@ -209,8 +209,7 @@ void wr_slices_attach(struct wr_slices *slices, struct wr_scope *scope)
 	const struct wr_filter *filter = scope->filter;
 
 	slices->scope = scope;
-	slices->picky = filter->states || filter->min_wait || filter->has_max_wait ||
-			filter->focus.count || filter->ignore.count;
+	slices->picky = filter->states || wr_filter_picks_waits(filter);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ slices, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
 					       .span = add_span, .syscall = add_call,

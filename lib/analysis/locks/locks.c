@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/locks/locks.h"
 
+#include "analysis/common/counting.h"
+
 /** How many of a thread's latest waits are kept, in case it turns out to have held a lock. */
 enum {
 	MOST_RECENT = 256
@@ -122,7 +124,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_locker *locker = wr_vec_at(&locks->lockers, span->thread->id);
 	struct wr_interval shown;
 
-	if (locker->open_row && span->follows && span->state == WR_STATE_RUNQUEUE)
+	if (locker->open_row && wr_span_joins_wait(span))
 		add_queue_time(locks, locker, span);
 	close_wait(locks, locker);
 	if (!wr_is_wait(span->state))

@@ -5,8 +5,9 @@
  */
 struct context {
 	uint32_t thread, comm, syscall_name;
-	uint8_t state, bound, ended_by, waker_kind;
-	uint32_t waker_inferred, waker_thread, waker_name, waker_chain;
+	uint8_t state, bound, ended_by, joined;
+	uint16_t waker_kind, waker_inferred;
+	uint32_t waker_thread, waker_name, waker_chain;
 };
 
 /** Where only the name will be shown, any one thread can stand for all, and the sums stay few. */
@@ -17,17 +18,21 @@ static uint32_t thread_of(const struct wr_report *report, const struct wr_span *
 		       : span->thread->id;
 }
 
-static uint32_t intern_context(struct wr_report *report, const struct wr_span *span)
+static uint32_t intern_context(struct wr_report *report, const struct wr_span *span, bool joined)
 {
 	struct context context = {
-		thread_of(report, span), span->comm,           span->syscall_name,
-		(uint8_t)span->state,    (uint8_t)span->bound, (uint8_t)span->ended_by,
+		thread_of(report, span),
+		span->comm,
+		span->syscall_name,
+		(uint8_t)span->state,
+		(uint8_t)span->bound,
+		(uint8_t)span->ended_by,
+		joined,
 	};
 
 	if (!report->by_waker)
-		return wr_intern(&report->contexts, &context,
-				 offsetof(struct context, waker_inferred));
-	context.waker_kind = (uint8_t)span->waker.kind;
+		return wr_intern(&report->contexts, &context, offsetof(struct context, waker_kind));
+	context.waker_kind = (uint16_t)span->waker.kind;
 	context.waker_inferred = span->waker.inferred;
 	context.waker_thread = span->waker.thread ? span->waker.thread->id : 0;
 	context.waker_name = span->waker.name;
@@ -36,20 +41,22 @@ static uint32_t intern_context(struct wr_report *report, const struct wr_span *s
 }
 
 /** The same, remembered: a few contexts come again and again. */
-static uint32_t context_of(struct wr_report *report, const struct wr_span *span)
+static uint32_t context_of(struct wr_report *report, const struct wr_span *span, bool joined)
 {
 	if (report->by_waker)
-		return intern_context(report, span);
+		return intern_context(report, span, joined);
 
 	const uint64_t who = wr_pair(span->thread->id, span->comm);
 	const uint64_t what =
-		wr_pair(span->syscall_name, span->state | span->bound << 8 | span->ended_by << 16);
+		wr_pair(span->syscall_name, span->state | span->bound << 8 | span->ended_by << 16 |
+						    (uint32_t)joined << 24);
 	const size_t slot = (span->thread->id * 16 + span->state + span->syscall_name * 5) %
 			    WR_COUNT(report->recent);
 	struct wr_recent_context *recent = &report->recent[slot];
 
 	if (wr_unlikely(recent->who != who || recent->what != what))
-		*recent = (struct wr_recent_context){ who, what, intern_context(report, span) };
+		*recent = (struct wr_recent_context){ who, what,
+						      intern_context(report, span, joined) };
 	return recent->context;
 }
 
@@ -63,11 +70,16 @@ static void add_span(void *arg, const struct wr_span *span)
 		return;
 	if (span->state == WR_STATE_RUNNING)
 		wr_profile_run(&report->profile, span->thread->id, shown.end - shown.start);
-	if (span->state == WR_STATE_IDLE && report->hides_idle)
+	if (wr_scope_hides_idle(report->scope, span)) {
 		report->idle_left_out += shown.end - shown.start;
-	else
-		wr_sums_add(&report->sums, wr_pair(context_of(report, span), span->chain),
-			    shown.end - shown.start);
+		return;
+	}
+
+	const bool joined = report->counts_waits && wr_is_wait(span->state) &&
+			    !wr_wait_counts(&report->counter, span);
+
+	wr_sums_add(&report->sums, wr_pair(context_of(report, span, joined), span->chain),
+		    shown.end - shown.start);
 }
 
 static void add_tick(void *arg, const struct wr_tick *tick)
@@ -85,12 +97,12 @@ void wr_report_attach(struct wr_report *report, struct wr_scope *scope)
 	const unsigned int wants = WR_WANT_CHAINS | (report->by_waker ? WR_WANT_WAKER_CHAINS : 0);
 
 	report->scope = scope;
+	wr_wait_counter_free(&report->counter);
 	memset(report->recent, 0, sizeof(report->recent));
-	report->hides_idle = !wr_filter_lifts_defaults(scope->filter);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ report, wants, .span = add_span,
 					       .tick = report->wall ? add_tick : NULL,
-					       .takes_any_order = true });
+					       .takes_any_order = !report->counts_waits });
 }
 
 static struct wr_report_key name_key(const struct wr_report *report, const struct context *raw,
@@ -102,8 +114,7 @@ static struct wr_report_key name_key(const struct wr_report *report, const struc
 		.who = wr_scope_group(scope, wr_timeline_thread(timeline, raw->thread), raw->comm,
 				      report->grouping),
 		.state = raw->state,
-		.bound = raw->state == WR_STATE_RUNNING ? (uint8_t)wr_scope_running_bound(scope)
-							: raw->bound,
+		.bound = (uint8_t)wr_scope_bound(scope, raw->state, raw->bound),
 		.ended_by = raw->ended_by,
 		.subsystem = (uint8_t)wr_timeline_subsystem(timeline, raw->syscall_name, raw->state,
 							    chain),
@@ -130,13 +141,18 @@ static struct wr_report_key name_key(const struct wr_report *report, const struc
 	return key;
 }
 
-struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_report_key *key)
+static struct wr_report_row *row_of(struct wr_report *report, const struct wr_report_key *key)
 {
 	const uint32_t id = wr_intern(&report->keys, key, sizeof(*key));
 	struct wr_report_row *row = wr_vec_at(&report->rows, id - 1);
 
 	row->key = *key;
-	return &row->stats;
+	return row;
+}
+
+struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_report_key *key)
+{
+	return &row_of(report, key)->stats;
 }
 
 /** Each sample counts as one stretch of running, of its share of the time. */
@@ -172,8 +188,10 @@ void wr_report_collect(struct wr_report *report)
 			continue;
 
 		const struct wr_report_key key = name_key(report, &context, (uint32_t)sum->key);
+		struct wr_report_row *row = row_of(report, &key);
 
-		wr_stats_take(wr_report_stats(report, &key), &sum->stats);
+		row->joined += context.joined ? sum->stats.count : 0;
+		wr_stats_take(&row->stats, &sum->stats);
 	}
 	wr_profile_spread(&report->profile, add_share, report);
 	wr_profile_free(&report->profile);
@@ -197,6 +215,7 @@ void wr_report_sort(struct wr_report *report)
 
 void wr_report_free(struct wr_report *report)
 {
+	wr_wait_counter_free(&report->counter);
 	wr_profile_free(&report->profile);
 	wr_sums_free(&report->sums);
 	wr_pool_free(&report->contexts);

@@ -2,6 +2,7 @@
 /* Wait time summed by thread, state, ending, syscall and call chain. */
 #pragma once
 
+#include "analysis/common/counting.h"
 #include "analysis/common/profile.h"
 #include "analysis/common/scope.h"
 #include "analysis/common/sums.h"
@@ -20,7 +21,15 @@ struct wr_report_key {
 struct wr_report_row {
 	struct wr_report_key key;
 	struct wr_stats stats;
+	/** How many of its spans are the run-queue time of a wait that another row counts. */
+	uint64_t joined;
 };
+
+/** What a row adds to a count of waits that is not split by state. */
+static inline uint64_t wr_report_row_waits(const struct wr_report_row *row)
+{
+	return row->stats.count - row->joined;
+}
 
 struct wr_report {
 	/** Set these before the first recording. */
@@ -28,6 +37,8 @@ struct wr_report {
 	bool by_waker;
 	/** Add the time that is no wait: `running`, by the chains of CPU samples, and `unknown`. */
 	bool wall;
+	/** Work out each row's `joined`, which wr_report_row_waits() needs. */
+	bool counts_waits;
 
 	/** Largest first, after wr_report_sort(). */
 	WR_VEC(struct wr_report_row) rows;
@@ -35,7 +46,7 @@ struct wr_report {
 	uint64_t idle_left_out;
 
 	struct wr_scope *scope;
-	bool hides_idle;
+	struct wr_wait_counter counter;
 	struct wr_pool keys;
 	/** The current recording's sums, by its own numbers: nothing is named until it is read. */
 	struct wr_pool contexts;

@@ -3,12 +3,10 @@
 
 static bool picks_thread(struct wr_scope *scope, const struct wr_span *span)
 {
-	const struct wr_filter *filter = scope->filter;
-
 	if (!wr_scope_shows_state(scope, span->state))
 		return false;
 	if (!wr_is_wait(span->state))
-		return !filter->min_wait && !filter->has_max_wait && !wr_scope_wants(scope);
+		return !wr_filter_picks_waits(scope->filter);
 	return wr_scope_shows_length(scope, wr_span_length(span)) &&
 	       wr_scope_shows_chain(scope, span->chain);
 }
@@ -37,8 +35,8 @@ static void add_span(void *arg, const struct wr_span *span)
 					      .migrations = ledger->migrations };
 	ledger->lifetime += length;
 	ledger->states[span->state] += length;
-	ledger->bounds[span->state] |= wr_bounds_of(
-		span->state == WR_STATE_RUNNING ? wr_scope_running_bound(scope) : span->bound);
+	ledger->bounds[span->state] |=
+		wr_bounds_of(wr_scope_bound(scope, span->state, span->bound));
 	if (wr_is_wait(span->state))
 		ledger->by_bound[span->bound] += length;
 	if (begins_with_switch(span) && shown.start == span->start)

@@ -151,9 +151,8 @@ static void add_step(void *arg, const struct wr_step *step)
 	const struct wr_span_kind *kind = wr_history_kind(&why->history, span->kind);
 	const bool is_running = kind->state == WR_STATE_RUNNING;
 	const struct raw_part raw = {
-		step->thread, span->kind,
-		step->ending, span->chain,
-		step->route,  is_running ? wr_scope_running_bound(walk->scope) : kind->bound
+		step->thread, span->kind,  step->ending,
+		span->chain,  step->route, wr_scope_bound(walk->scope, kind->state, kind->bound)
 	};
 
 	if (!wr_scope_shows_state(walk->scope, kind->state))
@@ -265,10 +264,8 @@ static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr
 
 bool wr_why_picks_timekeeper(const struct wr_scope *scope)
 {
-	const struct wr_thread *command = scope->facts->main_thread;
-
-	return command && scope->facts->system_wide && !wr_filter_picks_threads(scope->filter) &&
-	       wr_equal(wr_timeline_text(scope->timeline, command->comm), "sleep");
+	return scope->facts->main_thread && scope->facts->system_wide &&
+	       !wr_filter_picks_threads(scope->filter) && wr_scope_command_is_sleep(scope);
 }
 
 static void walk_thread(struct wr_why *why, const struct wr_thread *thread)

@@ -27,7 +27,7 @@ static struct wr_error *begin(struct app *app, void *arg)
 {
 	struct comparison *comparison = arg;
 
-	comparison->report = (struct wr_report){ .grouping = WR_BY_NAME };
+	comparison->report = (struct wr_report){ .grouping = WR_BY_NAME, .counts_waits = true };
 	wr_report_attach(&comparison->report, &app->scope);
 	return app_need_waits(app);
 }

@@ -56,7 +56,6 @@ static void put_share(struct writer *writer, const char *key, uint64_t part, uin
 static void put_facts(struct writer *writer, const struct info *info)
 {
 	const struct overview *overview = &writer->app->overview;
-	const struct wr_summary *summary = &writer->app->summary;
 	const struct wr_quality *quality = &info->quality;
 
 	put_text(writer, "file", wr_name_table_add_text(&writer->app->names, overview->name));
@@ -86,9 +85,8 @@ static void put_facts(struct writer *writer, const struct info *info)
 	put_count(writer, "out_of_order_records", info->out_of_order);
 	put_count(writer, "unknown_records", info->unknown_records);
 	put_count(writer, "unknown_features", info->unknown_features);
-	put_count(writer, "waits", wr_summary_waits(summary));
-	put_share(writer, "exact_percent", summary->waits_by_bound[WR_BOUND_EXACT],
-		  wr_summary_waits(summary));
+	put_count(writer, "waits", quality->waits);
+	put_share(writer, "exact_percent", quality->waits_by_bound[WR_BOUND_EXACT], quality->waits);
 	put_count(writer, "chains", quality->with_chain);
 	put_share(writer, "whole_chains_percent", quality->by_end[WR_CHAIN_WHOLE],
 		  quality->with_chain);

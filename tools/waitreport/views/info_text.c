@@ -71,17 +71,15 @@ static void print_records(const struct app *app, const struct info *info)
 static void print_quality(const struct app *app, const struct info *info)
 {
 	const struct text *text = &app->text;
-	const struct wr_summary *summary = &app->summary;
 	const struct wr_quality *quality = &info->quality;
 
 	label(text, "Waits");
-	text_printf(text, "%" PRIu64, wr_summary_waits(summary));
-	if (wr_summary_waits(summary))
+	text_printf(text, "%" PRIu64, quality->waits);
+	if (quality->waits)
 		text_printf(text, ", %.1f%% exact",
-			    percent_of(summary->waits_by_bound[WR_BOUND_EXACT],
-				       wr_summary_waits(summary)));
-	print_if_any(text, summary->waits_by_bound[WR_BOUND_AT_MOST], "upper bounds");
-	print_if_any(text, summary->waits_by_bound[WR_BOUND_AT_LEAST], "lower bounds");
+			    percent_of(quality->waits_by_bound[WR_BOUND_EXACT], quality->waits));
+	print_if_any(text, quality->waits_by_bound[WR_BOUND_AT_MOST], "upper bounds");
+	print_if_any(text, quality->waits_by_bound[WR_BOUND_AT_LEAST], "lower bounds");
 	text_newline(text);
 	label(text, "Chains");
 	text_printf(text, "%" PRIu64, quality->with_chain);
