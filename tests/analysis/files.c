@@ -2,6 +2,7 @@
 /* The files view: descriptor tables, paths and pipes. */
 #include "analysis/files/files.h"
 
+#include "analysis/files/snapshot.h"
 #include "api/recording.h"
 #include "support/file-calls.h"
 
@@ -300,12 +301,14 @@ TEST(seeded_descriptors_are_there_from_the_start)
 
 	wr_scope_init(&scope);
 	wr_files_attach(&files, &scope);
-	wr_files_seed(&files, &(struct wr_descriptor_seed){ APP, 4, WR_FILE_EPOLL,
-							    .members = (int32_t[]){ 5 },
-							    .member_count = 1 });
-	wr_files_seed(&files, &(struct wr_descriptor_seed){ APP, 5, WR_FILE_PIPE, "/fifo" });
+	wr_replay_seed(&files.replay, &(struct wr_descriptor_seed){ APP, 4, WR_FILE_EPOLL,
+								    .members = (int32_t[]){ 5 },
+								    .member_count = 1 });
+	wr_replay_seed(&files.replay,
+		       &(struct wr_descriptor_seed){ APP, 5, WR_FILE_PIPE, "/fifo" });
 	// The command's own exec closes this one.
-	wr_files_seed(&files, &(struct wr_descriptor_seed){ APP, 6, WR_FILE_REGULAR, "/a", true });
+	wr_replay_seed(&files.replay,
+		       &(struct wr_descriptor_seed){ APP, 6, WR_FILE_REGULAR, "/a", true });
 	assert_ok(wr_recording_run(recording));
 	wr_files_collect(&files);
 	ck_assert_uint_eq(files.rows.count, 2);

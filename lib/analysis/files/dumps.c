@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a call's arguments point at. perf copies the top of the stack, and such things are often
- * there. */
-#include "analysis/files/replay.h"
+#include "analysis/files/dumps.h"
 #include "linux/constants.h"
 
 enum {
@@ -29,7 +27,7 @@ static bool read_poll(struct wr_replay *replay, const struct wr_thread *thread,
 		const int32_t fd = (int32_t)wr_load32(entries + i * WR_POLLFD_SIZE, replay->swap);
 
 		if (fd >= 0)
-			wr_member_list_add(list, wr_replay_member(replay, thread, attempt, fd));
+			wr_member_list_add(list, wr_attempt_look_up(replay, thread, attempt, fd));
 	}
 	return entries;
 }
@@ -50,8 +48,8 @@ static bool read_select(struct wr_replay *replay, const struct wr_thread *thread
 	for (size_t i = 0; i < SELECT_SETS; i++)
 		for (size_t fd = 0; sets[i] && fd < count; fd++)
 			if (sets[i][(fd / 8) ^ flip] >> fd % 8 & 1)
-				wr_member_list_add(list, wr_replay_member(replay, thread, attempt,
-									  (int32_t)fd));
+				wr_member_list_add(list, wr_attempt_look_up(replay, thread, attempt,
+									    (int32_t)fd));
 	return true;
 }
 
@@ -91,7 +89,7 @@ void wr_replay_read_dump(struct wr_replay *replay, const struct wr_thread *threa
 		attempt->has_memory = (action == WR_ACTION_POLL ? read_poll : read_select)(
 			replay, thread, attempt, sample, &list);
 		if (attempt->has_memory)
-			wr_replay_take_list(replay, attempt, &list);
+			wr_attempt_set_list(replay, attempt, &list);
 	}
 }
 

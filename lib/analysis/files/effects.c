@@ -1,53 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What each call does to its thread's descriptor table. */
-#include "analysis/files/replay.h"
+#include "analysis/files/effects.h"
+
+#include "analysis/files/dumps.h"
 #include "linux/constants.h"
 #include "linux/sockets.h"
-
-static void pin(struct wr_replay *replay, struct wr_attempt *attempt, struct wr_file *held,
-		int32_t fd)
-{
-	wr_file_release(&replay->files, attempt->file);
-	attempt->file = held;
-	attempt->fd = fd;
-}
-
-struct wr_member wr_replay_member(struct wr_replay *replay, const struct wr_thread *thread,
-				  struct wr_attempt *attempt, int32_t fd)
-{
-	if (fd < 0)
-		return (struct wr_member){ -1, replay->not_open };
-
-	const struct wr_descriptor *descriptor =
-		wr_table_use(&replay->tables, wr_table_of(&replay->tables, thread), fd);
-
-	attempt->doubtful |= descriptor->since < replay->lost_until;
-	return (struct wr_member){ fd, descriptor->file };
-}
-
-void wr_replay_take_list(struct wr_replay *replay, struct wr_attempt *attempt,
-			 const struct wr_member_list *list)
-{
-	if (list->kind == WR_FILE_SET && list->count == 1) {
-		pin(replay, attempt, wr_file_hold(list->members[0].file), list->members[0].fd);
-		return;
-	}
-	wr_file_for_list(&replay->files, list, &attempt->list);
-	pin(replay, attempt, wr_file_hold(attempt->list), -1);
-}
 
 static void use_first(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt)
 {
 	if (!attempt->has_args) {
-		pin(replay, attempt, wr_file_create(&replay->files, WR_FILE_UNKNOWN), -1);
+		wr_attempt_set_file(replay, attempt,
+				    wr_file_create(&replay->files, WR_FILE_UNKNOWN), -1);
 		return;
 	}
 
 	const struct wr_member member =
-		wr_replay_member(replay, thread, attempt, (int32_t)attempt->args[0]);
+		wr_attempt_look_up(replay, thread, attempt, (int32_t)attempt->args[0]);
 
-	pin(replay, attempt, wr_file_hold(member.file), member.fd);
+	wr_attempt_set_file(replay, attempt, wr_file_hold(member.file), member.fd);
 }
 
 static void close_one(struct wr_replay *replay, const struct wr_thread *thread,
@@ -59,7 +29,8 @@ static void close_one(struct wr_replay *replay, const struct wr_thread *thread,
 	if (!attempt->has_args || fd < 0 || wr_table_find(&replay->tables, table, fd))
 		use_first(replay, thread, attempt);
 	else
-		pin(replay, attempt, wr_file_create(&replay->files, WR_FILE_UNKNOWN), fd);
+		wr_attempt_set_file(replay, attempt,
+				    wr_file_create(&replay->files, WR_FILE_UNKNOWN), fd);
 	if (attempt->fd >= 0)
 		wr_table_close(&replay->tables, table, fd);
 	replay->sees_closes = true;
@@ -72,9 +43,9 @@ static void begin_copy(struct wr_replay *replay, const struct wr_thread *thread,
 	struct wr_member_list list = { WR_FILE_SET, .incomplete = !attempt->has_args };
 
 	for (size_t i = 0; attempt->has_args && i < WR_COUNT(places); i++)
-		wr_member_list_add(&list, wr_replay_member(replay, thread, attempt,
-							   (int32_t)attempt->args[places[i]]));
-	wr_replay_take_list(replay, attempt, &list);
+		wr_member_list_add(&list, wr_attempt_look_up(replay, thread, attempt,
+							     (int32_t)attempt->args[places[i]]));
+	wr_attempt_set_list(replay, attempt, &list);
 }
 
 /** Without descriptors, poll and select are ways to sleep. */
@@ -92,7 +63,7 @@ void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 {
 	const struct wr_descriptor_syscall *operation = &attempt->operation;
 
-	pin(replay, attempt, NULL, -1);
+	wr_attempt_set_file(replay, attempt, NULL, -1);
 	switch (operation->action) {
 	case WR_ACTION_NONE:
 	case WR_ACTION_PATH:
@@ -105,7 +76,8 @@ void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 	case WR_ACTION_OPEN:
 	case WR_ACTION_CREATE:
 	case WR_ACTION_SOCKETCALL:
-		pin(replay, attempt, wr_file_create(&replay->files, operation->kind), -1);
+		wr_attempt_set_file(replay, attempt,
+				    wr_file_create(&replay->files, operation->kind), -1);
 		if (operation->action == WR_ACTION_CREATE && operation->kind == WR_FILE_SOCKET &&
 		    attempt->has_args)
 			attempt->file->socket.protocol = wr_socket_protocol(attempt->args);
@@ -119,7 +91,8 @@ void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 	case WR_ACTION_POLL:
 	case WR_ACTION_SELECT:
 		if (!only_sleeps(attempt))
-			pin(replay, attempt, wr_file_hold(replay->unknown_list), -1);
+			wr_attempt_set_file(replay, attempt, wr_file_hold(replay->unknown_list),
+					    -1);
 		break;
 	default:
 		use_first(replay, thread, attempt);
@@ -228,7 +201,7 @@ static void control_epoll(struct wr_replay *replay, const struct wr_thread *thre
 		wr_epoll_remove(&replay->files, attempt->file, fd);
 	else
 		wr_epoll_add(&replay->files, attempt->file,
-			     wr_replay_member(replay, thread, attempt, fd));
+			     wr_attempt_look_up(replay, thread, attempt, fd));
 }
 
 /** The effects that depend on a call's arguments. */

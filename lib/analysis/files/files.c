@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/files.h"
 
+#include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 
 /** All that tells calls on one file apart. It has no padding. */
@@ -160,34 +161,11 @@ void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 	files->replay.files.arg = files;
 	wr_replay_init(&files->replay, scope);
 	if (scope->description->snapshot)
-		wr_files_seed_snapshot(files, scope->description->snapshot);
+		wr_replay_seed_snapshot(&files->replay, scope->description->snapshot);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ files, wants, .span = add_span, .syscall = add_call,
 					       .thread_end = end_life, .event = add_event,
 					       .events = WR_REPLAY_EVENTS });
-}
-
-void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed)
-{
-	if (seed->fd < 0 || seed->kind == WR_FILE_SET || seed->kind > WR_FILE_OTHER)
-		return;
-
-	struct wr_tables *tables = &files->replay.tables;
-	struct wr_table *table = wr_table_of_pid(tables, seed->pid);
-	struct wr_descriptor *descriptor = wr_table_use(tables, table, seed->fd);
-	struct wr_file *file = descriptor->file;
-
-	descriptor->cloexec = seed->cloexec;
-	file->kind = seed->kind;
-	file->inherited = !seed->kind;
-	file->name =
-		seed->target ? wr_name_table_add_text(files->waits.scope->names, seed->target) : 0;
-	for (size_t i = 0; i < seed->member_count; i++)
-		if (seed->members[i] >= 0)
-			wr_epoll_add(tables->files, file,
-				     (struct wr_member){
-					     seed->members[i],
-					     wr_table_use(tables, table, seed->members[i])->file });
 }
 
 static void forget_recording(struct wr_files *files)

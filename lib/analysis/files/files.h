@@ -51,24 +51,6 @@ struct wr_files {
 };
 
 void wr_files_attach(struct wr_files *files, struct wr_scope *scope);
-
-/** What is known of a descriptor from elsewhere than the recording. */
-struct wr_descriptor_seed {
-	int32_t pid, fd;
-	enum wr_file_kind kind;
-	/** Shown as it is; NULL or "" for the kind's own word. */
-	const char *target;
-	bool cloexec;
-	/** For an epoll instance: descriptors of the same process, which may be set later. */
-	const int32_t *members;
-	size_t member_count;
-};
-
-/** Set a descriptor that a process has as the recording begins. Between attaching and reading. */
-void wr_files_seed(struct wr_files *files, const struct wr_descriptor_seed *seed);
-/** The same for all that a sidecar lists. Attaching does this. */
-void wr_files_seed_snapshot(struct wr_files *files, const struct wr_snapshot *sidecar);
-
 void wr_files_collect(struct wr_files *files);
 /** After the last recording. */
 void wr_files_sort(struct wr_files *files);

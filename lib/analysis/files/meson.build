@@ -1,4 +1,5 @@
 lib_sources += files(
+  'attempts.c',
   'dumps.c',
   'effects.c',
   'files.c',

@@ -2,6 +2,8 @@
 /* Follows each thread's calls, and takes in what other events tell of their files. */
 #include "analysis/files/replay.h"
 
+#include "analysis/files/dumps.h"
+#include "analysis/files/effects.h"
 #include "analysis/syscalls/waits.h"
 #include "linux/constants.h"
 
@@ -300,8 +302,8 @@ static void take_path(struct wr_replay *replay, struct wr_attempt *attempt,
 		attempt->file = wr_file_create(&replay->files, WR_FILE_REGULAR);
 		attempt->file->name = whole_path(replay, syscall, operation->has_folder);
 	} else if (!attempt->file && is_about_folder(attempt)) {
-		const struct wr_member member = wr_replay_member(replay, syscall->thread, attempt,
-								 (int32_t)syscall->args[0]);
+		const struct wr_member member = wr_attempt_look_up(replay, syscall->thread, attempt,
+								   (int32_t)syscall->args[0]);
 
 		attempt->file = wr_file_hold(member.file);
 		attempt->fd = member.fd;

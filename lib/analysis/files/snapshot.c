@@ -1,6 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The descriptors that /proc listed as the recording began, from its sidecar. */
-#include "analysis/files/files.h"
+#include "analysis/files/snapshot.h"
+
+void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *seed)
+{
+	if (seed->fd < 0 || seed->kind == WR_FILE_SET || seed->kind > WR_FILE_OTHER)
+		return;
+
+	struct wr_tables *tables = &replay->tables;
+	struct wr_table *table = wr_table_of_pid(tables, seed->pid);
+	struct wr_descriptor *descriptor = wr_table_use(tables, table, seed->fd);
+	struct wr_file *file = descriptor->file;
+
+	descriptor->cloexec = seed->cloexec;
+	file->kind = seed->kind;
+	file->inherited = !seed->kind;
+	file->name = seed->target ? wr_name_table_add_text(replay->scope->names, seed->target) : 0;
+	for (size_t i = 0; i < seed->member_count; i++)
+		if (seed->members[i] >= 0)
+			wr_epoll_add(tables->files, file,
+				     (struct wr_member){
+					     seed->members[i],
+					     wr_table_use(tables, table, seed->members[i])->file });
+}
 
 static enum wr_file_kind kind_of(const struct wr_snapshot_descriptor *listed)
 {
@@ -63,9 +84,8 @@ static void describe_socket(struct wr_replay *replay, struct wr_file *file,
 	}
 }
 
-static void seed_process(struct wr_files *files, const struct wr_snapshot_process *process)
+static void seed_process(struct wr_replay *replay, const struct wr_snapshot_process *process)
 {
-	struct wr_replay *replay = &files->replay;
 	struct wr_map listeners = { 0 };
 
 	wr_vec_each(listed, &process->descriptors)
@@ -76,10 +96,10 @@ static void seed_process(struct wr_files *files, const struct wr_snapshot_proces
 		const enum wr_file_kind kind = kind_of(listed);
 		WR_AUTO_FREE char *target = target_of(listed, kind);
 
-		wr_files_seed(files, &(struct wr_descriptor_seed){
-					     process->pid, listed->fd, kind, target,
-					     listed->closes_on_exec, listed->watched.data,
-					     kind == WR_FILE_EPOLL ? listed->watched.count : 0 });
+		wr_replay_seed(replay, &(struct wr_descriptor_seed){
+					       process->pid, listed->fd, kind, target,
+					       listed->closes_on_exec, listed->watched.data,
+					       kind == WR_FILE_EPOLL ? listed->watched.count : 0 });
 
 		struct wr_file *file =
 			wr_table_use(&replay->tables,
@@ -93,8 +113,8 @@ static void seed_process(struct wr_files *files, const struct wr_snapshot_proces
 	wr_map_free(&listeners);
 }
 
-void wr_files_seed_snapshot(struct wr_files *files, const struct wr_snapshot *sidecar)
+void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot *sidecar)
 {
 	wr_vec_each(process, &sidecar->processes)
-		seed_process(files, process);
+		seed_process(replay, process);
 }
