@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A call's arguments in words. The constants are the recorded machine's, so no header has them. */
+/*
+ * A syscall's arguments in words. The constants are the recorded machine's, so no header has them.
+ */
 #include "linux/constants.h"
 #include "linux/futex.h"
 #include "linux/signatures.h"
@@ -182,7 +184,7 @@ static void put_argument(wr_line *line, const struct wr_arguments *arguments, ch
 		put_number(line, "0x", type == 'x' ? (uint32_t)value : value, 16);
 }
 
-/** Some calls ignore their last arguments, whose registers then hold anything. */
+/** Some syscalls ignore their last arguments, whose registers then hold anything. */
 static size_t count_used(const struct wr_arguments *arguments)
 {
 	const char *signature = arguments->signature;

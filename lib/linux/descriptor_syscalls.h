@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What each syscall does with descriptors. */
+/*
+ * What each syscall does with descriptors: which it uses, makes, copies or closes. That is all it
+ * takes to replay a process's descriptor table from its syscalls.
+ */
 #pragma once
 
 #include "linux/file_kinds.h"
@@ -27,7 +30,7 @@ enum wr_descriptor_action {
 	WR_ACTION_CONNECT,
 	WR_ACTION_SHUTDOWN,
 	WR_ACTION_ACCEPT,
-	/** Several socket calls in one, with their arguments in memory. */
+	/** Several socket syscalls in one, with their arguments in memory. */
 	WR_ACTION_SOCKETCALL,
 	WR_ACTION_EPOLL_CTL,
 	WR_ACTION_EPOLL_WAIT,
@@ -53,11 +56,14 @@ enum {
 	WR_CLOEXEC_ALWAYS = -2,
 };
 
+/** What one syscall does. An argument is given by its place, from 0. */
 struct wr_descriptor_syscall {
 	enum wr_descriptor_action action;
 	/** What it makes; or what its descriptor must be, if it succeeds. */
 	enum wr_file_kind kind;
-	/** For one that makes descriptors: which argument may have O_CLOEXEC, or else `own_flag`.
+	/**
+	 * For a syscall that makes descriptors: which argument may ask for close-on-exec. It does
+	 * so with O_CLOEXEC, unless `own_flag` has another bit.
 	 */
 	int cloexec;
 	uint32_t own_flag;
@@ -69,7 +75,7 @@ struct wr_descriptor_syscall {
 	bool hides_descriptors;
 	/** Its path is relative to the descriptor in its first argument. */
 	bool has_folder;
-	/** Which argument may have AT_EMPTY_PATH, to make it a call on that descriptor; or 0. */
+	/** Which argument may have AT_EMPTY_PATH, to make it a syscall on that descriptor; or 0. */
 	size_t path_flags;
 };
 

@@ -35,7 +35,7 @@ static const char *entry_name(const char *function)
 
 static uint32_t syscall_name(struct wr_pool *names, const char *entry)
 {
-	// These functions are named for the version of the call that they implement.
+	// These functions are named for the version of the syscall that they implement.
 	if (wr_name_in(entry, "newstat newlstat newfstat newuname"))
 		entry += strlen("new");
 	return wr_intern(names, entry, strcspn(entry, "."));

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the names in a kernel call chain tell about a wait or a wake-up. */
+/*
+ * Kernel clues: what the function names in a kernel call chain tell about a wait or a wake-up. They
+ * stand in for events that were not recorded, such as the syscall or sched_stat_iowait.
+ */
 #pragma once
 
 #include "base/intern.h"
@@ -19,10 +22,11 @@ struct wr_kernel_clues {
 	bool waits_for_io, waits_for_timer, waits_for_child;
 	/** Of a wake-up: a timer has fired. */
 	bool timer_fired;
-	/** Of a wake-up: another CPU asked for it, so this chain is not the cause. */
+	/** Of a wake-up: another CPU asked for it, so this chain is not the waker's. */
 	bool relayed;
 	/** Of a wake-up in a softirq: the task is delivering its own packet to this machine. */
 	bool loopback;
+	/** The chain has been looked at; for callers that cache the clues. */
 	bool known;
 };
 

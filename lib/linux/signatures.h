@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * What a syscall's arguments are, and how to put them into words. A recording holds six registers
- * for every call, so without this even their number is unknown.
+ * for every syscall, so without this even their number is unknown.
  *
  * A signature has a letter for each argument:
  *
@@ -22,6 +22,7 @@ const char *wr_signature_of(const char *syscall_name);
 /** Whether what it returns is an address. */
 bool wr_returns_address(const char *syscall_name);
 
+/** The arguments of one syscall. `narrow` is set if a long has 32 bits. */
 struct wr_arguments {
 	const char *signature;
 	uint64_t values[WR_SYSCALL_ARGS];

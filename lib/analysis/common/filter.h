@@ -12,9 +12,9 @@ struct wr_moment {
 
 typedef WR_VEC(const char *) wr_strings;
 
-/** An empty list lets everything through. All zeroes is no filter. */
+/** The filter options. An empty list lets everything through, so all zeroes is no filter. */
 struct wr_filter {
-	/** Lift the defaults: the command alone, and no idle kernel threads. */
+	/** Lift the defaults, which are to show only the recorded command, and no idle spans. */
 	bool all;
 	WR_VEC(int32_t) pids, tids;
 	wr_strings comms;

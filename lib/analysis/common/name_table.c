@@ -125,7 +125,7 @@ size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_c
 	const struct wr_named_chain list = wr_name_table_chain(names, named_chain);
 	size_t depth = wr_name_table_caller_depth(names, named_chain), count = 0;
 
-	// With no named user frame, the kernel's say the most, but for the scheduler's own.
+	// Without a named user frame, use the kernel's, from the scheduler's caller outwards.
 	if (!depth)
 		for (depth = list.count;
 		     depth > 1 && wr_is_scheduler_function(function_at(names, list, depth));
@@ -149,5 +149,5 @@ void wr_name_table_free(struct wr_name_table *names)
 {
 	wr_pool_free(&names->texts);
 	wr_pool_free(&names->frames);
-	wr_pool_free(&names->stacks);
+	wr_pool_free(&names->chains);
 }

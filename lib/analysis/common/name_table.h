@@ -13,20 +13,21 @@
 #include "base/map.h"
 #include "stacks/stacks.h"
 
-/** The names are numbers of texts. */
+/** A frame without its address. Its names are texts, which is to say numbers in the name table. */
 struct wr_named_frame {
 	uint32_t function;
 	/** What to show: the function, with its file and line if those were asked for. */
 	uint32_t label;
 	uint32_t binary, build_id, source, line;
 	bool kernel, inlined;
-	/** It is no function, but says something, such as who the waker is. */
+	/** It is no function but a remark in its place, such as "[woken by timer]". */
 	bool remark;
+	/** A symbol was found for it. */
 	bool named;
 };
 
 struct wr_name_table {
-	struct wr_pool texts, frames, stacks;
+	struct wr_pool texts, frames, chains;
 	/** Source lines were found for another purpose, and are to stay out of labels. */
 	bool plain_labels;
 };
@@ -37,13 +38,15 @@ struct wr_named_chain {
 	size_t count;
 };
 
-/** Gives a named chain. `known_frames` remembers the frames of one recording's frames. */
+/**
+ * Add a chain of one recording, and return the named chain. `known_frames` is a cache that the
+ * caller keeps for that recording, so that each frame is named once.
+ */
 uint32_t wr_name_table_add_frames(struct wr_name_table *names, struct wr_frames frames,
 				  struct wr_map *known_frames);
-/** Gives a frame. */
+/** Add a remark, and return its frame. */
 uint32_t wr_name_table_add_remark(struct wr_name_table *names, const char *text);
-/** Gives a named chain that stands in for a missing chain. It names the syscall, unless that is 0.
- */
+/** A named chain that stands in for a missing one. It names the syscall, unless that is 0. */
 uint32_t wr_name_table_no_chain(struct wr_name_table *names, uint32_t syscall_name);
 void wr_name_table_free(struct wr_name_table *names);
 
@@ -55,7 +58,7 @@ static inline uint32_t wr_name_table_add_text(struct wr_name_table *names, const
 static inline uint32_t wr_name_table_add_chain(struct wr_name_table *names,
 					       struct wr_named_chain named_chain)
 {
-	return wr_intern(&names->stacks, named_chain.frames,
+	return wr_intern(&names->chains, named_chain.frames,
 			 named_chain.count * sizeof(*named_chain.frames));
 }
 
@@ -73,8 +76,8 @@ static inline const struct wr_named_frame *wr_name_table_frame(const struct wr_n
 static inline struct wr_named_chain wr_name_table_chain(const struct wr_name_table *names,
 							uint32_t named_chain)
 {
-	return (struct wr_named_chain){ wr_pool_bytes(&names->stacks, named_chain),
-					wr_pool_size(&names->stacks, named_chain) /
+	return (struct wr_named_chain){ wr_pool_bytes(&names->chains, named_chain),
+					wr_pool_size(&names->chains, named_chain) /
 						sizeof(uint32_t) };
 }
 
@@ -88,10 +91,11 @@ bool wr_name_table_is_runtime(const struct wr_name_table *names,
  */
 const struct wr_named_frame *wr_name_table_caller(const struct wr_name_table *names,
 						  uint32_t named_chain);
-/** How many frames lead up to and include that one; 0 if there is none. */
+/** How many frames lead up to and include that caller; 0 if there is none. */
 size_t wr_name_table_caller_depth(const struct wr_name_table *names, uint32_t named_chain);
-/** A named chain in brief: up to `most` frames from that one outwards, as far as main(). Gives how
- * many.
+/**
+ * A named chain in brief: up to `most` frames from that caller outwards, as far as main(). Returns
+ * how many it has put in `ret`.
  */
 size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_chain,
 			     const struct wr_named_frame **ret, size_t most);

@@ -16,17 +16,20 @@ struct wr_profile {
 	WR_VEC(struct wr_profile_place) sums;
 };
 
+/** The part of an owner's running time that falls to one name and chain. */
 struct wr_share {
 	uint32_t owner, comm, chain;
 	uint64_t samples, time;
 };
 
+/** Add running time, as the switches measured it. */
 void wr_profile_run(struct wr_profile *profile, uint32_t owner, uint64_t time);
+/** Add a CPU sample. */
 void wr_profile_tick(struct wr_profile *profile, uint32_t owner, uint32_t comm, uint32_t chain,
 		     uint64_t weight);
-/** If not, wr_profile_spread() says nothing of the owner's time. */
+/** Whether an owner has samples. If not, wr_profile_spread() leaves its time out. */
 bool wr_profile_has_ticks(const struct wr_profile *profile, uint32_t owner);
-/** Call it once, after the last run and tick. */
+/** Give each share to `take`. Call it once, after the last run and tick. */
 void wr_profile_spread(struct wr_profile *profile,
 		       void (*take)(void *arg, const struct wr_share *share), void *arg);
 void wr_profile_free(struct wr_profile *profile);

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * One recording as the analyses see it: through the user's filter, and in the name table's names.
+ * A scope is one recording as the analyses see it: through the user's filter, and with its names
+ * and chains translated into those of the name table.
  *
- * Every analysis has the same life. All zeroes is an empty one. For each recording, _attach() adds
- * its sink to the timeline before the reading, and _collect() takes what it needs from the
- * recording afterwards. Its results, which then refer only to the name table, sum all recordings.
+ * Every analysis is used in the same way. All zeroes is an empty one. For each recording, its
+ * _attach() function adds a sink to the timeline before the reading, and its _collect() function
+ * takes what it needs from the recording afterwards. Its results refer only to the name table, so
+ * they outlive the recording, and sum all recordings.
  */
 #pragma once
 
@@ -24,8 +26,9 @@ struct wr_scope {
 
 	/** Set by wr_scope_init(). */
 	bool may_narrow, filters_spans;
-	/** The name table's numbers for the recording's, and whether chains pass; 0 if not asked
-	 * yet.
+	/**
+	 * Caches, by the recording's numbers, in which 0 means not looked up yet: the name table's
+	 * numbers, and whether a chain passes the filter (1) or not (-1).
 	 */
 	WR_VEC(uint32_t) texts, named_chains;
 	WR_VEC(int8_t) chain_verdicts;
@@ -54,7 +57,7 @@ struct wr_who {
 	int32_t pid, tid;
 };
 
-/** `comm` is the timeline's name for it at the time. */
+/** Name a thread. `comm` is the timeline's name for it at the time, or 0 for its last name. */
 struct wr_who wr_scope_who(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm);
 
 /** What threads are summed by. */
@@ -64,7 +67,7 @@ enum wr_grouping {
 	WR_BY_NAME,
 };
 
-/** The same for the group that the thread is in. A process goes by its main thread's name. */
+/** Name the group that a thread is summed in. A process goes by its main thread's name. */
 struct wr_who wr_scope_group(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm,
 			     enum wr_grouping grouping);
 
@@ -99,7 +102,7 @@ bool wr_scope_shows_thread(const struct wr_scope *scope, const struct wr_thread 
 			   uint32_t comm);
 /** Whether a chain passes --focus and --ignore. */
 bool wr_scope_shows_chain(struct wr_scope *scope, uint32_t chain);
-/** Whether a wait's or a call's whole length passes --min-wait and --max-wait. */
+/** Whether a wait's or a syscall's whole length passes --min-wait and --max-wait. */
 bool wr_scope_shows_length(const struct wr_scope *scope, uint64_t length);
 
 struct wr_interval {
@@ -140,6 +143,7 @@ static inline enum wr_bound wr_scope_bound(const struct wr_scope *scope, enum wr
 	return scope->facts->has_switch_ins ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST;
 }
 
+/** The slow path of wr_scope_shows_span(). */
 bool wr_scope_filter_span(struct wr_scope *scope, const struct wr_span *span,
 			  struct wr_interval *ret);
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Count, sum, extremes and percentiles of durations, in bounded memory. All zeroes is empty. */
+/*
+ * The count, sum, extremes and percentiles of durations, in bounded memory. The first 64 values are
+ * kept as they are; after that, values are counted in buckets of logarithmic width. All zeroes is
+ * an empty set.
+ */
 #pragma once
 
 #include "base/alloc.h"
@@ -12,7 +16,7 @@ static inline wr_bounds wr_bounds_of(enum wr_bound bound)
 	return (wr_bounds)(1U << bound);
 }
 
-/** The word of the one bound that is in it besides "exact"; "mixed" if both are. */
+/** The word for a sum: "exact", "at-most", "at-least", or "mixed" if it has both kinds of bound. */
 const char *wr_bounds_name(wr_bounds bounds);
 
 struct wr_stats {
@@ -30,12 +34,12 @@ static inline void wr_stats_tally(struct wr_stats *stats, uint64_t value)
 	stats->total += value;
 }
 
-/** Add a value to the percentiles too. One wr_stats takes either these or tallies. */
+/** Add a value, to the percentiles too. Do not mix this with wr_stats_tally() on one set. */
 void wr_stats_add(struct wr_stats *stats, uint64_t value);
-/** Ask for the memory that wr_stats_add() will change. */
+/** Start loading into the cache the memory that wr_stats_add() will change. */
 void wr_stats_prefetch(const struct wr_stats *stats, uint64_t value);
 void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from);
-/** The same, and free `from`. */
+/** Merge, and free `from`. */
 void wr_stats_take(struct wr_stats *into, struct wr_stats *from);
 /** The smallest value that `percent` of all do not exceed: exact up to 64 values, else to 1.6%. */
 uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent);

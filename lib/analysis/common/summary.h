@@ -1,22 +1,26 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where the time of the shown threads went, and how sure that is: what heads every view. */
+/*
+ * The figures that head every view: where the time of the shown threads went by state, and how much
+ * of it is known exactly.
+ */
 #pragma once
 
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
 
 struct wr_summary {
-	/** Of the spans that pass the filter. */
+	/** The spans that pass the filter, by state. */
 	struct wr_state_sum {
 		uint64_t total, count;
 		wr_bounds bounds;
 	} states[WR_STATE_COUNT];
 	/** The waits among them, by wr_bound. As in `report`, a run-queue span counts by itself. */
 	uint64_t waits_by_bound[3], time_by_bound[3];
-	/** Upper bounds for want of any record of the wait's end. */
+	/** How many waits are upper bounds because nothing recorded their end. */
 	uint64_t unended;
-	/** Sleeps that include their time in the run queue. */
+	/** How many sleeps include their time in the run queue, because no wake-up was recorded. */
 	uint64_t with_queue_time;
+	/** How many spans are sums of waits at unknown times (--off-cpu). */
 	uint64_t summed;
 	uint64_t threads;
 	/** Waits of any thread in the latest recording, whatever the filter. */

@@ -25,6 +25,7 @@ struct wr_sums {
 	uint64_t keys[WR_SUMS_BATCH], values[WR_SUMS_BATCH];
 };
 
+/** Add the values that are still in the batch. */
 void wr_sums_settle(struct wr_sums *sums);
 void wr_sums_free(struct wr_sums *sums);
 

@@ -15,7 +15,7 @@ struct move {
 struct wr_victim {
 	/** From sched_migrate_task, which tells when a thread changed run queues. */
 	WR_VEC(struct move) moves;
-	/** Its absence from the CPU so far. */
+	/** How long it has been off the CPU since it last ran, and whether that is only a bound. */
 	uint64_t away;
 	bool is_away, is_bound;
 };
@@ -105,6 +105,7 @@ static void add_move(void *arg, const struct wr_event *event, const struct wr_th
 							   event->migrate.to_cpu });
 }
 
+/** Charge whoever had a CPU between two times for keeping the span's thread waiting. */
 static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_victim_state state,
 		   int32_t cpu, uint64_t start, uint64_t end)
 {
@@ -134,7 +135,10 @@ static void charge_queues(struct wr_cpu_use *use, const struct wr_victim *victim
 	charge(use, span, state, cpu, shown.start, shown.end);
 }
 
-/** Others may have had the CPU after the first, so its time is an upper bound. */
+/**
+ * A per-task recording shows only the first task to get the CPU. Others may have had it afterwards,
+ * so the time is an upper bound.
+ */
 static void charge_successor(struct wr_cpu_use *use, const struct wr_span *span, uint64_t time)
 {
 	use->first_only = true;
@@ -161,6 +165,7 @@ static void count_time(struct wr_histogram *histogram, uint64_t time, bool is_bo
 	bucket->total += time;
 }
 
+/** An absence is a wait with the spans that follow it: from a switch-out to the next switch-in. */
 static void end_absence(struct wr_cpu_use *use, struct wr_victim *victim)
 {
 	if (victim->is_away)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Who and what kept the chosen threads from their CPUs: other tasks, interrupts and migrations. */
+/*
+ * Who and what kept the chosen threads from their CPUs. Those threads are the victims. A thief is a
+ * task that had a victim's CPU while the victim was runnable, or an interrupt that hit it while it
+ * ran. The analysis also counts migrations, and keeps histograms of times on and off the CPU.
+ */
 #pragma once
 
 #include "analysis/common/scope.h"
@@ -14,7 +18,7 @@ enum wr_thief_kind {
 };
 
 struct wr_thief {
-	/** It has no padding. */
+	/** What tells rows apart. It is compared as bytes, so it has no padding. */
 	struct wr_thief_key {
 		/** A wr_thief_kind and a wr_victim_state. */
 		uint16_t kind, victim_state;
@@ -59,7 +63,7 @@ struct wr_cpu_use {
 
 	/** After wr_cpu_use_sort(): by victim state, and then the largest first. */
 	WR_VEC(struct wr_thief) thieves;
-	/** Likewise the most frequent first. */
+	/** After wr_cpu_use_sort(), the most frequent comes first. */
 	WR_VEC(struct wr_migration_count) migrations;
 	struct wr_histogram histograms[WR_HISTOGRAM_COUNT];
 	/** The time for which the threads were runnable while their CPU was idle. */

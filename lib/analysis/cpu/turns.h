@@ -17,7 +17,7 @@ enum wr_victim_state {
 	WR_VICTIM_ASLEEP,
 	/** Preempted, and since moved to the run queue of this other CPU. */
 	WR_VICTIM_MOVED,
-	/** For interrupts, and no turn. */
+	/** It was hit by an interrupt. No turn is counted in this state. */
 	WR_VICTIM_RUNNING,
 };
 
@@ -38,13 +38,14 @@ struct wr_turns {
 	int64_t victims[WR_VICTIM_RUNNING];
 };
 
-/** `victims` threads each waited for `time` of a turn. */
+/** Who gets the results: `victims` threads each waited through `time` of the turn. */
 struct wr_turn_taker {
 	void (*take)(void *arg, const struct wr_turn *turn, enum wr_victim_state state,
 		     uint64_t victims, uint64_t time);
 	void *arg;
 };
 
+/** From `time` on, the CPU runs `thread`. */
 void wr_turns_add(struct wr_turns *turns, uint64_t time, const struct wr_thread *thread);
 /** `victim` was away from this CPU between two times. The turns at either end are given at once. */
 void wr_turns_charge(struct wr_turns *turns, const struct wr_thread *victim,

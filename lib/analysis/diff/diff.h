@@ -17,8 +17,10 @@ enum wr_side {
 };
 
 struct wr_diff_row {
-	/** A named chain of bare names. Waits without a chain have a remark that gives their
-	 * syscall. */
+	/**
+	 * The chain, in function names without compiler suffixes. Waits without a chain have a
+	 * remark that gives their syscall.
+	 */
 	uint32_t named_chain;
 	struct wr_diff_sum {
 		uint64_t total, count;
@@ -26,8 +28,9 @@ struct wr_diff_row {
 	} sides[WR_SIDES];
 	/** Set by wr_diff_finish(). */
 	bool regression;
-	/** Of the largest report row in it: two texts, its state, and its named chain with the
-	 * binaries.
+	/**
+	 * From the largest report row in it: the thread's name, the syscall, the state, and as
+	 * `example` the named chain, whose frames still have their binaries.
 	 */
 	uint32_t comm, syscall_name;
 	enum wr_state state;

@@ -10,7 +10,7 @@
 #include "analysis/files/tables.h"
 #include "linux/syscall_names.h"
 
-/** A thread's latest call. It is kept until the next, as some of its effects come after it. */
+/** A thread's latest syscall. It is kept until the next, as some effects follow the return. */
 struct wr_attempt {
 	struct wr_descriptor_syscall operation;
 	uint64_t start;
@@ -18,16 +18,22 @@ struct wr_attempt {
 	int64_t number;
 	uint64_t args[WR_SYSCALL_ARGS];
 	bool has_args, narrow;
-	/** Its return is still to come; what it points at has been found in a stack dump. */
+	/**
+	 * `inside`: it has not returned yet. `has_memory`: what its arguments point at has been
+	 * found in a stack dump.
+	 */
 	bool inside, has_memory;
 	/** No event told of its entry, so its effects come when the timeline gives it out. */
 	bool unannounced;
 	/** What it is about, with a reference; or NULL. `fd` is -1 unless that has one number. */
 	struct wr_file *file;
 	int32_t fd;
-	/** Records were lost since its descriptor was set. */
+	/**
+	 * There has been a hole since its descriptor was set, so that may stand for another file.
+	 */
 	bool doubtful;
-	/** The thread's latest list of descriptors, with a reference: the next is often the same.
+	/**
+	 * The thread's latest list of descriptors, with a reference: the next is often the same.
 	 */
 	struct wr_file *list;
 };
@@ -41,15 +47,18 @@ struct wr_replay {
 	uint32_t cloexec_flag;
 	/** The recorded machine has the other byte order. */
 	bool swap;
-	/** When records were last missing. */
+	/** The end of the latest hole; 0 if there has been none. */
 	uint64_t lost_until;
-	/** Every syscall is recorded; or close() at least. */
+	/** Whether every syscall is recorded, and whether at least close() is. */
 	bool sees_all, sees_closes;
-	/** What stands for numbers that turned out not to be open. */
+	/** Stands in for descriptors that turned out not to be open. */
 	struct wr_file *not_open;
-	/** And for those of a poll or a select that are not in the recording. */
+	/** Stands in for the descriptors of a poll or a select whose list was not recorded. */
 	struct wr_file *unknown_list;
-	/** By thread, by the timeline's name for a syscall, and by kernel chain. */
+	/**
+	 * The attempts by thread id, and two caches: by the timeline's name for a syscall, and by
+	 * kernel chain.
+	 */
 	WR_VEC(struct wr_attempt) attempts;
 	WR_VEC(struct wr_known_operation) operations;
 	WR_VEC(struct wr_known_clue) clues;

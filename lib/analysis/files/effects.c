@@ -109,7 +109,10 @@ static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt
 	       (operation->own_flag ? operation->own_flag : replay->cloexec_flag);
 }
 
-/** `made` has all but the number and the file. */
+/**
+ * pipe() and socketpair() put their descriptors in memory. Without a stack dump, guess that they
+ * are the lowest free numbers. `made` lacks only the number and the file.
+ */
 static void make_pair(struct wr_replay *replay, struct wr_table *table,
 		      const struct wr_attempt *attempt, struct wr_descriptor made,
 		      const struct wr_event *event)
@@ -123,14 +126,15 @@ static void make_pair(struct wr_replay *replay, struct wr_table *table,
 		       (fds[1] = wr_table_guess_free(table, fds[0] + 1)) < 0))
 		return;
 	for (size_t i = 0; i < 2; i++) {
-		// If a number that was surely free is used from here on, only this call can have
+		// If a number that was surely free is used from here on, only this syscall can have
 		// opened it.
-		const bool follows = replay->sees_all && !replay->lost_until &&
-				     (!i || !ends[0]->guessed) && wr_table_is_free(table, fds[i]);
+		const bool is_certain = replay->sees_all && !replay->lost_until &&
+					(!i || !ends[0]->guessed) &&
+					wr_table_is_free(table, fds[i]);
 
 		made.fd = fds[i];
 		made.file = ends[i] = wr_file_create(&replay->files, kind);
-		ends[i]->guessed = !known && !follows;
+		ends[i]->guessed = !known && !is_certain;
 		if (kind == WR_FILE_PIPE)
 			ends[i]->direction = i ? WR_OUTWARD : WR_INWARD;
 		else if (attempt->has_args)
@@ -204,7 +208,7 @@ static void control_epoll(struct wr_replay *replay, const struct wr_thread *thre
 			     wr_attempt_look_up(replay, thread, attempt, fd));
 }
 
-/** The effects that depend on a call's arguments. */
+/** The effects that depend on a syscall's arguments. */
 static void apply_arguments(struct wr_replay *replay, const struct wr_thread *thread,
 			    struct wr_attempt *attempt, struct wr_descriptor made)
 {

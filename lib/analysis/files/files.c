@@ -4,7 +4,7 @@
 #include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 
-/** All that tells calls on one file apart. It has no padding. */
+/** All that tells syscalls on one file apart. It has no padding. */
 struct context {
 	uint32_t group;
 	int32_t fd;
@@ -12,6 +12,7 @@ struct context {
 	struct wr_named_waker waker;
 };
 
+/** The sums of one open file in one context. A file's uses are a list, linked by `next`. */
 struct wr_file_use {
 	uint32_t context, next;
 	struct wr_syscall_sums sums;
@@ -60,6 +61,7 @@ static void add_use(struct wr_files *files, const struct wr_file *file,
 		credit_waker(files, place, context->waker, use->sums.waited);
 }
 
+/** A file is gone: name it, and move its sums into the rows. */
 static void retire(void *arg, struct wr_file *file)
 {
 	struct wr_files *files = arg;
@@ -102,7 +104,7 @@ static struct wr_file_use *use_of(struct wr_files *files, struct wr_file *file, 
 	return use;
 }
 
-static void add_call(void *arg, const struct wr_syscall *syscall)
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_files *files = arg;
 	struct wr_scope *scope = files->waits.scope;
@@ -146,7 +148,7 @@ static void add_event(void *arg, const struct wr_event *event, const struct wr_t
 	wr_replay_event(&((struct wr_files *)arg)->replay, event, thread);
 }
 
-static void end_life(void *arg, const struct wr_thread *thread)
+static void end_thread(void *arg, const struct wr_thread *thread)
 {
 	wr_replay_thread_end(&((struct wr_files *)arg)->replay, thread);
 }
@@ -163,9 +165,9 @@ void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 	if (scope->description->snapshot)
 		wr_replay_seed_snapshot(&files->replay, scope->description->snapshot);
 	wr_timeline_add_sink(scope->timeline,
-			     (struct wr_sink){ files, wants, .span = add_span, .syscall = add_call,
-					       .thread_end = end_life, .event = add_event,
-					       .events = WR_REPLAY_EVENTS });
+			     (struct wr_sink){ files, wants, .span = add_span,
+					       .syscall = add_syscall, .thread_end = end_thread,
+					       .event = add_event, .events = WR_REPLAY_EVENTS });
 }
 
 static void forget_recording(struct wr_files *files)

@@ -1,32 +1,36 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Time in syscalls by what they were about: descriptor, target and syscall. */
+/*
+ * Time in syscalls by what they were about: descriptor, target and syscall. The replay says which
+ * open file a syscall used. The sums stay with that file until it is closed, when the most is known
+ * about it, and only then get their row.
+ */
 #pragma once
 
 #include "analysis/files/replay.h"
 #include "analysis/syscalls/waits.h"
 
 struct wr_file_row {
-	/** It has no padding. */
+	/** What tells rows apart. It is compared as bytes, so it has no padding. */
 	struct wr_file_key {
-		/** A group of the call waits. */
+		/** The threads: a number in `waits.groups`. */
 		uint32_t group;
-		/** -1 unless the calls were about one descriptor. */
+		/** -1 unless the syscalls were about one descriptor. */
 		int32_t fd;
-		/** Texts. */
+		/** Texts of the name table. */
 		uint32_t syscall_name, target;
 		/** A wr_file_kind. */
 		uint32_t kind;
 	} key;
-	/** A text that it shares with rows for the like of its target. */
+	/** A text that similar targets share, such as all the clients of one listening socket. */
 	uint32_t family;
 	bool guessed, has_bytes;
 	/** Without percentiles. */
 	struct wr_syscall_sums sums;
 	uint64_t bytes;
-	/** Of the longest call that had one. */
+	/** The chain of the longest syscall that had one, and the length of that syscall. */
 	uint32_t named_chain;
 	uint64_t named_chain_length;
-	/** What ended the most waiting time, without its named chain; and how much. */
+	/** The waker that ended the most waiting time, without its chain; and that time. */
 	struct wr_named_waker waker;
 	uint64_t waker_time;
 };
@@ -36,7 +40,9 @@ struct wr_files {
 	struct wr_syscall_waits waits;
 	/** Largest first, after wr_files_sort(). */
 	WR_VEC(struct wr_file_row) rows;
-	/** In the latest recording: a file that it opened has no path; a TCP socket has no address.
+	/**
+	 * Whether the latest recording opened a file without showing its path, and whether it has a
+	 * TCP socket without addresses.
 	 */
 	bool lacks_paths, lacks_addresses;
 

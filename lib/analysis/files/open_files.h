@@ -4,7 +4,8 @@
  * dup() and fork() make of it.
  *
  * What a file is may come out only after it has been used: by a later wait's chain, or as it is
- * closed. So a file carries the sums of its calls, and is named when nothing refers to it any more.
+ * closed. So a file carries the sums of its syscalls, and is named when nothing refers to it any
+ * more.
  */
 #pragma once
 
@@ -17,6 +18,7 @@ enum {
 	WR_MOST_MEMBERS = 16
 };
 
+/** A descriptor in an epoll instance, a poll or a select. */
 struct wr_member {
 	int32_t fd;
 	struct wr_file *file;
@@ -31,17 +33,20 @@ struct wr_arrival {
 struct wr_file {
 	/** From 1 up; a later file may have it again. */
 	uint32_t id;
-	/** All that refer to it, and the descriptors among those. */
+	/** How many references it has, and how many of those are descriptors. */
 	uint32_t references, descriptors;
 	enum wr_file_kind kind;
 	/** A text: its path, or any other description that is to be shown as it is. */
 	uint32_t name;
-	/** Its descriptor's number is a guess; or for an accepted socket, its addresses are. */
+	/**
+	 * `guessed`: its descriptor's number is a guess. `guessed_peer`: it is an accepted socket
+	 * whose addresses are a guess.
+	 */
 	bool guessed, guessed_peer;
 	/** It was open before the recording, and no more than its number was known. */
 	bool inherited;
-	/** When /proc described it, if that is how it is known. */
-	uint64_t listed_at;
+	/** When the snapshot described it; 0 if it is known from the recording. */
+	uint64_t snapshot_time;
 	/** For the ends of a pipe or a socket pair. `twin` holds no reference. */
 	enum wr_direction direction;
 	struct wr_file *twin;
@@ -54,30 +59,37 @@ struct wr_file {
 		/** The kernel's address for it. */
 		uint64_t identity;
 	} socket;
-	/** A queue, of which `accepted` have been taken. */
+	/**
+	 * For a listening socket: its connections, of which the first `accepted` have been taken.
+	 */
 	WR_VEC(struct wr_arrival) arrivals;
 	size_t accepted;
 
-	/** Of an epoll instance or a set. For the former, `places` finds them by descriptor. */
+	/**
+	 * The members of an epoll instance or a set. For epoll, `places` finds them by descriptor.
+	 */
 	WR_VEC(struct wr_member) members;
 	struct wr_map places;
 	/** A bit for each kind that has been among them. */
 	uint32_t member_kinds;
-	/** It has more members than it lists; it may have some that the recording does not show. */
+	/**
+	 * `crowded`: it has too many members to list. `incomplete`: it may have members, or as a
+	 * listener connections, that the recording does not show.
+	 */
 	bool crowded, incomplete;
-	/** It is no file, but stands for the members that some calls were about. */
+	/** It is no file, but stands for the members that some syscalls were about. */
 	bool is_list;
 
-	/** The first of its sums, for their owner to number. */
+	/** The head of its list of sums, which files.c keeps; 0 if it has none. */
 	uint32_t first_use;
 };
 
 struct wr_open_files {
-	/** Called for a file that has sums, as it goes. */
+	/** Called just before a file that has sums is dropped. */
 	void (*retire)(void *arg, struct wr_file *file);
 	void *arg;
 
-	/** By id, less one. */
+	/** A file with the id n is at n - 1. */
 	WR_VEC(struct wr_file *) all;
 	WR_VEC(struct wr_file *) spare, dying;
 };
@@ -96,7 +108,7 @@ static inline struct wr_file *wr_file_hold(struct wr_file *file)
 	return file;
 }
 
-/** Take in what a call in some direction has shown. False if this cannot be the same file. */
+/** Take in what a syscall in some direction has shown. False if this cannot be the same file. */
 bool wr_file_learn(struct wr_file *file, struct wr_file_clue clue, enum wr_direction direction);
 /** Its descriptor was guessed wrong, so nothing is known of it or its twin. */
 void wr_file_refute(struct wr_file *file);
@@ -104,7 +116,7 @@ void wr_file_refute(struct wr_file *file);
 void wr_epoll_add(struct wr_open_files *files, struct wr_file *epoll, struct wr_member member);
 void wr_epoll_remove(struct wr_open_files *files, struct wr_file *epoll, int32_t fd);
 
-/** The descriptors that one call is about. It holds no references. */
+/** The descriptors that one syscall is about. It holds no references. */
 struct wr_member_list {
 	enum wr_file_kind kind;
 	struct wr_member members[WR_MOST_MEMBERS];

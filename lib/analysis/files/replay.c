@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Follows each thread's calls, and takes in what other events tell of their files. */
+/* Follows each thread's syscalls, and takes in what other events tell of their files. */
 #include "analysis/files/replay.h"
 
 #include "analysis/files/dumps.h"
@@ -82,25 +82,25 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 	wr_replay_entry(replay, syscall->thread, attempt);
 }
 
-/** A call that was under way as the recording began has its stack in the sidecar. */
+/** For a syscall that was under way as the recording began, the snapshot has a stack dump. */
 static void read_snapshot_stack(struct wr_replay *replay, struct wr_attempt *attempt,
 				const struct wr_thread *thread)
 {
 	if (attempt->operation.action != WR_ACTION_POLL &&
 	    attempt->operation.action != WR_ACTION_SELECT)
 		return;
-	wr_vec_each(listed, &replay->scope->description->snapshot->threads) {
-		if (listed->tid != thread->tid)
+	wr_vec_each(asleep, &replay->scope->description->snapshot->threads) {
+		if (asleep->tid != thread->tid)
 			continue;
 
-		struct wr_dump dump = { listed->sp, listed->pc, listed->stack, listed->stack_size };
+		struct wr_dump dump = { asleep->sp, asleep->pc, asleep->stack, asleep->stack_size };
 
 		wr_stacks_dress(replay->scope->stacks, thread->pid, &dump);
 		wr_replay_read_dump(replay, thread, attempt, &dump.sample);
 	}
 }
 
-/** The thread's attempt at a call, whether or not its entry was seen. */
+/** The thread's attempt at a syscall, whether or not its entry was seen. */
 static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_syscall *syscall)
 {
 	struct wr_attempt *attempt = attempt_of(replay, syscall->thread);
@@ -118,6 +118,7 @@ static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_s
 	return attempt;
 }
 
+/** Take in a clue to the kind of the file that an attempt is about. */
 static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 		  struct wr_attempt *attempt, struct wr_file_clue clue)
 {
@@ -126,7 +127,7 @@ static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 	if (file == replay->not_open || file->is_list ||
 	    wr_file_learn(file, clue, attempt->operation.direction))
 		return;
-	// Some calls work on more than files, and a chain can pass through a file's code.
+	// Some syscalls work on more than files, and a chain can pass through a file's code.
 	if (clue.kind == WR_FILE_REGULAR || attempt->fd < 0)
 		return;
 	// The number has been given to something else unseen, so its old name must go.
@@ -259,7 +260,7 @@ void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thre
 		wr_tables_exit(&replay->tables, thread);
 }
 
-/** A text: the call's path, from its folder's if that is known. */
+/** A text: the syscall's path, from its folder's if that is known. */
 static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *syscall,
 			   bool has_folder)
 {
@@ -281,7 +282,7 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 	return wr_name_table_add_text(scope->names, whole);
 }
 
-/** The C library makes fstat() a call on an empty path, which it says in the flags. */
+/** The C library makes fstat() a syscall on an empty path, which it says in the flags. */
 static bool is_about_folder(const struct wr_attempt *attempt)
 {
 	const size_t flags = attempt->operation.path_flags;
@@ -337,7 +338,7 @@ static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attem
 		wr_file_refute(file);
 }
 
-/** For a call whose entry or return the events did not show. */
+/** Apply the effects of a syscall whose entry or return no event showed. */
 static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
 		     const struct wr_syscall *syscall)
 {
@@ -350,7 +351,7 @@ static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
 			       (int32_t)syscall->args[1]);
 }
 
-/** Other calls have other reasons for that error too. */
+/** Whether the descriptor was not open. Other syscalls give EBADF for a wrong access mode too. */
 static bool was_not_open(const struct wr_attempt *attempt, const struct wr_syscall *syscall)
 {
 	const enum wr_descriptor_action action = attempt->operation.action;

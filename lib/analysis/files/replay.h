@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Replays a recording's syscalls on descriptor tables, to tell which file each call was about.
+ * Replays a recording's syscalls on descriptor tables, to tell which file each syscall was about.
  *
- * A call's file is looked up on entry, as the kernel does, so that it stays the same if another
+ * A syscall's file is looked up on entry, as the kernel does, so that it stays the same if another
  * thread closes the number meanwhile. close() takes effect on entry too, and all else on return.
  */
 #pragma once
@@ -21,18 +21,18 @@
 		}                                                                                  \
 	}
 
-/** `replay` must be zeroes, but for the `retire` and `arg` of its files. */
+/** `replay` must be all zeroes, except for `files.retire` and `files.arg`. */
 void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope);
 /** Leaves it fit for wr_replay_init(). */
 void wr_replay_free(struct wr_replay *replay);
 
-/* Give these what a sink gets. */
+/* Hand these what the sink gets from the timeline. */
 void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 		     const struct wr_thread *thread);
 void wr_replay_span(struct wr_replay *replay, const struct wr_span *span);
 void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thread);
 
-/** What a call was about. */
+/** What a syscall was about. */
 struct wr_subject {
 	/** NULL if it has nothing to do with files. */
 	struct wr_file *file;
@@ -40,4 +40,5 @@ struct wr_subject {
 	bool doubtful, returns_bytes;
 };
 
+/** Take in a syscall that has ended, and say what it was about. */
 struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_syscall *syscall);

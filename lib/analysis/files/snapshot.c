@@ -23,27 +23,28 @@ void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *s
 					     wr_table_use(tables, table, seed->members[i])->file });
 }
 
-static enum wr_file_kind kind_of(const struct wr_snapshot_descriptor *listed)
+static enum wr_file_kind kind_of(const struct wr_snapshot_descriptor *descriptor)
 {
-	if (wr_equal(listed->kind, "tcp") || wr_equal(listed->kind, "udp") ||
-	    wr_equal(listed->kind, "unix"))
+	if (wr_equal(descriptor->kind, "tcp") || wr_equal(descriptor->kind, "udp") ||
+	    wr_equal(descriptor->kind, "unix"))
 		return WR_FILE_SOCKET;
-	if (wr_starts_with(listed->name, "/dev/pts/") || wr_starts_with(listed->name, "/dev/tty"))
+	if (wr_starts_with(descriptor->name, "/dev/pts/") ||
+	    wr_starts_with(descriptor->name, "/dev/tty"))
 		return WR_FILE_TERMINAL;
 	for (enum wr_file_kind kind = 0; kind < WR_FILE_SET; kind++)
-		if (wr_equal(listed->kind, wr_file_kind_name(kind)))
+		if (wr_equal(descriptor->kind, wr_file_kind_name(kind)))
 			return kind;
 	return WR_FILE_OTHER;
 }
 
-static char *target_of(const struct wr_snapshot_descriptor *listed, enum wr_file_kind kind)
+static char *target_of(const struct wr_snapshot_descriptor *descriptor, enum wr_file_kind kind)
 {
 	if (kind == WR_FILE_REGULAR || kind == WR_FILE_TERMINAL)
-		return wr_strdup(listed->name);
+		return wr_strdup(descriptor->name);
 	// As /proc and lsof show it, so that a pipe's other end can be found.
-	if (kind != WR_FILE_SOCKET && *listed->name)
-		return wr_format("%s:[%s]", listed->kind, listed->name);
-	return wr_strdup(kind == WR_FILE_OTHER ? listed->kind : "");
+	if (kind != WR_FILE_SOCKET && *descriptor->name)
+		return wr_format("%s:[%s]", descriptor->kind, descriptor->name);
+	return wr_strdup(kind == WR_FILE_OTHER ? descriptor->kind : "");
 }
 
 static uint64_t port_of(const char *address)
@@ -53,33 +54,34 @@ static uint64_t port_of(const char *address)
 	return colon ? strtoull(colon + 1, NULL, 10) : 0;
 }
 
-static bool is_listening(const struct wr_snapshot_descriptor *listed)
+static bool is_listening(const struct wr_snapshot_descriptor *descriptor)
 {
-	return wr_equal(listed->peer, WR_PEER_LISTENING);
+	return wr_equal(descriptor->peer, WR_PEER_LISTENING);
 }
 
 /** `listeners` has the texts of the process's listening TCP sockets, by port. */
 static void describe_socket(struct wr_replay *replay, struct wr_file *file,
-			    const struct wr_snapshot_descriptor *listed,
+			    const struct wr_snapshot_descriptor *descriptor,
 			    const struct wr_map *listeners)
 {
 	struct wr_name_table *names = replay->scope->names;
-	const bool is_tcp = wr_equal(listed->kind, "tcp");
+	const bool is_tcp = wr_equal(descriptor->kind, "tcp");
 
-	if (wr_equal(listed->kind, "socket"))
+	if (wr_equal(descriptor->kind, "socket"))
 		return;
-	file->socket.protocol = is_tcp ? "tcp" : wr_equal(listed->kind, "udp") ? "udp" : "unix";
-	file->socket.local = wr_name_table_add_text(names, listed->name);
-	file->socket.listening = is_listening(listed);
+	file->socket.protocol = is_tcp ? "tcp" : wr_equal(descriptor->kind, "udp") ? "udp" : "unix";
+	file->socket.local = wr_name_table_add_text(names, descriptor->name);
+	file->socket.listening = is_listening(descriptor);
 	if (file->socket.listening) {
 		// Connections from before the recording may be queued ahead of those that it shows.
 		file->incomplete = true;
 		wr_map_set(&replay->sockets.listening, file->socket.local, file->id);
-	} else if (wr_equal(listed->peer, WR_PEER_NAMELESS)) {
+	} else if (wr_equal(descriptor->peer, WR_PEER_NAMELESS)) {
 		file->socket.listener = file->socket.local;
 	} else {
-		file->socket.remote = wr_name_table_add_text(names, listed->peer);
-		file->socket.listener = is_tcp ? wr_map_get(listeners, port_of(listed->name)) : 0;
+		file->socket.remote = wr_name_table_add_text(names, descriptor->peer);
+		file->socket.listener =
+			is_tcp ? wr_map_get(listeners, port_of(descriptor->name)) : 0;
 		file->socket.connected_out = file->socket.remote && !file->socket.listener;
 	}
 }
@@ -88,33 +90,34 @@ static void seed_process(struct wr_replay *replay, const struct wr_snapshot_proc
 {
 	struct wr_map listeners = { 0 };
 
-	wr_vec_each(listed, &process->descriptors)
-		if (is_listening(listed) && wr_equal(listed->kind, "tcp"))
-			wr_map_set(&listeners, port_of(listed->name),
-				   wr_name_table_add_text(replay->scope->names, listed->name));
-	wr_vec_each(listed, &process->descriptors) {
-		const enum wr_file_kind kind = kind_of(listed);
-		WR_AUTO_FREE char *target = target_of(listed, kind);
+	wr_vec_each(descriptor, &process->descriptors)
+		if (is_listening(descriptor) && wr_equal(descriptor->kind, "tcp"))
+			wr_map_set(&listeners, port_of(descriptor->name),
+				   wr_name_table_add_text(replay->scope->names, descriptor->name));
+	wr_vec_each(descriptor, &process->descriptors) {
+		const enum wr_file_kind kind = kind_of(descriptor);
+		WR_AUTO_FREE char *target = target_of(descriptor, kind);
 
-		wr_replay_seed(replay, &(struct wr_descriptor_seed){
-					       process->pid, listed->fd, kind, target,
-					       listed->closes_on_exec, listed->watched.data,
-					       kind == WR_FILE_EPOLL ? listed->watched.count : 0 });
+		wr_replay_seed(replay,
+			       &(struct wr_descriptor_seed){
+				       process->pid, descriptor->fd, kind, target,
+				       descriptor->closes_on_exec, descriptor->watched.data,
+				       kind == WR_FILE_EPOLL ? descriptor->watched.count : 0 });
 
 		struct wr_file *file =
 			wr_table_use(&replay->tables,
-				     wr_table_of_pid(&replay->tables, process->pid), listed->fd)
+				     wr_table_of_pid(&replay->tables, process->pid), descriptor->fd)
 				->file;
 
-		file->listed_at = process->time;
+		file->snapshot_time = process->time;
 		if (kind == WR_FILE_SOCKET)
-			describe_socket(replay, file, listed, &listeners);
+			describe_socket(replay, file, descriptor, &listeners);
 	}
 	wr_map_free(&listeners);
 }
 
-void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot *sidecar)
+void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot *snapshot)
 {
-	wr_vec_each(process, &sidecar->processes)
+	wr_vec_each(process, &snapshot->processes)
 		seed_process(replay, process);
 }

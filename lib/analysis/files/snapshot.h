@@ -22,4 +22,4 @@ struct wr_descriptor_seed {
 /** Set one descriptor of a process. */
 void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *seed);
 /** Set all that the snapshot has. */
-void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot *sidecar);
+void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot *snapshot);

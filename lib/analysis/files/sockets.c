@@ -61,6 +61,7 @@ static uint32_t remote_of(const struct wr_sockets *sockets, const struct wr_even
 			   event->socket.remote_port);
 }
 
+/** Whether the syscall that the thread is in can have made this change of state. */
 static bool is_callers(const struct wr_event *event, enum wr_descriptor_action action)
 {
 	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
@@ -74,6 +75,7 @@ static bool is_callers(const struct wr_event *event, enum wr_descriptor_action a
 					   : action == WR_ACTION_LISTEN && to == WR_TCP_LISTEN;
 }
 
+/** The change is that of `file`, which so gets its addresses. */
 static void take_own(struct wr_sockets *sockets, const struct wr_event *event, struct wr_file *file)
 {
 	const uint32_t from = event->socket.old_state, to = event->socket.new_state;
@@ -116,6 +118,7 @@ static struct wr_file *listener_at(const struct wr_sockets *sockets, const struc
 		       : NULL;
 }
 
+/** A connection has been established: queue it for the listener that will accept it. */
 static void take_arrival(struct wr_sockets *sockets, const struct wr_event *event)
 {
 	static const uint8_t anywhere[16];

@@ -2,7 +2,7 @@
 /*
  * The addresses of sockets. sock:inet_sock_set_state has those of TCP, but names no descriptor. A
  * change of state that a thread brings about itself, in connect(), listen(), shutdown() or
- * close(), is that call's socket's. An accepted socket is matched with the connections that
+ * close(), is that syscall's socket's. An accepted socket is matched with the connections that
  * arrived for its listener, in their order.
  */
 #pragma once
@@ -25,7 +25,7 @@ struct wr_sockets {
 uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, size_t size,
 			   bool swap);
 
-/** `action` and `file` are those of the thread's latest call; `file` may be NULL. */
+/** `action` and `file` are those of the thread's latest syscall; `file` may be NULL. */
 void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
 		     enum wr_descriptor_action action, struct wr_file *file);
 /** `sees_all` if no connection can have arrived unrecorded. */

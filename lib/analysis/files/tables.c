@@ -10,11 +10,13 @@ struct wr_table {
 	uint32_t place, references;
 	/** Which table from before the recording it descends from. */
 	uint32_t origin;
-	/** Numbers that have not been seen are open below this, and not inherited from `cleared`.
+	/**
+	 * About numbers that have not been seen: those below `floor` are open, and those from
+	 * `cleared` up have been closed by close_range(), and so cannot be inherited.
 	 */
 	int32_t floor;
 	uint32_t cleared;
-	/** How many calls may have given it descriptors unseen. */
+	/** How many syscalls may have given it descriptors unseen. */
 	uint32_t chances;
 	WR_VEC(struct wr_descriptor) descriptors;
 	struct wr_map places;
@@ -75,7 +77,8 @@ static struct wr_table *copy(struct wr_tables *tables, const struct wr_table *fr
 	return table;
 }
 
-static struct wr_table *listed(struct wr_tables *tables, struct wr_map *list, uint32_t key)
+/** The table that a map has under a key, which is made if need be. */
+static struct wr_table *table_under(struct wr_tables *tables, struct wr_map *list, uint32_t key)
 {
 	if (!wr_map_get(list, key))
 		wr_map_set(list, key, create(tables)->place + 1);
@@ -84,7 +87,7 @@ static struct wr_table *listed(struct wr_tables *tables, struct wr_map *list, ui
 
 struct wr_table *wr_table_of_pid(struct wr_tables *tables, int32_t pid)
 {
-	return listed(tables, &tables->by_pid, (uint32_t)pid);
+	return table_under(tables, &tables->by_pid, (uint32_t)pid);
 }
 
 static struct wr_table *first_table(struct wr_tables *tables, const struct wr_thread *thread)
@@ -100,7 +103,7 @@ static struct wr_table *first_table(struct wr_tables *tables, const struct wr_th
 		wr_map_set(&tables->by_process, thread->process, given);
 		wr_map_set(&tables->by_pid, (uint32_t)thread->pid, 0);
 	}
-	return listed(tables, &tables->by_process, thread->process);
+	return table_under(tables, &tables->by_process, thread->process);
 }
 
 static void assign(struct wr_tables *tables, const struct wr_thread *thread, struct wr_table *table)
@@ -193,11 +196,11 @@ static struct wr_descriptor *seen(const struct wr_table *table, int32_t fd)
 }
 
 /** Its number was used again before /proc was read, so what that described is a later file. */
-static void unlist(struct wr_file *file)
+static void forget_snapshot(struct wr_file *file)
 {
 	file->kind = WR_FILE_UNKNOWN;
 	file->name = 0;
-	file->listed_at = 0;
+	file->snapshot_time = 0;
 	file->inherited = true;
 	memset(&file->socket, 0, sizeof(file->socket));
 }
@@ -211,8 +214,8 @@ void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_de
 		wr_map_set(&table->places, (uint32_t)descriptor.fd,
 			   (uint32_t)table->descriptors.count);
 	}
-	if (place->file && wr_unlikely(*tables->now < place->file->listed_at))
-		unlist(place->file);
+	if (place->file && wr_unlikely(*tables->now < place->file->snapshot_time))
+		forget_snapshot(place->file);
 	if (descriptor.file)
 		wr_file_hold(descriptor.file)->descriptors++;
 	vacate(tables, table, place);
@@ -244,7 +247,7 @@ struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *ta
 
 	struct wr_file *file = wr_file_create(tables->files, WR_FILE_UNKNOWN);
 
-	// If it was closed, then something that leaves no trace has opened it, such as recvmsg().
+	// If it was closed, then something that no event shows has opened it, such as recvmsg().
 	file->inherited = !seen(table, fd) && (uint32_t)fd < table->cleared;
 	wr_table_set(tables, table, (struct wr_descriptor){ fd, .file = file });
 	if (file->inherited)

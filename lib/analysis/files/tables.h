@@ -17,8 +17,7 @@ struct wr_descriptor {
 	struct wr_file *file;
 	/** When it was last set. */
 	uint64_t since;
-	/** For the table: how many hidden descriptors it may have got before this one was closed.
-	 */
+	/** The table's count of blurs when this was closed: see wr_table_is_free(). */
 	uint32_t chances;
 };
 
@@ -30,7 +29,7 @@ struct wr_tables {
 	/** The time of the latest event. */
 	const uint64_t *now;
 
-	/** With gaps, which `unused` lists. */
+	/** Some entries are NULL; `unused` has their places. */
 	WR_VEC(struct wr_table *) all;
 	WR_VEC(uint32_t) unused;
 	WR_VEC(struct wr_table *) by_thread;
@@ -71,7 +70,7 @@ void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint
 			  uint32_t last, bool at_exec);
 /** The lowest number from `from` up that seems to be free; -1 if the table is too large to tell. */
 int32_t wr_table_guess_free(const struct wr_table *table, int32_t from);
-/** Whether it was seen to be closed, and no call since can have opened it without saying so. */
+/** Whether it was seen to be closed, and no syscall since can have opened it without saying so. */
 bool wr_table_is_free(const struct wr_table *table, int32_t fd);
-/** A call may have added descriptors whose numbers are not recorded. */
+/** A syscall may have added descriptors whose numbers are not recorded. */
 void wr_table_blur(struct wr_table *table);

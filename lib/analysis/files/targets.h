@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An open file in words: the best that the recording knows of it. */
+/*
+ * A target is an open file in words, as exact as the recording allows: a path, the two ends of a
+ * socket, the members of a poll, or just a kind such as "pipe".
+ */
 #pragma once
 
 #include "analysis/common/name_table.h"
 #include "analysis/files/open_files.h"
 
 struct wr_target_name {
-	/** Texts: its own name, and one that it shares with its like, such as a server's clients.
-	 */
+	/** Texts: its own name, and one that similar files share, such as a server's clients. */
 	uint32_t target, family;
 	bool guessed;
 };

@@ -13,7 +13,7 @@
 
 struct wr_lane_item {
 	struct wr_interval time;
-	/** Of the spans in it. With more than one it is a blend. */
+	/** How many spans it holds. With more than one it is a blend. */
 	uint64_t count;
 	wr_bounds bounds;
 	/** A text of the name table that goes with a single span, or 0. */
@@ -25,11 +25,11 @@ struct wr_lane_item {
 };
 
 struct wr_lane {
-	/** Under its last name. */
+	/** The thread, under its last name. */
 	struct wr_who who;
 	/** It is the critical path of `who`, so its spans are those of any thread. */
 	bool is_path;
-	/** From 0 up; and when that recording starts. */
+	/** Which recording it is from, counting from 0, and when that starts. */
 	uint32_t recording;
 	uint64_t origin;
 	uint64_t spans;
@@ -49,7 +49,8 @@ struct wr_lanes {
 	struct wr_scope *scope;
 	uint32_t recording;
 	size_t items;
-	/** For the current recording: each thread's place in the list, from 1; 0 is for the path.
+	/**
+	 * For the current recording: each thread's place in the list, from 1; 0 is for the path.
 	 */
 	WR_VEC(uint32_t) places;
 };

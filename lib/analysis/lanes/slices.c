@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/lanes/slices.h"
 
-/** Neither a thread that never waits nor a call that never ends may fill the memory. */
+/** Neither a thread that never waits nor a syscall that never ends may fill the memory. */
 enum {
 	MOST_HELD = 1024
 };
 
-/** A call can be placed once the spans around it are known, and a span once the calls are. */
+/** A syscall can be placed once the spans around it are known, and a span once the syscalls are. */
 struct wr_track {
 	WR_VEC(struct held_span {
 		struct wr_wait span;
 		bool has_arrow;
 	}) spans;
-	WR_VEC(struct wr_syscall_slice) calls;
+	WR_VEC(struct wr_syscall_slice) syscalls;
 	/** How far the slices have been given out, and how far spans have come in. */
 	uint64_t given, known;
 };
@@ -24,7 +24,7 @@ struct wr_track {
 
 /** Give out the spans from `next` on, up to `until`. Gives the first of which something is left. */
 static size_t give_spans(const struct wr_slices *slices, struct wr_track *track, size_t next,
-			 uint64_t until, bool in_call)
+			 uint64_t until, bool in_syscall)
 {
 	for (; next < track->spans.count; next++) {
 		const struct held_span *held = &track->spans.data[next];
@@ -33,7 +33,7 @@ static size_t give_spans(const struct wr_slices *slices, struct wr_track *track,
 		if (!wr_is_wait(part.state)) {
 			part.start = wr_max(part.start, track->given);
 			part.end = wr_min(part.end, until);
-			if (!in_call && part.start < part.end)
+			if (!in_syscall && part.start < part.end)
 				slices->take_span(slices->arg, &part, false);
 		} else if (part.end <= until) {
 			slices->take_span(slices->arg, &part, held->has_arrow);
@@ -45,8 +45,8 @@ static size_t give_spans(const struct wr_slices *slices, struct wr_track *track,
 	return next;
 }
 
-/** Widen a call around the waits that cross its edges. Gives whether any wait is in it. */
-static bool fit_call(const struct wr_track *track, size_t next, struct wr_interval *time)
+/** Widen a syscall around the waits that cross its edges. Gives whether any wait is in it. */
+static bool fit_syscall(const struct wr_track *track, size_t next, struct wr_interval *time)
 {
 	bool has_wait = false;
 
@@ -65,14 +65,15 @@ static bool fit_call(const struct wr_track *track, size_t next, struct wr_interv
 	return has_wait;
 }
 
-/** Give out the calls that end by `until`, with the spans before them and in them. */
-static void give_calls(const struct wr_slices *slices, struct wr_track *track, uint64_t until)
+/** Give out the syscalls that end by `until`, with the spans before them and in them. */
+static void give_syscalls(const struct wr_slices *slices, struct wr_track *track, uint64_t until)
 {
-	size_t calls = 0, spans = 0;
+	size_t syscalls = 0, spans = 0;
 
-	for (; calls < track->calls.count && track->calls.data[calls].time.end <= until; calls++) {
-		struct wr_syscall_slice *syscall = &track->calls.data[calls];
-		const bool has_wait = fit_call(track, spans, &syscall->time);
+	for (; syscalls < track->syscalls.count && track->syscalls.data[syscalls].time.end <= until;
+	     syscalls++) {
+		struct wr_syscall_slice *syscall = &track->syscalls.data[syscalls];
+		const bool has_wait = fit_syscall(track, spans, &syscall->time);
 
 		spans = give_spans(slices, track, spans, syscall->time.start, false);
 		if (has_wait || !slices->picky)
@@ -80,26 +81,26 @@ static void give_calls(const struct wr_slices *slices, struct wr_track *track, u
 		spans = give_spans(slices, track, spans, syscall->time.end, true);
 		track->given = syscall->time.end;
 	}
-	drop_first(&track->calls, calls);
+	drop_first(&track->syscalls, syscalls);
 	drop_first(&track->spans, spans);
 }
 
 static void give_all(const struct wr_slices *slices, struct wr_track *track)
 {
-	give_calls(slices, track, UINT64_MAX);
+	give_syscalls(slices, track, UINT64_MAX);
 	give_spans(slices, track, 0, UINT64_MAX, false);
 	track->spans.count = 0;
 }
 
-static void hold_call(struct wr_slices *slices, struct wr_track *track,
-		      const struct wr_syscall *syscall)
+static void hold_syscall(struct wr_slices *slices, struct wr_track *track,
+			 const struct wr_syscall *syscall)
 {
 	struct wr_scope *scope = slices->scope;
 	struct wr_interval time = { syscall->start, syscall->end };
 
 	if (wr_scope_shows_thread(scope, syscall->thread, syscall->comm) &&
 	    wr_scope_clip(scope, &time))
-		wr_vec_push(&track->calls,
+		wr_vec_push(&track->syscalls,
 			    (struct wr_syscall_slice){
 				    time,
 				    wr_scope_who(scope, syscall->thread, syscall->comm),
@@ -111,10 +112,13 @@ static void hold_call(struct wr_slices *slices, struct wr_track *track,
 			    });
 }
 
-/** A thread that makes call after call is running, though its span comes only when it stops. */
-static void give_older_calls(struct wr_slices *slices, struct wr_track *track)
+/**
+ * A thread that makes syscall after syscall is running, though its span comes only when it stops.
+ */
+static void give_older_syscalls(struct wr_slices *slices, struct wr_track *track)
 {
-	const struct wr_syscall_slice *first = track->calls.data, *middle = first + MOST_HELD / 2;
+	const struct wr_syscall_slice *first = track->syscalls.data,
+				      *middle = first + MOST_HELD / 2;
 	const struct wr_wait running = {
 		.start = track->given > track->known ? track->given
 						     : wr_max(first->time.start, track->known),
@@ -126,17 +130,17 @@ static void give_older_calls(struct wr_slices *slices, struct wr_track *track)
 
 	if (slices->scope->facts->has_switch_outs && !slices->picky)
 		wr_vec_push(&track->spans, (struct held_span){ running });
-	give_calls(slices, track, running.end);
+	give_syscalls(slices, track, running.end);
 }
 
-static void add_call(void *arg, const struct wr_syscall *syscall)
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_slices *slices = arg;
 	struct wr_track *track = wr_vec_at(&slices->tracks, syscall->thread->id);
 
-	hold_call(slices, track, syscall);
-	if (track->calls.count > MOST_HELD)
-		give_older_calls(slices, track);
+	hold_syscall(slices, track, syscall);
+	if (track->syscalls.count > MOST_HELD)
+		give_older_syscalls(slices, track);
 }
 
 static bool has_arrow(const struct wr_scope *scope, const struct wr_span *span, uint64_t shown_end)
@@ -173,18 +177,18 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (span->summed)
 		return;
 	track->known = span->end;
-	give_calls(slices, track, track->known);
+	give_syscalls(slices, track, track->known);
 	if (scope->contents->syscalls &&
 	    (track->spans.count < MOST_HELD || !wr_is_wait(span->state)))
 		return;
-	// A call with this many waits is given in pieces.
+	// A syscall with this many waits is given in pieces.
 	if (span->syscall) {
 		struct wr_syscall piece = *span->syscall;
 
 		piece.end = span->end;
 		piece.bound = WR_BOUND_AT_LEAST;
 		piece.has_result = false;
-		hold_call(slices, track, &piece);
+		hold_syscall(slices, track, &piece);
 	}
 	give_all(slices, track);
 }
@@ -192,10 +196,10 @@ static void add_span(void *arg, const struct wr_span *span)
 static void free_track(struct wr_track *track)
 {
 	wr_vec_free(&track->spans);
-	wr_vec_free(&track->calls);
+	wr_vec_free(&track->syscalls);
 }
 
-static void end_life(void *arg, const struct wr_thread *thread)
+static void end_thread(void *arg, const struct wr_thread *thread)
 {
 	struct wr_slices *slices = arg;
 	struct wr_track *track = wr_vec_at(&slices->tracks, thread->id);
@@ -212,8 +216,8 @@ void wr_slices_attach(struct wr_slices *slices, struct wr_scope *scope)
 	slices->picky = filter->states || wr_filter_picks_waits(filter);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ slices, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
-					       .span = add_span, .syscall = add_call,
-					       .thread_end = end_life });
+					       .span = add_span, .syscall = add_syscall,
+					       .thread_end = end_thread });
 }
 
 void wr_slices_collect(struct wr_slices *slices)

@@ -3,7 +3,8 @@
  * Each thread's spans and syscalls as slices that nest, for trace viewers. They are streamed.
  *
  * Running spans cross the edges of syscalls, so they are cut there, and within a syscall only its
- * waits are given. A wait is never cut; where clock skew makes one stick out, its call is widened.
+ * waits are given. A wait is never cut; where clock skew makes one stick out, its syscall is
+ *widened.
  *
  *	| running |        read         | running | preempted | running |
  *	            | sleep | runqueue |
@@ -24,8 +25,8 @@ struct wr_syscall_slice {
 
 struct wr_slices {
 	/**
-	 * Set these before the first recording. A thread's slices come in order, a call before what
-	 * is in it. `has_arrow` says that a thread which is shown woke it at the span's end.
+	 * Set these before the first recording. A thread's slices come in order, a syscall before
+	 * what is in it. `has_arrow` says that a thread which is shown woke it at the span's end.
 	 */
 	void (*take_span)(void *arg, const struct wr_wait *span, bool has_arrow);
 	void (*take_syscall)(void *arg, const struct wr_syscall_slice *syscall);
@@ -37,7 +38,7 @@ struct wr_slices {
 	struct wr_scope *scope;
 	/** The filter picks among the waits, so what lies around the others is left out too. */
 	bool picky;
-	/** By thread. */
+	/** By thread id. */
 	WR_VEC(struct wr_track) tracks;
 };
 

@@ -3,12 +3,12 @@
 
 #include <inttypes.h>
 
-/** What decides which lock a wait is for. */
-struct frame {
+/** All that decides which lock a wait is for. It is compared as bytes, so it has no padding. */
+struct wait_key {
 	uint64_t address;
 	uint32_t process, chain;
-	/** WR_LOCK_NONE if there is no call to go by. */
-	uint32_t kind_by_call;
+	/** WR_LOCK_NONE if there is no syscall to go by. */
+	uint32_t kind_by_syscall;
 	uint16_t is_private;
 	/** Another thread's exit ended it. */
 	uint16_t outlived;
@@ -41,7 +41,7 @@ static uint32_t name_by_caller(struct wr_scope *scope, uint32_t chain)
 }
 
 static uint32_t identify(struct wr_lock_finder *finder, struct wr_scope *scope,
-			 const struct wr_span *span, const struct frame *frame)
+			 const struct wr_span *span, const struct wait_key *key)
 {
 	const enum wr_lock_kind by_frames =
 		wr_lock_kind_of_frames(wr_stacks_frames(scope->stacks, span->chain));
@@ -51,25 +51,24 @@ static uint32_t identify(struct wr_lock_finder *finder, struct wr_scope *scope,
 						     WR_SYSCALL_MAY_WAIT_ON_FUTEX
 					   : by_frames != WR_LOCK_NONE;
 	struct wr_lock lock = { .pid = span->thread->pid,
-				.kind = wr_lock_kind_of(frame->kind_by_call, by_frames) };
+				.kind = wr_lock_kind_of(key->kind_by_syscall, by_frames) };
 
-	if (!frame->kind_by_call && !in_futex)
+	if (!key->kind_by_syscall && !in_futex)
 		return 0;
-	if (!frame->address) {
+	if (!key->address) {
 		// A stripped C library leaves no pthread_join in the chain.
-		if (lock.kind == WR_LOCK_FUTEX && frame->outlived)
+		if (lock.kind == WR_LOCK_FUTEX && key->outlived)
 			lock.kind = WR_LOCK_JOIN;
 		lock.name = name_by_caller(scope, span->chain);
 		return wr_intern(&finder->locks, &lock, sizeof(lock));
 	}
 	// Objects with two futex words keep them side by side.
-	lock.address =
-		wr_lock_extent(lock.kind) > 4 ? frame->address & ~UINT64_C(7) : frame->address;
+	lock.address = wr_lock_extent(lock.kind) > 4 ? key->address & ~UINT64_C(7) : key->address;
 
 	const struct wr_datum datum = wr_stacks_datum(scope->stacks, lock.pid, lock.address);
 
 	lock.name = name_by_address(scope, datum, &lock);
-	if (datum.shared_object && !frame->is_private) {
+	if (datum.shared_object && !key->is_private) {
 		WR_AUTO_FREE char *name = wr_format("shared+0x%" PRIx64, datum.shared_offset);
 
 		lock = (struct wr_lock){ datum.shared_offset,
@@ -92,24 +91,24 @@ uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
 		return 0;
 
 	const struct wr_thread *other = span->waker.thread;
-	const struct frame frame = { futex.address,
-				     span->thread->process,
-				     span->chain,
-				     futex.kind,
-				     futex.is_private,
-				     other && span->waker.inferred && other->exited &&
-					     other->process == span->thread->process };
-	const uint32_t id = wr_intern(&finder->frames, &frame, sizeof(frame));
+	const struct wait_key key = { futex.address,
+				      span->thread->process,
+				      span->chain,
+				      futex.kind,
+				      futex.is_private,
+				      other && span->waker.inferred && other->exited &&
+					      other->process == span->thread->process };
+	const uint32_t id = wr_intern(&finder->wait_keys, &key, sizeof(key));
 
-	if (id > finder->locks_by_frame.count)
-		wr_vec_push(&finder->locks_by_frame, identify(finder, scope, span, &frame));
-	return finder->locks_by_frame.data[id - 1];
+	if (id > finder->locks_by_key.count)
+		wr_vec_push(&finder->locks_by_key, identify(finder, scope, span, &key));
+	return finder->locks_by_key.data[id - 1];
 }
 
 void wr_lock_finder_reset(struct wr_lock_finder *finder)
 {
-	wr_vec_free(&finder->locks_by_frame);
-	wr_pool_free(&finder->frames);
+	wr_vec_free(&finder->locks_by_key);
+	wr_pool_free(&finder->wait_keys);
 	finder->recordings++;
 }
 

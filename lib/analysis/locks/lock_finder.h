@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which user-space lock a wait is for. All zeroes is a finder that knows none yet. */
+/*
+ * Which user-space lock a wait is for. A lock is known by its address and named by its symbol;
+ * where the address was not recorded, by the function that waited. All zeroes is a finder that
+ * knows no locks yet.
+ */
 #pragma once
 
 #include "analysis/common/scope.h"
 #include "analysis/locks/lock_kinds.h"
 
-/** It has no padding. */
+/** A lock. It is compared as bytes, so it has no padding. */
 struct wr_lock {
 	/** The futex word's address, or in shared memory its offset; 0 if it was not recorded. */
 	uint64_t address;
@@ -23,13 +27,13 @@ struct wr_lock {
 
 struct wr_lock_finder {
 	struct wr_pool locks;
-	/** For the current recording: the lock for a process, address and chain. */
-	struct wr_pool frames;
-	WR_VEC(uint32_t) locks_by_frame;
+	/** For the current recording: the different waits seen so far, and the lock of each. */
+	struct wr_pool wait_keys;
+	WR_VEC(uint32_t) locks_by_key;
 	uint32_t recordings;
 };
 
-/** A number for wr_lock_finder_lock(), or 0 if the span is no wait for a lock. */
+/** The lock that a span waits for, as a number for wr_lock_finder_lock(); 0 if there is none. */
 uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
 		    const struct wr_span *span);
 /** After each recording. The locks that were found stay. */

@@ -128,12 +128,13 @@ enum wr_lock_kind wr_lock_kind_of_frames(struct wr_frames frames)
 	return kind;
 }
 
-enum wr_lock_kind wr_lock_kind_of(enum wr_lock_kind by_call, enum wr_lock_kind by_frames)
+enum wr_lock_kind wr_lock_kind_of(enum wr_lock_kind by_syscall, enum wr_lock_kind by_frames)
 {
 	// A condition variable's wait ends by taking its mutex, from within the same function.
-	if (by_call == WR_LOCK_MUTEX && (by_frames == WR_LOCK_CONDVAR || by_frames == WR_LOCK_GIL))
+	if (by_syscall == WR_LOCK_MUTEX &&
+	    (by_frames == WR_LOCK_CONDVAR || by_frames == WR_LOCK_GIL))
 		return WR_LOCK_MUTEX;
-	return by_frames ? by_frames : by_call ? by_call : WR_LOCK_FUTEX;
+	return by_frames ? by_frames : by_syscall ? by_syscall : WR_LOCK_FUTEX;
 }
 
 uint64_t wr_lock_extent(enum wr_lock_kind kind)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a futex wait is for, told from its arguments and from the functions that made it. */
+/*
+ * What kind of lock a futex wait is for. The kernel knows only words to sleep on, so the kind is
+ * judged from two sides: the syscall's arguments, and the functions that made it.
+ */
 #pragma once
 
 #include "analysis/common/scope.h"
@@ -20,7 +23,7 @@ enum wr_lock_kind {
 /** The word in reports: the GIL is a "condvar" there. */
 const char *wr_lock_kind_name(enum wr_lock_kind kind);
 
-/** The arguments of a call that waits on a futex. */
+/** The arguments of a syscall that waits on a futex. */
 struct wr_futex_wait {
 	/** 0 if there are several. */
 	uint64_t address;
@@ -29,12 +32,12 @@ struct wr_futex_wait {
 	enum wr_lock_kind kind;
 };
 
-/** False if the call is something else, or is a futex call that does not wait. */
+/** Read the syscall that a span is in, which must not be NULL. False if that is no futex wait. */
 bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span,
 		      struct wr_futex_wait *ret);
 /** By the innermost function that tells; WR_LOCK_NONE if none does. */
 enum wr_lock_kind wr_lock_kind_of_frames(struct wr_frames frames);
-/** Both together. `by_call` may be WR_LOCK_NONE. */
-enum wr_lock_kind wr_lock_kind_of(enum wr_lock_kind by_call, enum wr_lock_kind by_frames);
-/** How far into such an object its futex words can be. */
+/** The verdict from both sides. Either may be WR_LOCK_NONE. */
+enum wr_lock_kind wr_lock_kind_of(enum wr_lock_kind by_syscall, enum wr_lock_kind by_frames);
+/** How many bytes from the start of such a lock its futex words can be. */
 uint64_t wr_lock_extent(enum wr_lock_kind kind);

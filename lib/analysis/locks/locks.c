@@ -16,7 +16,9 @@ struct recent_wait {
 };
 
 struct wr_locker {
-	/** A ring, once it is full. */
+	/**
+	 * The thread's latest waits. Once it is full, it is a ring in which `next` is the oldest.
+	 */
 	WR_VEC(struct recent_wait) recent;
 	size_t next;
 	/** The row of its last wait, plus one, while that may still get time in the run queue. */
@@ -36,6 +38,7 @@ struct holdup_key {
 	uint32_t row, state, syscall_name, named_chain;
 };
 
+/** The releaser of a row spent `time` in another wait while the lock was wanted. */
 static void add_holdup(struct wr_locks *locks, uint32_t row, const struct recent_wait *wait,
 		       uint64_t time)
 {
@@ -149,7 +152,7 @@ static void add_span(void *arg, const struct wr_span *span)
 }
 
 /** A thread's waits are of no more use once a few others have exited after it. */
-static void end_life(void *arg, const struct wr_thread *thread)
+static void end_thread(void *arg, const struct wr_thread *thread)
 {
 	struct wr_locks *locks = arg;
 	uint32_t *oldest = &locks->last_ended[locks->ended++ % WR_COUNT(locks->last_ended)];
@@ -164,7 +167,7 @@ void wr_locks_attach(struct wr_locks *locks, struct wr_scope *scope)
 	locks->scope = scope;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ locks, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
-					       .span = add_span, .thread_end = end_life });
+					       .span = add_span, .thread_end = end_thread });
 }
 
 void wr_locks_collect(struct wr_locks *locks)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Contention on user-space locks, from futex waits: by lock, waiter and releaser. A wait's time in
- * the run queue is added to it.
+ * Contention on user-space locks, from futex waits. A row is a lock, a waiter, and the releaser:
+ * the thread whose wake-up ended the wait. A wait's time in the run queue is added to it.
  */
 #pragma once
 
@@ -10,6 +10,7 @@
 #include "analysis/locks/lock_finder.h"
 
 enum wr_lock_class {
+	/** Mutexes and the like, which a thread waits for only when another holds them. */
 	WR_CONTENTION,
 	WR_OTHER_FUTEX,
 	/** Mostly threads with nothing to do. */
@@ -39,16 +40,17 @@ struct wr_lock_row {
 	 */
 	uint64_t releaser_queued, releaser_waited;
 	struct wr_holdup holdup;
-	/** Of its lock; set by wr_locks_sort(). */
+	/** The total and the class of its lock; set by wr_locks_sort(). */
 	uint64_t lock_total;
 	enum wr_lock_class class;
 };
 
 struct wr_locks {
-	/** After wr_locks_sort(): each lock's rows together, largest first; real contention first.
+	/**
+	 * After wr_locks_sort(): each lock's rows together, largest first; real contention first.
 	 */
 	WR_VEC(struct wr_lock_row) rows;
-	/** Some waits are known only by call frame. */
+	/** Some locks are known only by the function that waited for them. */
 	bool lacks_addresses;
 
 	struct wr_scope *scope;
@@ -59,6 +61,7 @@ struct wr_locks {
 	WR_VEC(uint64_t) holdup_totals;
 	/** For the current recording: by thread. */
 	WR_VEC(struct wr_locker) lockers;
+	/** A ring of the threads that ended last, whose recent waits are still kept. */
 	uint32_t last_ended[64];
 	size_t ended;
 };

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/report/report.h"
 
-/** The key in a recording's own numbers, but for the chain. Without wakers, only its start counts.
+/**
+ * A row's key in the recording's own numbers, without the chain. In a report that is not by waker,
+ * only the members before `waker_kind` are compared.
  */
 struct context {
 	uint32_t thread, comm, syscall_name;
@@ -40,7 +42,7 @@ static uint32_t intern_context(struct wr_report *report, const struct wr_span *s
 	return wr_intern(&report->contexts, &context, sizeof(context));
 }
 
-/** The same, remembered: a few contexts come again and again. */
+/** intern_context() behind a small cache, since a few contexts come again and again. */
 static uint32_t context_of(struct wr_report *report, const struct wr_span *span, bool joined)
 {
 	if (report->by_waker)

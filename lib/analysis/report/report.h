@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Wait time summed by thread, state, ending, syscall and call chain. */
+/*
+ * Wait time summed by thread, state, ending, syscall and call chain. While a recording is read,
+ * spans are summed by its own small numbers; only the sums are named, at the end.
+ */
 #pragma once
 
 #include "analysis/common/counting.h"
@@ -7,7 +10,7 @@
 #include "analysis/common/scope.h"
 #include "analysis/common/sums.h"
 
-/** It has no padding. */
+/** What tells rows apart. It is compared as bytes, so it has no padding. */
 struct wr_report_key {
 	struct wr_who who;
 	/** A wr_state, a wr_bound, a wr_ending and a wr_subsystem. */
@@ -69,8 +72,7 @@ void wr_report_free(struct wr_report *report);
 struct wr_stats *wr_report_stats(struct wr_report *report, const struct wr_report_key *key);
 
 /**
- * A row's whole chain as a named chain, outermost first. In a report by waker, the waker's frames
- * come first, then a remark that names it, so that read from the inside the chain goes on into
- * them.
+ * A row's whole chain, outermost first. In a report by waker it is the waker's frames, a remark
+ * that names the waker, and then the waiter's frames.
  */
 uint32_t wr_report_named_chain(struct wr_name_table *names, const struct wr_report_key *key);

@@ -16,37 +16,37 @@ static int longest_first(const void *left, const void *right)
 	return order ? order : wr_compare(a->serial, b->serial);
 }
 
-static void keep_slowest(struct wr_single_syscalls *calls)
+static void keep_slowest(struct wr_single_syscalls *syscalls)
 {
-	wr_vec_sort(&calls->held, longest_first);
-	if (calls->held.count > calls->slowest) {
-		calls->held.count = calls->slowest;
-		calls->threshold = length_of(wr_vec_last(&calls->held)) + 1;
+	wr_vec_sort(&syscalls->held, longest_first);
+	if (syscalls->held.count > syscalls->slowest) {
+		syscalls->held.count = syscalls->slowest;
+		syscalls->threshold = length_of(wr_vec_last(&syscalls->held)) + 1;
 	}
 }
 
-static uint32_t error_text(struct wr_single_syscalls *calls, uint32_t number)
+static uint32_t error_text(struct wr_single_syscalls *syscalls, uint32_t number)
 {
-	const uint64_t key = wr_pair(calls->abi, number);
-	uint32_t text = wr_map_get(&calls->errors, key);
+	const uint64_t key = wr_pair(syscalls->abi, number);
+	uint32_t text = wr_map_get(&syscalls->errors, key);
 
 	if (!text) {
-		WR_AUTO_FREE char *name = wr_errno_name(calls->abi, number);
+		WR_AUTO_FREE char *name = wr_errno_name(syscalls->abi, number);
 
 		if (!name)
 			name = wr_format("errno %" PRIu32, number);
-		text = wr_name_table_add_text(calls->waits.scope->names, name);
-		wr_map_set(&calls->errors, key, text);
+		text = wr_name_table_add_text(syscalls->waits.scope->names, name);
+		wr_map_set(&syscalls->errors, key, text);
 	}
 	return text;
 }
 
-static void describe(struct wr_single_syscalls *calls, const struct wr_syscall *syscall,
+static void describe(struct wr_single_syscalls *syscalls, const struct wr_syscall *syscall,
 		     struct wr_single_syscall *ret)
 {
-	struct wr_scope *scope = calls->waits.scope;
+	struct wr_scope *scope = syscalls->waits.scope;
 	const char **signature =
-		wr_vec_at(&calls->signatures, wr_scope_text(scope, syscall->resumes));
+		wr_vec_at(&syscalls->signatures, wr_scope_text(scope, syscall->resumes));
 
 	if (!*signature)
 		*signature = wr_signature_of(wr_timeline_text(scope->timeline, syscall->resumes));
@@ -63,13 +63,14 @@ static void describe(struct wr_single_syscalls *calls, const struct wr_syscall *
 		.path = syscall->path ? wr_name_table_text(scope->names,
 							   wr_scope_text(scope, syscall->path))
 				      : NULL,
-		.abi = calls->abi,
+		.abi = syscalls->abi,
 		.narrow = wr_syscall_is_narrow(scope->contents, syscall),
 	};
 	memcpy(ret->arguments.values, syscall->args, sizeof(syscall->args));
 	ret->result = syscall->result;
-	ret->error = ret->outcome >= WR_FAILED ? error_text(calls, (uint32_t)-syscall->result) : 0;
-	ret->serial = calls->count;
+	ret->error =
+		ret->outcome >= WR_FAILED ? error_text(syscalls, (uint32_t)-syscall->result) : 0;
+	ret->serial = syscalls->count;
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -77,54 +78,54 @@ static void add_span(void *arg, const struct wr_span *span)
 	wr_syscall_waits_add(&((struct wr_single_syscalls *)arg)->waits, span);
 }
 
-static void add_call(void *arg, const struct wr_syscall *syscall)
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
 {
-	struct wr_single_syscalls *calls = arg;
-	struct wr_single_syscall listed;
+	struct wr_single_syscalls *syscalls = arg;
+	struct wr_single_syscall single;
 
-	if (!wr_syscall_waits_take(&calls->waits, syscall, &listed.time))
+	if (!wr_syscall_waits_take(&syscalls->waits, syscall, &single.time))
 		return;
-	calls->count++;
-	calls->with_chains += syscall->chain != 0;
-	if (length_of(&listed) < calls->threshold)
+	syscalls->count++;
+	syscalls->with_chains += syscall->chain != 0;
+	if (length_of(&single) < syscalls->threshold)
 		return;
-	describe(calls, syscall, &listed);
-	if (!calls->slowest) {
-		calls->take(calls->arg, &listed);
+	describe(syscalls, syscall, &single);
+	if (!syscalls->slowest) {
+		syscalls->take(syscalls->arg, &single);
 		return;
 	}
-	wr_vec_push(&calls->held, listed);
-	if (calls->held.count > 2 * calls->slowest)
-		keep_slowest(calls);
+	wr_vec_push(&syscalls->held, single);
+	if (syscalls->held.count > 2 * syscalls->slowest)
+		keep_slowest(syscalls);
 }
 
-void wr_single_syscalls_attach(struct wr_single_syscalls *calls, struct wr_scope *scope)
+void wr_single_syscalls_attach(struct wr_single_syscalls *syscalls, struct wr_scope *scope)
 {
-	const unsigned int wants = wr_syscall_waits_attach(&calls->waits, scope);
+	const unsigned int wants = wr_syscall_waits_attach(&syscalls->waits, scope);
 
-	calls->abi = wr_abi_of(scope->description->machine->arch);
+	syscalls->abi = wr_abi_of(scope->description->machine->arch);
 	wr_timeline_add_sink(scope->timeline,
-			     (struct wr_sink){ calls,
+			     (struct wr_sink){ syscalls,
 					       wants | WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS,
-					       .span = add_span, .syscall = add_call });
+					       .span = add_span, .syscall = add_syscall });
 }
 
-void wr_single_syscalls_collect(struct wr_single_syscalls *calls)
+void wr_single_syscalls_collect(struct wr_single_syscalls *syscalls)
 {
-	wr_syscall_waits_collect(&calls->waits);
+	wr_syscall_waits_collect(&syscalls->waits);
 }
 
-void wr_single_syscalls_finish(struct wr_single_syscalls *calls)
+void wr_single_syscalls_finish(struct wr_single_syscalls *syscalls)
 {
-	keep_slowest(calls);
-	wr_vec_each(syscall, &calls->held)
-		calls->take(calls->arg, syscall);
+	keep_slowest(syscalls);
+	wr_vec_each(syscall, &syscalls->held)
+		syscalls->take(syscalls->arg, syscall);
 }
 
-void wr_single_syscalls_free(struct wr_single_syscalls *calls)
+void wr_single_syscalls_free(struct wr_single_syscalls *syscalls)
 {
-	wr_syscall_waits_free(&calls->waits);
-	wr_vec_free(&calls->held);
-	wr_vec_free(&calls->signatures);
-	wr_map_free(&calls->errors);
+	wr_syscall_waits_free(&syscalls->waits);
+	wr_vec_free(&syscalls->held);
+	wr_vec_free(&syscalls->signatures);
+	wr_map_free(&syscalls->errors);
 }

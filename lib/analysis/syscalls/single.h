@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Single syscalls: all of them as they return, or only the slowest. */
+/* Lists syscalls one by one: all of them as they return, or only the slowest. */
 #pragma once
 
 #include "analysis/syscalls/waits.h"
@@ -11,7 +11,7 @@ struct wr_single_syscall {
 	struct wr_syscall_time time;
 	enum wr_bound bound;
 	enum wr_outcome outcome;
-	/** It goes on with an earlier call: after a signal, or after lost records. */
+	/** It goes on with an earlier syscall: after a signal, or after lost records. */
 	bool resumed;
 	bool has_args;
 	/** A text and a named chain of the name table. */
@@ -37,13 +37,15 @@ struct wr_single_syscalls {
 	/** The slowest so far, and the length that another must exceed to join them. */
 	WR_VEC(struct wr_single_syscall) held;
 	uint64_t threshold;
-	/** Texts: signatures by their syscall's text, and errors by their ABI and number. */
+	/**
+	 * Caches: signatures by their syscall's text, and errors' texts by their ABI and number.
+	 */
 	WR_VEC(const char *) signatures;
 	struct wr_map errors;
 };
 
-void wr_single_syscalls_attach(struct wr_single_syscalls *calls, struct wr_scope *scope);
-void wr_single_syscalls_collect(struct wr_single_syscalls *calls);
+void wr_single_syscalls_attach(struct wr_single_syscalls *syscalls, struct wr_scope *scope);
+void wr_single_syscalls_collect(struct wr_single_syscalls *syscalls);
 /** After the last recording: gives out the slowest, longest first. */
-void wr_single_syscalls_finish(struct wr_single_syscalls *calls);
-void wr_single_syscalls_free(struct wr_single_syscalls *calls);
+void wr_single_syscalls_finish(struct wr_single_syscalls *syscalls);
+void wr_single_syscalls_free(struct wr_single_syscalls *syscalls);

@@ -11,7 +11,7 @@ struct wr_subsystem_row {
 	uint32_t syscall_name;
 	struct wr_stats stats;
 	wr_bounds bounds;
-	/** Of all rows with its `who`, and of those with its subsystem too. */
+	/** The total of all rows with its `who`, and of those that have its subsystem too. */
 	uint64_t group_total, subsystem_total;
 	/** Which of the groups it is, in the order of their arrival. */
 	uint32_t group;

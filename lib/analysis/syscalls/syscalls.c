@@ -6,7 +6,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	wr_syscall_waits_add(&((struct wr_syscalls *)arg)->waits, span);
 }
 
-static void add_call(void *arg, const struct wr_syscall *syscall)
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_syscalls *syscalls = arg;
 	struct wr_scope *scope = syscalls->waits.scope;
@@ -33,7 +33,7 @@ void wr_syscalls_attach(struct wr_syscalls *syscalls, struct wr_scope *scope)
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ syscalls,
 					       wr_syscall_waits_attach(&syscalls->waits, scope),
-					       .span = add_span, .syscall = add_call });
+					       .span = add_span, .syscall = add_syscall });
 }
 
 void wr_syscalls_collect(struct wr_syscalls *syscalls)

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Syscalls summed by name, in wall time. restart_syscall counts under the call that it resumes. */
+/*
+ * Syscalls summed by name, in wall time. restart_syscall counts under the syscall that it resumes.
+ */
 #pragma once
 
 #include "analysis/syscalls/waits.h"
 
 struct wr_syscall_row {
-	/** A group of the call waits, and a text. */
+	/** The threads, as a number in `waits.groups`; and a text of the name table. */
 	uint32_t group, syscall_name;
 	struct wr_syscall_sums sums;
-	/** Of all its group's rows; set by wr_syscalls_sort(). */
+	/** The total of all its group's rows; set by wr_syscalls_sort(). */
 	uint64_t group_total;
 };
 

@@ -4,11 +4,11 @@
 #include "linux/syscall_classes.h"
 
 struct wr_waiter {
-	/** Of the waits since its last call ended. */
+	/** Of the waits since its last syscall ended. */
 	uint64_t waited, queued, longest_sleep;
 	wr_bounds bounds;
 	struct wr_waker waker;
-	/** The group of its last call, and the name that decided it. */
+	/** The group of its last syscall, and the name that decided it. */
 	uint32_t group, comm;
 };
 
@@ -18,11 +18,12 @@ unsigned int wr_syscall_waits_attach(struct wr_syscall_waits *waits, struct wr_s
 	return wr_scope_wants(scope) ? WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS : 0;
 }
 
+/** A thread has slept through the whole recording, so no event tells which syscall it is in. */
 static void add_unseen(struct wr_syscall_waits *waits, const struct wr_span *span)
 {
 	struct wr_interval shown;
 
-	// Among all of a machine's threads, most are the kernel's, which make no calls.
+	// Among all of a machine's threads, most are the kernel's, which make no syscalls.
 	if (wr_is_asleep(span->state) &&
 	    (!waits->scope->facts->system_wide || span->thread->in_command) &&
 	    wr_scope_shows_span(waits->scope, span, &shown))
@@ -38,7 +39,7 @@ void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *
 		return;
 	}
 
-	// A measured wait can start a little before its call, as its clock is another.
+	// A measured wait can start a little before its syscall, as its clock is another.
 	struct wr_interval shown = { wr_min(wr_max(span->start, span->syscall->start), span->end),
 				     span->end };
 
@@ -59,8 +60,8 @@ void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *
 	}
 }
 
-static bool shows_call(struct wr_scope *scope, const struct wr_syscall *syscall, bool waited,
-		       struct wr_interval *shown)
+static bool shows_syscall(struct wr_scope *scope, const struct wr_syscall *syscall, bool waited,
+			  struct wr_interval *shown)
 {
 	if (wr_likely(!scope->filters_spans))
 		return syscall->thread->in_command || !wr_scope_is_narrowed(scope);
@@ -76,10 +77,10 @@ bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_sysca
 	struct wr_scope *scope = waits->scope;
 	struct wr_waiter *waiter = wr_vec_at(&waits->waiters, syscall->thread->id);
 	struct wr_interval shown = { syscall->start, syscall->end };
-	const bool is_shown = shows_call(scope, syscall, waiter->bounds, &shown);
+	const bool is_shown = shows_syscall(scope, syscall, waiter->bounds, &shown);
 
 	if (is_shown) {
-		// Without its return, nothing tells a call's waits from those after it.
+		// Without its return, nothing tells a syscall's waits from those after it.
 		const bool has_wait = wr_has_waits(scope->contents) &&
 				      (syscall->bound != WR_BOUND_AT_MOST || waiter->bounds);
 		const uint64_t waited = wr_min(waiter->waited, shown.end - shown.start);
@@ -145,7 +146,7 @@ void wr_syscall_waits_collect(struct wr_syscall_waits *waits)
 {
 	struct wr_scope *scope = waits->scope;
 
-	// The time of threads that made no call counts too.
+	// The time of threads that made no syscall counts too.
 	for (uint32_t id = 1; id <= scope->facts->threads; id++) {
 		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
 
@@ -155,10 +156,10 @@ void wr_syscall_waits_collect(struct wr_syscall_waits *waits)
 	wr_vec_each(member, &waits->members) {
 		const struct wr_thread *thread =
 			wr_timeline_thread(scope->timeline, (uint32_t)*member);
-		struct wr_interval life = { thread->start, wr_max(thread->start, thread->end) };
+		struct wr_interval lifetime = { thread->start, wr_max(thread->start, thread->end) };
 
-		if (wr_scope_clip(scope, &life))
-			waits->groups.data[*member >> 32].time += life.end - life.start;
+		if (wr_scope_clip(scope, &lifetime))
+			waits->groups.data[*member >> 32].time += lifetime.end - lifetime.start;
 	}
 	forget_recording(waits);
 }
@@ -207,7 +208,7 @@ void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *
 
 void wr_syscall_sums_merge(struct wr_syscall_sums *into, const struct wr_syscall_sums *from)
 {
-	// A call that a hole cut in two has added more to these than to the single values.
+	// A syscall that a hole cut in two has added more to these than to the single values.
 	const uint64_t total = into->stats.total + from->stats.total;
 
 	wr_stats_merge(&into->stats, &from->stats);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * What the analyses of syscalls share: how much of a call was waiting, whether the filter shows
+ * What the analyses of syscalls share: how much of a syscall was waiting, whether the filter shows
  * it, and whose time it is a share of.
  *
- * A thread's spans come before the call that they are within. So give every span to
- * wr_syscall_waits_add(), and every call to wr_syscall_waits_take(), which hands over what has
+ * A thread's spans come before the syscall that they are within. So give every span to
+ * wr_syscall_waits_add(), and every syscall to wr_syscall_waits_take(), which hands over what has
  * gathered.
  */
 #pragma once
@@ -12,11 +12,11 @@
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
 
-/** A call as the filter shows it. */
+/** A syscall as the filter shows it. */
 struct wr_syscall_time {
 	/** The part of it that is in the window. */
 	uint64_t start, end;
-	/** Off the CPU; and the part of that which is known to be waiting for a CPU. */
+	/** Its time off the CPU, and the part of that which is known to be waiting for a CPU. */
 	uint64_t waited, queued;
 	wr_bounds wait_bounds;
 	/** Whether the recording can tell `waited`; and whether the rest is sure to be running. */
@@ -28,7 +28,7 @@ struct wr_syscall_time {
 /** Threads that are summed as one. */
 struct wr_syscall_group {
 	struct wr_who who;
-	/** The length of their lives, within the window. */
+	/** The sum of their lifetimes, within the window. */
 	uint64_t time;
 };
 
@@ -39,7 +39,8 @@ struct wr_syscall_waits {
 
 	/** By number, from 1. Their times are complete after wr_syscall_waits_collect(). */
 	WR_VEC(struct wr_syscall_group) groups;
-	/** The time of threads that slept from before the recording to its end, in unknown calls.
+	/**
+	 * The time of threads that slept from before the recording to its end, in unknown syscalls.
 	 */
 	uint64_t unseen;
 
@@ -51,18 +52,18 @@ struct wr_syscall_waits {
 	struct wr_map known_members;
 };
 
-/** Gives what the sink must ask the timeline for. */
+/** Returns the wr_wants that the caller's sink must ask the timeline for. */
 unsigned int wr_syscall_waits_attach(struct wr_syscall_waits *waits, struct wr_scope *scope);
 void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *span);
-/** False if the filter hides the call. */
+/** False if the filter hides the syscall. */
 bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_syscall *syscall,
 			   struct wr_syscall_time *ret);
-/** The number of the group that a call counts for. */
+/** The number of the group that a syscall counts for. */
 uint32_t wr_syscall_waits_group(struct wr_syscall_waits *waits, const struct wr_syscall *syscall);
 void wr_syscall_waits_collect(struct wr_syscall_waits *waits);
 void wr_syscall_waits_free(struct wr_syscall_waits *waits);
 
-/** Whether a long has 32 bits in a call, because of its task or its kernel. */
+/** Whether a long has 32 bits in a syscall, because of its task or its kernel. */
 static inline bool wr_syscall_is_narrow(const struct wr_contents *contents,
 					const struct wr_syscall *syscall)
 {
@@ -80,7 +81,7 @@ enum wr_outcome {
 
 enum wr_outcome wr_syscall_outcome(struct wr_scope *scope, const struct wr_syscall *syscall);
 
-/** Several calls. All zeroes is none. */
+/** The sums of several syscalls. All zeroes is an empty sum. */
 struct wr_syscall_sums {
 	/** Of their lengths. */
 	struct wr_stats stats;
@@ -90,7 +91,7 @@ struct wr_syscall_sums {
 	bool has_wait, lacks_wait, lacks_run;
 };
 
-/** `percentiles` must be the same each time. With them, free `stats` afterwards. */
+/** Add a syscall. `percentiles` must be the same each time; if it is true, free `stats` later. */
 void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *syscall,
 			 enum wr_outcome outcome, const struct wr_syscall_time *time,
 			 bool percentiles);

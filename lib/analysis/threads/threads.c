@@ -26,7 +26,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (span->summed || shown.start > shown.end || !wr_scope_clip(scope, &shown))
 		return;
 
-	struct wr_ledger *ledger = wr_vec_at(&threads->lives, span->thread->id);
+	struct wr_ledger *ledger = wr_vec_at(&threads->ledgers, span->thread->id);
 	const uint64_t length = shown.end - shown.start;
 
 	if (!ledger->threads)
@@ -49,12 +49,12 @@ static void add_migration(void *arg, const struct wr_thread *thread, uint64_t ti
 {
 	struct wr_threads *threads = arg;
 
-	wr_vec_at(&threads->lives, thread->id)->migrations +=
+	wr_vec_at(&threads->ledgers, thread->id)->migrations +=
 		wr_scope_shows_moment(threads->scope, time);
 }
 
-/** A life without length has no spans, and is listed all the same. */
-static void end_life(void *arg, const struct wr_thread *thread)
+/** A thread that ends as it starts has no spans, and is listed all the same. */
+static void end_thread(void *arg, const struct wr_thread *thread)
 {
 	if (thread->start == thread->end)
 		add_span(arg,
@@ -66,7 +66,7 @@ void wr_threads_attach(struct wr_threads *threads, struct wr_scope *scope)
 	threads->scope = scope;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ threads, wr_scope_wants(scope), .span = add_span,
-					       .thread_end = end_life,
+					       .thread_end = end_thread,
 					       .migration = add_migration });
 }
 
@@ -90,25 +90,25 @@ void wr_threads_collect(struct wr_threads *threads)
 {
 	struct wr_scope *scope = threads->scope;
 
-	for (uint32_t id = 1; id < threads->lives.count; id++) {
+	for (uint32_t id = 1; id < threads->ledgers.count; id++) {
 		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
 
-		if (!threads->lives.data[id].is_picked ||
+		if (!threads->ledgers.data[id].is_picked ||
 		    !wr_scope_shows_thread(scope, thread, thread->comm))
 			continue;
 
 		const struct wr_who who =
 			wr_scope_group(scope, thread, thread->comm, threads->grouping);
-		// Two lives of one id stay two threads.
+		// Two threads that had the same tid stay two rows.
 		const size_t index = threads->grouping == WR_BY_THREAD
 					     ? threads->rows.count
 					     : wr_intern(&threads->groups, &who, sizeof(who)) - 1;
 		struct wr_ledger *row = wr_vec_at(&threads->rows, index);
 
 		row->who = who;
-		wr_ledger_add(row, &threads->lives.data[id]);
+		wr_ledger_add(row, &threads->ledgers.data[id]);
 	}
-	wr_vec_free(&threads->lives);
+	wr_vec_free(&threads->ledgers);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -133,6 +133,6 @@ void wr_threads_sort(struct wr_threads *threads)
 void wr_threads_free(struct wr_threads *threads)
 {
 	wr_vec_free(&threads->rows);
-	wr_vec_free(&threads->lives);
+	wr_vec_free(&threads->ledgers);
 	wr_pool_free(&threads->groups);
 }

@@ -5,6 +5,7 @@
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
 
+/** Where the time of a thread went, or that of several. */
 struct wr_ledger {
 	struct wr_who who;
 	/** How many threads it sums, and when the first of them began. */
@@ -27,7 +28,7 @@ struct wr_threads {
 
 	struct wr_scope *scope;
 	/** For the current recording, by thread id. */
-	WR_VEC(struct wr_ledger) lives;
+	WR_VEC(struct wr_ledger) ledgers;
 	struct wr_pool groups;
 };
 

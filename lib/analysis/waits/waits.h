@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Single waits: all of them in the order of their ends, or only the slowest. */
+/*
+ * Lists waits one by one: all of them in the order of their ends, or only the slowest. The timeline
+ * gives spans out in order only within a thread, so they are held until no earlier one can come.
+ */
 #pragma once
 
 #include "analysis/common/scope.h"
 
+/** A span in the name table's names, so that it outlives its recording. */
 struct wr_wait {
 	uint64_t start, end;
 	struct wr_who who;
@@ -30,7 +34,7 @@ struct wr_waits {
 	void *arg;
 
 	struct wr_scope *scope;
-	/** Those whose turn is not certain yet. */
+	/** The waits whose place in the order is not certain yet. */
 	WR_VEC(struct wr_wait) held;
 	size_t hold_until;
 	uint64_t serial;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/findings.h"
 
-/** It has no padding. */
+/** What the parts of one finding have in common. It is compared as bytes, so it has no padding. */
 struct finding_key {
 	uint32_t comm, state, object, waker_kind, waker_name;
 	uint32_t callers[2];

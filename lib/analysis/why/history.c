@@ -8,7 +8,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (span->summed || span->end == span->start)
 		return;
 
-	struct wr_thread_history *past = wr_vec_at(&history->threads, span->thread->id);
+	struct wr_thread_history *kept = wr_vec_at(&history->threads, span->thread->id);
 	const struct wr_span_kind kind = {
 		.comm = span->comm,
 		.syscall_name = span->syscall_name,
@@ -22,9 +22,9 @@ static void add_span(void *arg, const struct wr_span *span)
 		.follows = span->follows,
 	};
 
-	if (!past->spans.count)
-		past->start = span->start;
-	wr_vec_push(&past->spans,
+	if (!kept->spans.count)
+		kept->start = span->start;
+	wr_vec_push(&kept->spans,
 		    (struct wr_kept_span){ span->end, span->chain,
 					   wr_intern(&history->kinds, &kind, sizeof(kind)) });
 }
@@ -32,9 +32,9 @@ static void add_span(void *arg, const struct wr_span *span)
 static void add_tick(void *arg, const struct wr_tick *tick)
 {
 	struct wr_history *history = arg;
-	struct wr_thread_history *past = wr_vec_at(&history->threads, tick->thread->id);
+	struct wr_thread_history *kept = wr_vec_at(&history->threads, tick->thread->id);
 
-	wr_vec_push(&past->ticks,
+	wr_vec_push(&kept->ticks,
 		    (struct wr_kept_tick){ tick->time, tick->weight, tick->comm, tick->chain });
 }
 
@@ -57,27 +57,27 @@ void wr_history_close(struct wr_history *history)
 {
 	wr_vec_at(&history->threads, history->scope->facts->threads);
 	// A tick that waited for its deferred chain may have been overtaken.
-	wr_vec_each(past, &history->threads)
-		wr_vec_sort(&past->ticks, by_time);
+	wr_vec_each(kept, &history->threads)
+		wr_vec_sort(&kept->ticks, by_time);
 }
 
 void wr_history_free(struct wr_history *history)
 {
-	wr_vec_each(past, &history->threads) {
-		wr_vec_free(&past->spans);
-		wr_vec_free(&past->ticks);
+	wr_vec_each(kept, &history->threads) {
+		wr_vec_free(&kept->spans);
+		wr_vec_free(&kept->ticks);
 	}
 	wr_vec_free(&history->threads);
 	wr_pool_free(&history->kinds);
 	wr_lock_finder_free(&history->locks);
 }
 
-size_t wr_thread_history_span_at(const struct wr_thread_history *past, uint64_t time)
+size_t wr_thread_history_span_at(const struct wr_thread_history *kept, uint64_t time)
 {
-	return wr_vec_first(span, &past->spans, span->end > time);
+	return wr_vec_first(span, &kept->spans, span->end > time);
 }
 
-size_t wr_thread_history_tick_at(const struct wr_thread_history *past, uint64_t time)
+size_t wr_thread_history_tick_at(const struct wr_thread_history *kept, uint64_t time)
 {
-	return wr_vec_first(tick, &past->ticks, tick->time >= time);
+	return wr_vec_first(tick, &kept->ticks, tick->time >= time);
 }

@@ -4,7 +4,8 @@
 /** How far measured waits, which are timed by another clock, may be out of order. */
 #define MOST_SKEW (5 * WR_MS)
 
-/** What is left to explain of one thread. The walk can be thousands deep, so it does not recurse.
+/**
+ * What is left to explain of one thread. The walk can be thousands deep, so it does not recurse.
  */
 struct wr_path_level {
 	/** Its `span` is the one at `start`. */
@@ -15,24 +16,25 @@ struct wr_path_level {
 	struct wr_step waiter;
 };
 
-static const struct wr_thread_history *biography_of(const struct wr_path *path, uint32_t thread)
+static const struct wr_thread_history *history_of(const struct wr_path *path, uint32_t thread)
 {
 	return &path->history->threads.data[thread];
 }
 
 static bool can_follow(const struct wr_path *path, uint32_t thread)
 {
-	return biography_of(path, thread)->spans.count && !path->is_open.data[thread];
+	return history_of(path, thread)->spans.count && !path->is_open.data[thread];
 }
 
 static void descend(struct wr_path *path, struct wr_path_level level)
 {
 	level.rest.span =
-		wr_thread_history_span_at(biography_of(path, level.rest.thread), level.rest.start);
+		wr_thread_history_span_at(history_of(path, level.rest.thread), level.rest.start);
 	path->is_open.data[level.rest.thread] = true;
 	wr_vec_push(&path->levels, level);
 }
 
+/** The path can go no deeper: give out `step` for the time of `when`. */
 static void end_at(const struct wr_path *path, struct wr_step step, const struct wr_step *when)
 {
 	step.start = when->start;
@@ -40,6 +42,7 @@ static void end_at(const struct wr_path *path, struct wr_step step, const struct
 	path->step(path->arg, &step);
 }
 
+/** The piece lies before its thread's first span. Follow the parent, if the fork was recorded. */
 static void explain_prehistory(struct wr_path *path, const struct wr_path_level *level,
 			       const struct wr_step *piece)
 {
@@ -62,8 +65,7 @@ static void explain_prehistory(struct wr_path *path, const struct wr_path_level 
 static void explain_span(struct wr_path *path, const struct wr_path_level *level,
 			 struct wr_step *piece)
 {
-	const struct wr_kept_span *span =
-		&biography_of(path, piece->thread)->spans.data[piece->span];
+	const struct wr_kept_span *span = &history_of(path, piece->thread)->spans.data[piece->span];
 	const struct wr_span_kind *kind = wr_history_kind(path->history, span->kind);
 
 	piece->ending = span->kind;
@@ -92,21 +94,21 @@ static void advance(struct wr_path *path)
 {
 	struct wr_path_level *top = wr_vec_last(&path->levels);
 	const struct wr_path_level level = *top;
-	const struct wr_thread_history *past = biography_of(path, level.rest.thread);
+	const struct wr_thread_history *kept = history_of(path, level.rest.thread);
 	struct wr_step piece = level.rest;
 
 	if (piece.start == piece.end) {
 		path->is_open.data[piece.thread] = false;
 		path->levels.count--;
-	} else if (piece.start < past->start) {
-		top->rest.start = piece.end = wr_min(piece.end, past->start);
+	} else if (piece.start < kept->start) {
+		top->rest.start = piece.end = wr_min(piece.end, kept->start);
 		explain_prehistory(path, &level, &piece);
-	} else if (piece.span == past->spans.count) {
+	} else if (piece.span == kept->spans.count) {
 		top->rest.start = piece.end;
 		end_at(path, level.waiter, &piece);
 	} else {
 		top->rest.start = piece.end =
-			wr_min(piece.end, past->spans.data[top->rest.span].end);
+			wr_min(piece.end, kept->spans.data[top->rest.span].end);
 		top->rest.span++;
 		explain_span(path, &level, &piece);
 	}

@@ -30,14 +30,19 @@ struct wr_step {
 struct wr_path {
 	const struct wr_history *history;
 	void *arg;
-	/** The path goes on from a thread's wait to its waker; or, if `wait` is NULL, to its
-	 * parent. */
+	/**
+	 * Called where the path goes on from a thread's wait to its waker, or, if `wait` is NULL,
+	 * to its parent. Returns the longer route.
+	 */
 	uint32_t (*hop)(void *arg, uint32_t route, uint32_t thread,
 			const struct wr_kept_span *wait);
-	/** Called in the order of time, without gaps. */
+	/** Gets each stretch in the order of time. One starts where the last has ended. */
 	void (*step)(void *arg, const struct wr_step *step);
 
-	/** The threads that are being explained, as a named chain, and by id. */
+	/**
+	 * The threads that are being explained, outermost first; and by thread id, whether a thread
+	 * is among them.
+	 */
 	WR_VEC(struct wr_path_level) levels;
 	WR_VEC(bool) is_open;
 };

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/route.h"
 
-/** It has no padding. */
+/**
+ * The last hop of a route, and the route before it. It is compared as bytes, so it has no padding.
+ */
 struct link {
 	uint32_t before;
 	uint8_t length, is_inferred;
 	/** Hops are left out before this one. */
-	uint16_t after_gap;
+	uint16_t after_omission;
 	struct wr_hop hop;
 };
 
@@ -38,7 +40,7 @@ static uint32_t describe(struct wr_name_table *names, const struct link *link)
 	const struct wr_hop *hop = &link->hop;
 	// The first thread is the one that is explained, and needs no name.
 	const bool is_named = link->before || !hop->place;
-	WR_AUTO_FREE char *text = wr_format("%s%s%s%s", link->after_gap ? "... <- " : "",
+	WR_AUTO_FREE char *text = wr_format("%s%s%s%s", link->after_omission ? "... <- " : "",
 					    is_named ? wr_name_table_text(names, hop->comm) : "",
 					    is_named && hop->place ? ": " : "",
 					    wr_name_table_text(names, hop->place));

@@ -130,13 +130,13 @@ static struct wr_path_part_key name_part(const struct walk *walk, const struct r
 	};
 }
 
-static void add_ticks(struct walk *walk, uint32_t part, const struct wr_thread_history *past,
+static void add_ticks(struct walk *walk, uint32_t part, const struct wr_thread_history *kept,
 		      const struct wr_step *step)
 {
 	wr_profile_run(&walk->profile, part, step->end - step->start);
-	for (size_t i = wr_thread_history_tick_at(past, step->start);
-	     i < past->ticks.count && past->ticks.data[i].time < step->end; i++) {
-		const struct wr_kept_tick *tick = &past->ticks.data[i];
+	for (size_t i = wr_thread_history_tick_at(kept, step->start);
+	     i < kept->ticks.count && kept->ticks.data[i].time < step->end; i++) {
+		const struct wr_kept_tick *tick = &kept->ticks.data[i];
 
 		wr_profile_tick(&walk->profile, part, tick->comm, tick->chain, tick->weight);
 	}
@@ -146,8 +146,8 @@ static void add_step(void *arg, const struct wr_step *step)
 {
 	struct walk *walk = arg;
 	struct wr_why *why = walk->why;
-	const struct wr_thread_history *past = &why->history.threads.data[step->thread];
-	const struct wr_kept_span *span = &past->spans.data[step->span];
+	const struct wr_thread_history *kept = &why->history.threads.data[step->thread];
+	const struct wr_kept_span *span = &kept->spans.data[step->span];
 	const struct wr_span_kind *kind = wr_history_kind(&why->history, span->kind);
 	const bool is_running = kind->state == WR_STATE_RUNNING;
 	const struct raw_part raw = {
@@ -162,8 +162,8 @@ static void add_step(void *arg, const struct wr_step *step)
 
 	why->total += step->end - step->start;
 	wr_stats_tally(wr_vec_at(&walk->sums, part), step->end - step->start);
-	if (is_running && past->ticks.count)
-		add_ticks(walk, part, past, step);
+	if (is_running && kept->ticks.count)
+		add_ticks(walk, part, kept, step);
 	if (why->take) {
 		const struct wr_path_part_key key = name_part(walk, &raw);
 
@@ -203,17 +203,18 @@ static bool is_asked_about(struct wr_scope *scope, const struct wr_kept_span *sp
 
 static void explain(struct walk *walk, const struct wr_thread *thread, struct wr_interval window)
 {
-	const struct wr_thread_history *past = &walk->why->history.threads.data[thread->id];
+	const struct wr_thread_history *kept = &walk->why->history.threads.data[thread->id];
 	bool asked = false;
 
-	for (size_t i = 0; i < past->spans.count; i++) {
-		const struct wr_kept_span *span = &past->spans.data[i];
+	for (size_t i = 0; i < kept->spans.count; i++) {
+		const struct wr_kept_span *span = &kept->spans.data[i];
 		const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, span->kind);
-		const uint64_t start = wr_thread_history_start_of(past, i);
+		const uint64_t start = wr_thread_history_start_of(kept, i);
 		const struct wr_interval part = { wr_max(start, window.start),
 						  wr_min(span->end, window.end) };
 
-		// A wait's time in the run queue goes with it.
+		// A span that follows a wait, such as its time in the run queue, is asked about if
+		// that wait is. The wait is missing here if it had no length.
 		if (!kind->follows || !i ||
 		    wr_history_kind(&walk->why->history, span[-1].kind)->state == WR_STATE_RUNNING)
 			asked = is_asked_about(walk->scope, span, kind, span->end - start);
@@ -222,14 +223,16 @@ static void explain(struct walk *walk, const struct wr_thread *thread, struct wr
 	}
 }
 
-static struct wr_interval life_shown(const struct wr_scope *scope, const struct wr_thread *thread)
+static struct wr_interval lifetime_shown(const struct wr_scope *scope,
+					 const struct wr_thread *thread)
 {
-	struct wr_interval life = { thread->start, thread->end };
+	struct wr_interval lifetime = { thread->start, thread->end };
 
-	return wr_scope_clip(scope, &life) ? life : (struct wr_interval){ 0 };
+	return wr_scope_clip(scope, &lifetime) ? lifetime : (struct wr_interval){ 0 };
 }
 
-/** Of those that match, a process's main thread is preferred, and then the one that lived longest.
+/**
+ * Of those that match, a process's main thread is preferred, and then the one that lived longest.
  */
 static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr_scope *scope)
 {
@@ -243,8 +246,8 @@ static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr
 		return scope->facts->main_thread;
 	for (uint32_t id = 1; id <= scope->facts->threads; id++) {
 		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
-		const struct wr_interval life = life_shown(scope, thread);
-		const bool is_main = thread->pid == thread->tid && life.end > life.start;
+		const struct wr_interval lifetime = lifetime_shown(scope, thread);
+		const bool is_main = thread->pid == thread->tid && lifetime.end > lifetime.start;
 
 		if (!thread->recorded || !wr_scope_shows_thread(scope, thread, thread->comm))
 			continue;
@@ -253,10 +256,10 @@ static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr
 		else if (is_main == best_is_main)
 			why->other_matches++;
 		if (!best || is_main > best_is_main ||
-		    (is_main == best_is_main && life.end - life.start > longest)) {
+		    (is_main == best_is_main && lifetime.end - lifetime.start > longest)) {
 			best = thread;
 			best_is_main = is_main;
-			longest = life.end - life.start;
+			longest = lifetime.end - lifetime.start;
 		}
 	}
 	return best;
@@ -271,14 +274,14 @@ bool wr_why_picks_timekeeper(const struct wr_scope *scope)
 static void walk_thread(struct wr_why *why, const struct wr_thread *thread)
 {
 	struct wr_scope *scope = why->history.scope;
-	const struct wr_interval life = life_shown(scope, thread);
+	const struct wr_interval lifetime = lifetime_shown(scope, thread);
 	struct walk walk = { why, scope, { &why->history, &walk, add_hop, add_step } };
 
 	why->who = wr_scope_who(scope, thread, thread->comm);
-	why->length += life.end - life.start;
-	why->is_clipped |= life.end - life.start < thread->end - thread->start;
+	why->length += lifetime.end - lifetime.start;
+	why->is_clipped |= lifetime.end - lifetime.start < thread->end - thread->start;
 	why->is_partial |= !thread->exited || !(thread->forked || thread->in_command);
-	explain(&walk, thread, life);
+	explain(&walk, thread, lifetime);
 	for (uint32_t part = 1; part < walk.sums.count; part++) {
 		if (wr_profile_has_ticks(&walk.profile, part))
 			continue;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The critical path of one thread, summed by what it ends at and by the route that leads there. */
+/*
+ * The critical path of one thread, as path.h finds it, summed into parts. A part is all the
+ * stretches that end at the same thread, state and chain, and are reached by the same route.
+ */
 #pragma once
 
 #include "analysis/report/report.h"
@@ -7,7 +10,7 @@
 #include "analysis/why/history.h"
 #include "analysis/why/route.h"
 
-/** It has no padding. */
+/** What tells parts apart. It is compared as bytes, so it has no padding. */
 struct wr_path_part_key {
 	struct wr_who who;
 	/** A wr_state and a wr_bound. */
@@ -17,13 +20,16 @@ struct wr_path_part_key {
 	uint32_t named_chain;
 	/** What ended a wait that the path could not go on from. It has no named chain. */
 	struct wr_named_waker waker;
-	/** A number of the why's routes. */
+	/** A number in `routes`. */
 	uint32_t route;
 };
 
 struct wr_path_part {
 	struct wr_path_part_key key;
-	/** Of its stretches; for running time with a chain, of its samples. No percentiles. */
+	/**
+	 * The lengths of its stretches; for running time with a chain, the shares of its samples.
+	 * It has no percentiles.
+	 */
 	struct wr_stats stats;
 };
 
@@ -41,10 +47,15 @@ struct wr_why {
 	/** The thread of the latest recording, and how many others matched the filter as well. */
 	struct wr_who who;
 	uint32_t other_matches;
-	/** Its life within the window; and how much of that the filter leaves, which the parts add
-	 * up to. */
+	/**
+	 * The thread's lifetime within the window; and how much of that the filter leaves, which
+	 * the parts add up to.
+	 */
 	uint64_t length, total;
-	/** The window leaves out some of its life; the recording does. */
+	/**
+	 * Whether the window leaves out some of the thread's lifetime, and whether the recording
+	 * does.
+	 */
 	bool is_clipped, is_partial;
 
 	struct wr_history history;
@@ -57,8 +68,9 @@ void wr_why_attach(struct wr_why *why, struct wr_scope *scope);
  * there is no such thread.
  */
 bool wr_why_collect(struct wr_why *why);
-/** Whether that thread would be the `sleep` of `perf record -a sleep 10`, which only keeps the
- * time. */
+/**
+ * Whether that thread would be the `sleep` of `perf record -a sleep 10`, which only keeps the time.
+ */
 bool wr_why_picks_timekeeper(const struct wr_scope *scope);
 /** After the last recording. */
 void wr_why_sort(struct wr_why *why);
