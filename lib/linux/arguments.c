@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A syscall's arguments in words. The constants are the recorded machine's, so no header has them.
+ * A syscall's arguments in words. The constants are those of the recorded machine, so the system's
+ * headers cannot supply them.
  */
 #include "linux/constants.h"
-#include "linux/futex.h"
+#include "linux/futexes.h"
 #include "linux/signatures.h"
 #include "linux/sockets.h"
 
@@ -24,23 +25,11 @@ struct constant {
 #define PLAIN (1 << WR_ABI_GENERIC | 1 << WR_ABI_S390)
 #define ARM (1 << WR_ABI_ARM)
 #define POWER (1 << WR_ABI_POWER)
-#define CONSTANTS(...)                                                                             \
-	(const struct constant[])                                                                  \
-	{                                                                                          \
-		__VA_ARGS__,                                                                       \
-		{                                                                                  \
-			NULL                                                                       \
-		}                                                                                  \
-	}
-#define FUTEX_OPERATION(name)                                                                      \
-	{                                                                                          \
-#name, WR_##name, WR_FUTEX_OPERATION_MASK                                          \
-	}
-#define DESCRIPTOR_FLAGS(prefix)                                                                   \
-	{ prefix "_NONBLOCK", 04000 },                                                             \
-	{                                                                                          \
-		prefix "_CLOEXEC", WR_O_CLOEXEC                                                    \
-	}
+// clang-format off
+#define CONSTANTS(...) (const struct constant[]){ __VA_ARGS__, { NULL } }
+#define FUTEX_OPERATION(name) { #name, WR_##name, WR_FUTEX_OPERATION_MASK }
+#define DESCRIPTOR_FLAGS(prefix) { prefix "_NONBLOCK", 04000 }, { prefix "_CLOEXEC", WR_O_CLOEXEC }
+// clang-format on
 
 /** By a signature's capital letter. */
 static const struct constant *const sets['Z' - 'A' + 1] = {

@@ -2,7 +2,7 @@ lib_sources += files(
   'arguments.c',
   'descriptor_syscalls.c',
   'file_kinds.c',
-  'futex.c',
+  'futexes.c',
   'kernel_clues.c',
   'signatures.c',
   'sockets.c',

@@ -27,7 +27,7 @@ enum wr_syscall_class {
 	/** It ends a signal handler, and its result is that of whatever the signal interrupted. */
 	WR_SYSCALL_RETURNS_FROM_SIGNAL = 1 << 7,
 	WR_SYSCALL_RETURNS_ADDRESS = 1 << 8,
-	/** futex() itself, whose operation argument says what it does: see futex.h. */
+	/** futex() itself, whose operation argument says what it does: see futexes.h. */
 	WR_SYSCALL_FUTEX = 1 << 9,
 	/** futex_wait() and futex_waitv(), which can only wait. */
 	WR_SYSCALL_FUTEX_WAIT = 1 << 10,

@@ -214,3 +214,26 @@ TEST(real_joins_and_exits_are_followed_without_wakeups)
 	assert_between(total(joined, "total_ns"), 40 * WR_MS, 41 * WR_MS);
 	ck_assert_str_eq(distinct(joined, "via_inferred"), "true");
 }
+
+static const struct {
+	const char *cmdline, *comm;
+	bool keeps_time;
+} commands[] = {
+	{ "perf record -a /bin/sleep 1", "sleep", true },
+	{ "perf record -a sleep 1", "coreutils", true },
+	{ "perf record -a script", "sleep", false },
+};
+
+TEST_EACH(why_and_threads_agree_on_whether_the_command_only_keeps_the_time, commands)
+{
+	struct builder *b =
+		start_app((struct setup){ .system_wide = true, .cmdline = row->cmdline });
+
+	bystander(b, OTHER, "other");
+	rename_thread(b, AT(1, 0, APP), row->comm);
+	run_on(b, 5, 1, OTHER);
+	finish_and_save(b);
+	ck_assert_uint_eq(where(csv("threads " BUILT), "comm", "other").count, row->keeps_time);
+	ck_assert_int_eq(strstr(waitreport("why " BUILT).err, "`sleep` only timed") != NULL,
+			 row->keeps_time);
+}

@@ -43,7 +43,7 @@ void wr_scope_free(struct wr_scope *scope);
 
 /** The name table's text for one of the timeline's names. */
 uint32_t wr_scope_text(struct wr_scope *scope, uint32_t name);
-/** The name table's named chain for a chain. */
+/** The named chain for one of the recording's chains. */
 uint32_t wr_scope_named_chain(struct wr_scope *scope, uint32_t chain);
 
 /** The classes of a syscall, by the timeline's name for it. */

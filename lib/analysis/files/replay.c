@@ -282,7 +282,7 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 	return wr_name_table_add_text(scope->names, whole);
 }
 
-/** The C library makes fstat() a syscall on an empty path, which it says in the flags. */
+/** The C library does fstat() as fstatat() with an empty path, and says so in the flags. */
 static bool is_about_folder(const struct wr_attempt *attempt)
 {
 	const size_t flags = attempt->operation.path_flags;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/locks/lock_kinds.h"
 
-#include "linux/futex.h"
+#include "linux/futexes.h"
 
 enum {
 	/** What the word of nearly every mutex holds when there are waiters. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "linux/futex.h"
+#include "linux/futexes.h"
 
 enum {
 	ALL_ARGUMENTS = 6

@@ -5,6 +5,8 @@
  * that address.
  *
  *     futex(address, operation | flags, value, ...)
+ *
+ * The name of this file is plural so that it does not hide the system's <linux/futex.h>.
  */
 #pragma once
 
