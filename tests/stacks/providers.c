@@ -63,7 +63,8 @@ static void tell_failures(const struct wr_provider_context *context,
 static struct wr_reading read_some(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	note_asked("some");
-	wr_vec_push(&table->all, (struct wr_symbol){ 0x300, "_Z5plainv@1", 16, .verbatim = true });
+	wr_vec_push(&table->all,
+		    (struct wr_symbol){ 0x300, "_Z5plainv@1", 16, .binding = WR_BINDING_VERBATIM });
 	wr_vec_push(&table->all, (struct wr_symbol){ 0x200, "_Z4somev@V1", 16 });
 	return (struct wr_reading){ 0 };
 }

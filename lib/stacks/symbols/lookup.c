@@ -106,7 +106,8 @@ static struct wr_symbol_name find(const struct wr_lookup *lookup, struct wr_bina
 
 	if (symbol)
 		return (struct wr_symbol_name){ symbol->name, address - symbol->address,
-						.verbatim = symbol->verbatim };
+						.verbatim =
+							symbol->binding == WR_BINDING_VERBATIM };
 	wr_vec_each(attempt, &symbols->attempts) {
 		const struct wr_provider *provider = provider_of(lookup, attempt);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The interface behind which every source of symbol names sits.
+ * The one interface through which all symbol names come.
  *
  * A provider knows one place where names are kept, such as an ELF symbol table or a JIT compiler's
  * map file. Each is one file in providers/ and one line in providers/list.c. When a binary's names

@@ -35,7 +35,7 @@ static uint64_t awkwardness(const struct wr_symbol *symbol)
 
 	return (uint64_t)symbol->open_ended << 40 | (uint64_t)is_section_edge(symbol->name) << 32 |
 	       underscores << 24 | (uint64_t)(symbol->binding == WR_BINDING_LOCAL) << 20 |
-	       length << 4 | (uint64_t)(WR_BINDING_GLOBAL - symbol->binding);
+	       length << 4 | (uint64_t)(WR_BINDING_VERBATIM - symbol->binding);
 }
 
 /* Ties go by the alphabet, so that the order in the file does not matter. */

@@ -20,6 +20,8 @@ enum wr_symbol_binding {
 	WR_BINDING_LOCAL,
 	WR_BINDING_WEAK,
 	WR_BINDING_GLOBAL,
+	/** The name is not a linker's symbol, so it is shown as it is and never demangled. */
+	WR_BINDING_VERBATIM,
 };
 
 struct wr_symbol {
@@ -32,9 +34,7 @@ struct wr_symbol {
 	/** An enum wr_symbol_binding. */
 	uint8_t binding;
 	/** Its size is not known: it ends at the next symbol, and `size` is only a limit. */
-	bool open_ended : 1;
-	/** The name is not a linker's symbol, so it is shown as it is and never demangled. */
-	bool verbatim : 1;
+	bool open_ended;
 };
 
 /** All zeroes is an empty table. */

@@ -60,7 +60,7 @@ static struct wr_reading read_map(struct wr_symbol_query *query, struct wr_symbo
 		    length <= UINT32_MAX)
 			wr_vec_push(&table->all,
 				    (struct wr_symbol){ address, line, (uint32_t)length,
-							.verbatim = true });
+							.binding = WR_BINDING_VERBATIM });
 	keep_latest(table, first);
 	return (struct wr_reading){ 0 };
 }
