@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* `waitreport diff`: how chains are matched, and what trips the gate. */
+#include "base/map.h"
 #include "support/command.h"
 #include "support/scenario.h"
 
@@ -246,4 +247,30 @@ TEST(info_and_diff_count_a_wait_and_its_run_queue_time_as_one)
 		ck_assert_uint_eq(total(csv("diff %s " BUILT " perf.data", filter), "before_count"),
 				  cases[i].waits);
 	}
+}
+
+/** Where records were lost, the wait before a run-queue span may be missing. */
+TEST(info_and_diff_count_alike_across_holes)
+{
+	const char *file = fixture("6.1/storm-lost.data.zst");
+	const struct table spans = csv("waits %s", file);
+	struct wr_map ends = { 0 };
+	uint64_t waits = 0;
+
+	for (size_t i = 0; i < spans.count; i++) {
+		const uint64_t tid = strtoull(cell(spans, i, "tid"), NULL, 10);
+		const uint64_t start = strtoull(cell(spans, i, "start_ns"), NULL, 10);
+		const uint64_t length = strtoull(cell(spans, i, "duration_ns"), NULL, 10);
+
+		waits += !wr_equal(cell(spans, i, "state"), "runqueue") ||
+			 wr_map_get(&ends, tid) != (uint32_t)start;
+		wr_map_set(&ends, tid, (uint32_t)(start + length));
+	}
+	wr_map_free(&ends);
+	ck_assert_uint_lt(waits, spans.count);
+	ck_assert_uint_eq(json_number(waitreport("info --format json %s", file).out, "waits"),
+			  waits);
+	ck_assert_uint_eq(total(csv("diff %s %s", file, fixture_path("6.1/storm-lost.data.zst")),
+				"before_count"),
+			  waits);
 }

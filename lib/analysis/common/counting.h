@@ -19,26 +19,33 @@ static inline bool wr_span_joins_wait(const struct wr_span *span)
 
 /**
  * Tells which spans add to a count of waits. A run-queue span counts after all if the wait before
- * it is not shown, because the filter hides it or a hole has swallowed it. So a thread's spans must
- * come in order. All zeroes is a counter that has seen nothing.
+ * it is not shown, because the filter hides it or a hole has swallowed it. All zeroes is a counter
+ * that has seen nothing.
+ *
+ * Waits that are shown may come in any order. Those that a filter hides must come in their turn.
  */
 struct wr_wait_counter {
-	/** By thread id: the end of its latest wait that was shown. */
-	WR_VEC(uint64_t) shown_until;
+	/**
+	 * By thread id: the end of its latest span that was unknown, or a wait that was not shown.
+	 */
+	WR_VEC(uint64_t) hidden_until;
 };
 
-/** Give it every wait that is shown. True if that one counts. */
-static inline bool wr_wait_counts(struct wr_wait_counter *counter, const struct wr_span *span)
+/** Give it every span, and say whether that is shown. True if the span adds one to the count. */
+static inline bool wr_wait_counts(struct wr_wait_counter *counter, const struct wr_span *span,
+				  bool is_shown)
 {
-	uint64_t *shown_until = wr_vec_at(&counter->shown_until, span->thread->id);
-	const bool is_counted_already = wr_span_joins_wait(span) && *shown_until == span->start;
+	uint64_t *hidden_until = wr_vec_at(&counter->hidden_until, span->thread->id);
 
-	*shown_until = span->end;
-	return !is_counted_already;
+	if (is_shown && wr_is_wait(span->state))
+		return !wr_span_joins_wait(span) || *hidden_until == span->start;
+	if (span->state != WR_STATE_RUNNING)
+		*hidden_until = span->end;
+	return false;
 }
 
 /** Makes it empty again, as it must be for each recording. */
 static inline void wr_wait_counter_free(struct wr_wait_counter *counter)
 {
-	wr_vec_free(&counter->shown_until);
+	wr_vec_free(&counter->hidden_until);
 }

@@ -6,8 +6,8 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_quality *quality = arg;
 	struct wr_interval shown;
 
-	if (!wr_is_wait(span->state) || !wr_scope_shows_span(quality->scope, span, &shown) ||
-	    !wr_wait_counts(&quality->counter, span))
+	if (!wr_wait_counts(&quality->counter, span,
+			    wr_scope_shows_span(quality->scope, span, &shown)))
 		return;
 	quality->waits++;
 	quality->waits_by_bound[span->bound]++;

@@ -62,24 +62,30 @@ static uint32_t context_of(struct wr_report *report, const struct wr_span *span,
 	return recent->context;
 }
 
+/** Whether a span has a place in the report. *shown is the part of it that is in the window. */
+static bool takes(struct wr_report *report, const struct wr_span *span, struct wr_interval *shown)
+{
+	if ((!wr_is_wait(span->state) && !report->wall) ||
+	    !wr_scope_shows_span(report->scope, span, shown))
+		return false;
+	if (!wr_scope_hides_idle(report->scope, span))
+		return true;
+	report->idle_left_out += shown->end - shown->start;
+	return false;
+}
+
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_report *report = arg;
 	struct wr_interval shown;
+	const bool is_shown = takes(report, span, &shown);
+	const bool joined =
+		report->counts_waits && !wr_wait_counts(&report->counter, span, is_shown);
 
-	if ((!wr_is_wait(span->state) && !report->wall) ||
-	    !wr_scope_shows_span(report->scope, span, &shown))
+	if (!is_shown)
 		return;
 	if (span->state == WR_STATE_RUNNING)
 		wr_profile_run(&report->profile, span->thread->id, shown.end - shown.start);
-	if (wr_scope_hides_idle(report->scope, span)) {
-		report->idle_left_out += shown.end - shown.start;
-		return;
-	}
-
-	const bool joined = report->counts_waits && wr_is_wait(span->state) &&
-			    !wr_wait_counts(&report->counter, span);
-
 	wr_sums_add(&report->sums, wr_pair(context_of(report, span, joined), span->chain),
 		    shown.end - shown.start);
 }
@@ -104,7 +110,8 @@ void wr_report_attach(struct wr_report *report, struct wr_scope *scope)
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ report, wants, .span = add_span,
 					       .tick = report->wall ? add_tick : NULL,
-					       .takes_any_order = !report->counts_waits });
+					       .takes_any_order = !(report->counts_waits &&
+								    scope->filters_spans) });
 }
 
 static struct wr_report_key name_key(const struct wr_report *report, const struct context *raw,
