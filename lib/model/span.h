@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * What the timeline gives out: threads, the spans that fill their lives, and their syscalls.
+ * What the timeline gives out: threads, the spans that fill their time, and their syscalls.
  *
- * Names are numbers in the timeline's pool (wr_timeline_text), and chains are the stacks'.
+ * A name here is a number, whose text wr_timeline_text() gives. A chain is a number of lib/stacks.
+ * Both belong to one recording.
  */
 #pragma once
 
@@ -12,14 +13,17 @@ enum {
 	WR_STATE_COUNT = WR_STATE_UNKNOWN + 1
 };
 
-/** One life of a thread id. It stays where it is as long as the timeline does. */
+/**
+ * A thread from its start to its end. When the kernel gives its tid to another, that is another
+ * wr_thread. It stays at its address as long as the timeline does.
+ */
 struct wr_thread {
 	/** From 1 up, never used twice; likewise `process`, which threads of a process share. */
 	uint32_t id, process;
 	int32_t pid, tid;
 	/** Its name now. */
 	uint32_t comm;
-	/** `end` is set when the life is over. */
+	/** `end` is set when it has ended. */
 	uint64_t start, end;
 	/** Who made it, if that is known. */
 	const struct wr_thread *parent;
@@ -27,7 +31,7 @@ struct wr_thread {
 	bool forked, exited;
 	/** It is the recorded command, or descends from it. */
 	bool in_command;
-	/** Else it was only mentioned by others, and has no spans. */
+	/** False if it was only mentioned by the events of others. It then has no spans. */
 	bool recorded;
 };
 
@@ -52,17 +56,17 @@ struct wr_waker {
 	const struct wr_thread *thread;
 };
 
+/** One syscall of one thread, from its entry to its return. */
 struct wr_syscall {
 	const struct wr_thread *thread;
 	uint64_t start, end;
-	/** At least, if an end lies outside the recording; at most, if returns were not recorded.
-	 */
+	/** At least, if an end is outside the recording; at most, if returns were not recorded. */
 	enum wr_bound bound;
 	uint32_t comm;
-	/** The name; and that of the call which this one resumes (restart_syscall), else the same.
-	 */
+	/** Its name. For restart_syscall, `resumes` names the one that goes on; else it is the
+	 * same. */
 	uint32_t name, resumes;
-	/** Those of the resumed call, if there is one. */
+	/** Those of the syscall that `resumes` names. */
 	uint64_t args[WR_SYSCALL_ARGS];
 	/** The first path that it was given, if that was recorded. */
 	uint32_t path;
@@ -70,15 +74,19 @@ struct wr_syscall {
 	uint32_t chain;
 	int64_t result;
 	bool has_args, has_result;
-	/** It is the far side of a hole in a call that was given out already. */
+	/** A hole cut it in two. This is the second part, and the first has been given out. */
 	bool continued;
 	/** Its arguments and result are those of a 32-bit task. */
 	bool is_32bit;
+	/** The wr_syscall_classes of `resumes`. */
+	uint32_t classes;
 };
 
+/** A stretch of a thread's time in one state. A thread's spans neither overlap nor leave any out.
+ */
 struct wr_span {
 	const struct wr_thread *thread;
-	/** A first wait whose length was recorded may start before its thread's life. */
+	/** A first wait whose length was measured may start before the recording does. */
 	uint64_t start, end;
 	enum wr_state state;
 	enum wr_bound bound;
@@ -89,20 +97,23 @@ struct wr_span {
 	int32_t cpu;
 	/** From syscall events; 0 if they do not tell. wr_span_syscall() asks the chain too. */
 	uint32_t syscall_name;
-	/** The call that it is within, as it was on entry; or NULL. */
+	/** The name that `successor` had then. */
+	uint32_t successor_comm;
+	/** The syscall that it is within, as that was on entry; or NULL. */
 	const struct wr_syscall *syscall;
 	/** Filled in for sinks that want wakers. A run-queue span has that of its wait. */
 	struct wr_waker waker;
-	/** Who got the CPU at the switch-out, if known, and its name then. NULL for the idle task.
-	 */
+	/** Who got the CPU at the switch-out. NULL for the idle task, and if it is not known. */
 	const struct wr_thread *successor;
-	uint32_t successor_comm;
-	/** It is a run-queue span or the far side of a hole, and counts as one with the wait
-	 * before. */
+	/** The thread whose exit `syscall` waits for, if it is the futex wait of a join; or NULL.
+	 */
+	const struct wr_thread *joined;
+	/** It counts as one with the wait before it: it is that wait's time in the run queue, or
+	 * its part after a hole. */
 	bool follows;
 	/** Its switch-out was recorded. */
 	bool switched_out;
-	/** It is a sum of waits at unknown times (--off-cpu): it starts at 0, outside the life. */
+	/** It is a sum of waits at unknown times, and so starts at 0. */
 	bool summed;
 };
 

@@ -1,57 +1,70 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What each kind of event says about which thread. */
-#include "timeline/internal.h"
+#include "timeline/dispatch.h"
 
-/** How long before its switch record a tracepoint without a format may be that same switch. */
-#define LONGEST_BEFORE_RECORD (2 * WR_MS)
+#include "timeline/delays.h"
+#include "timeline/delivery.h"
+#include "timeline/identity.h"
+#include "timeline/lifetimes.h"
+#include "timeline/pairing.h"
+#include "timeline/syscalls.h"
+#include "timeline/wakers.h"
 
-struct wr_chain_ref wr_chain_of(struct wr_timeline *timeline, const struct wr_event *event,
-				const struct wr_life *life)
+/** How long before a switch notice an unreadable event may be that same switch. */
+#define LONGEST_BEFORE_NOTICE (2 * WR_MS)
+
+/** The thread on the CPU, for an event that only recorded threads have. */
+static inline struct wr_tracked_thread *own_thread(struct wr_timeline *timeline,
+						   const struct wr_event *event)
 {
-	struct wr_chain_ref ref = { 0 };
+	struct wr_tracked_thread *thread = wr_thread_on_cpu(timeline, event);
 
-	ref.chain =
-		wr_stacks_chain(timeline->stacks, event->pid > 0 ? event->pid : life->thread.pid,
-				event->sample, &ref.cookie);
-	return ref;
+	return thread && !wr_is_followed(thread) ? wr_adopt_thread(timeline, thread, event)
+						 : thread;
 }
 
-/** The kernel part alone is enough to tell I/O waits and preemption from others. */
+/** The same, for such an event that also shows its thread running. */
+static struct wr_tracked_thread *running_thread(struct wr_timeline *timeline,
+						const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = own_thread(timeline, event);
+
+	if (wr_likely(wr_is_followed(thread)))
+		wr_saw_running(timeline, thread, event->time, event->cpu);
+	return thread;
+}
+
+/* Switches */
+
 static void take_wait_chain(struct wr_timeline *timeline, const struct wr_event *event,
-			    const struct wr_life *life, struct wr_episode *episode)
+			    struct wr_tracked_thread *thread)
 {
-	if (episode->chain.chain)
+	struct wr_absence *absence = &thread->absence;
+
+	if (absence->chain.chain)
 		return;
-	if (timeline->wants & WR_WANT_CHAINS)
-		episode->chain = wr_chain_of(timeline, event, life);
-	else if (episode->state == WR_STATE_BLOCKED || episode->state == WR_STATE_WAITING)
-		episode->chain.chain = wr_stacks_chain_of_words(timeline->stacks, event->pid,
-								event->sample->chain);
+	if (timeline->sinks.wants & WR_WANT_CHAINS)
+		absence->chain = wr_chain_of(timeline, event, thread);
+	// Nobody asks for chains, but the kernel's part tells I/O waits and preemption from others.
+	else if (absence->state == WR_STATE_BLOCKED || absence->state == WR_STATE_WAITING)
+		absence->chain.chain = wr_chain_of_words(timeline, event, event->sample->chain);
 }
 
-static void note_task(struct wr_timeline *timeline, const struct wr_event *event,
-		      const struct wr_life *life)
+static void give_turn(struct wr_timeline *timeline, const struct wr_event *event,
+		      const struct wr_tracked_thread *thread)
 {
-	struct wr_cpu *cpu = wr_cpu_at(timeline, event->cpu);
-
-	if (cpu->seen && cpu->task == life)
-		return;
-	cpu->task_since = cpu->seen ? event->time : 0;
-	cpu->task = life;
-	cpu->seen = true;
-	cpu->nesting = 0;
-	if (event->cpu >= 0)
-		WR_TELL(timeline, turn, event->cpu, event->time, life ? &life->thread : NULL);
+	if (wr_cpu_give_turn(wr_cpu_at(&timeline->cpus, event->cpu), wr_info_of(thread),
+			     event->time) &&
+	    event->cpu >= 0)
+		WR_TELL(timeline, turn, event->cpu, event->time, wr_info_of(thread));
 }
 
-/** The task of an event that only recorded tasks have. */
-static struct wr_life *own_task(struct wr_timeline *timeline, const struct wr_event *event)
+static void set_successor(struct wr_absence *absence, const struct wr_tracked_thread *next)
 {
-	struct wr_life *life = wr_task_current(timeline, event);
-
-	return life && !wr_is_followed(life) ? wr_lives_adopt(timeline, life, event) : life;
+	absence->successor = wr_info_of(next);
+	absence->successor_comm = next ? next->info.comm : 0;
 }
 
+/** An event has come that only a recording of whole CPUs gets. */
 static void learn_system_wide(struct wr_timeline *timeline)
 {
 	if (timeline->facts.system_wide)
@@ -60,359 +73,416 @@ static void learn_system_wide(struct wr_timeline *timeline)
 	wr_update_facts(timeline);
 }
 
-static void leave(struct wr_timeline *timeline, const struct wr_event *event, struct wr_life *prev,
-		  const struct wr_life *next, bool has_chain)
+static void switch_from(struct wr_timeline *timeline, const struct wr_event *event,
+			struct wr_tracked_thread *prev, const struct wr_tracked_thread *next,
+			bool has_chain)
 {
-	if (event->context_switch.state == WR_STATE_UNKNOWN) {
+	const enum wr_state state = event->context_switch.state;
+
+	if (state == WR_STATE_UNKNOWN) {
 		wr_saw_running(timeline, prev, event->time, event->cpu);
-		wr_lives_exit(timeline, prev, event->time);
+		wr_saw_exit(timeline, prev, event->time);
 		return;
 	}
-
-	struct wr_episode *episode = wr_saw_switch_out(
-		timeline, prev, event, event->context_switch.state, WR_FROM_TRACEPOINT);
-
-	episode->successor = next ? &next->thread : NULL;
-	episode->successor_comm = next ? next->thread.comm : 0;
+	set_successor(wr_saw_switch_out(timeline, prev, event, state, WR_TOLD_BY_TRACEPOINT), next);
 	if (has_chain)
-		take_wait_chain(timeline, event, prev, episode);
+		take_wait_chain(timeline, event, prev);
 }
 
-static struct wr_life *on_switch(struct wr_timeline *timeline, const struct wr_event *event)
+static void switch_to(struct wr_timeline *timeline, const struct wr_event *event,
+		      struct wr_tracked_thread *next, bool has_chain)
 {
-	const int32_t next_tid = event->context_switch.next.global_tid;
-	// The kernels that put a delay here fire it in the incoming task, with that task's chain.
-	const bool in_next = timeline->contents->switch_delays && event->global_tid == next_tid;
+	const uint64_t delay = event->context_switch.delay;
+
+	if (delay && wr_saw_delay(timeline, next, event->time, WR_STATE_WAITING, delay) &&
+	    has_chain)
+		take_wait_chain(timeline, event, next);
+	wr_saw_switch_in(timeline, next, event, WR_TOLD_BY_TRACEPOINT);
+}
+
+static struct wr_tracked_thread *on_switch(struct wr_timeline *timeline,
+					   const struct wr_event *event)
+{
+	const struct wr_task_ref *incoming = &event->context_switch.next;
+	// The kernels that put a delay here fire it in the incoming thread, with that one's chain.
+	const bool in_next =
+		timeline->contents->switch_delays && event->global_tid == incoming->global_tid;
 
 	if (wr_unlikely(!event->subject.global_tid && !in_next))
 		learn_system_wide(timeline);
 
-	struct wr_life *current = own_task(timeline, event);
-	struct wr_life *prev = wr_task_named(timeline, &event->subject);
-	struct wr_life *next = wr_task_named(timeline, &event->context_switch.next);
+	struct wr_tracked_thread *current = own_thread(timeline, event);
+	struct wr_tracked_thread *prev = wr_thread_mentioned(timeline, &event->subject);
+	struct wr_tracked_thread *next = wr_thread_mentioned(timeline, incoming);
 
 	if (!in_next)
-		note_task(timeline, event, prev);
+		give_turn(timeline, event, prev);
 	if (wr_is_followed(prev) && (!in_next || timeline->facts.has_switch_outs))
-		leave(timeline, event, prev, next, !in_next);
-	note_task(timeline, event, next);
-	if (!wr_is_followed(next))
-		return current;
-	if (event->context_switch.delay) {
-		struct wr_episode *episode = wr_saw_delay(
-			timeline, next, event->time, WR_STATE_WAITING, event->context_switch.delay);
-
-		if (episode && in_next)
-			take_wait_chain(timeline, event, next, episode);
-	}
-	wr_saw_switch_in(timeline, next, event->time, event->cpu, WR_FROM_TRACEPOINT);
+		switch_from(timeline, event, prev, next, !in_next);
+	give_turn(timeline, event, next);
+	if (wr_is_followed(next))
+		switch_to(timeline, event, next, in_next);
 	return current;
 }
 
-static void on_switch_out(struct wr_timeline *timeline, const struct wr_event *event,
-			  struct wr_life *life)
+static struct wr_tracked_thread *on_switch_out(struct wr_timeline *timeline,
+					       const struct wr_event *event)
 {
-	const enum wr_switch_source source =
-		!event->switch_out.from_counter ? WR_FROM_TRACEPOINT : WR_FROM_COUNTER;
+	struct wr_tracked_thread *thread = own_thread(timeline, event);
 
-	take_wait_chain(timeline, event, life,
-			wr_saw_switch_out(timeline, life, event, WR_STATE_WAITING, source));
+	if (!wr_is_followed(thread))
+		return thread;
+	wr_saw_switch_out(timeline, thread, event, WR_STATE_WAITING,
+			  event->switch_out.from_counter ? WR_TOLD_BY_COUNTER
+							 : WR_TOLD_BY_TRACEPOINT);
+	take_wait_chain(timeline, event, thread);
+	return thread;
 }
 
-static void record_out(struct wr_timeline *timeline, const struct wr_event *event,
-		       struct wr_life *life)
+static void notice_out(struct wr_timeline *timeline, const struct wr_event *event,
+		       struct wr_tracked_thread *thread)
 {
-	const enum wr_state state = event->notice.preempted ? WR_STATE_PREEMPTED : WR_STATE_WAITING;
-	struct wr_episode *episode =
-		wr_saw_switch_out(timeline, life, event, state, WR_FROM_RECORD);
+	const struct wr_switch_notice *notice = &event->notice;
+	struct wr_absence *absence = wr_saw_switch_out(
+		timeline, thread, event, notice->preempted ? WR_STATE_PREEMPTED : WR_STATE_WAITING,
+		WR_TOLD_BY_NOTICE);
 
-	if (wr_unlikely(life->unreadable.chain) && !episode->chain.chain &&
-	    event->time - life->unreadable_time <= LONGEST_BEFORE_RECORD &&
-	    wr_timeline_clues(timeline, life->unreadable.chain).switches)
-		episode->chain = life->unreadable;
-	life->unreadable.chain = 0;
-	if (event->notice.has_peer && !episode->successor) {
-		const struct wr_life *next =
-			wr_task_get(timeline, event->notice.peer_pid, event->notice.peer_tid);
-
-		episode->successor = next ? &next->thread : NULL;
-		episode->successor_comm = next ? next->thread.comm : 0;
-	}
+	// An unreadable event just before, whose chain ends in the scheduler, was this switch.
+	if (wr_unlikely(thread->unreadable.chain) && !absence->chain.chain &&
+	    event->time - thread->unreadable_time <= LONGEST_BEFORE_NOTICE &&
+	    wr_clues_of(timeline, thread->unreadable.chain).switches)
+		absence->chain = thread->unreadable;
+	thread->unreadable.chain = 0;
+	if (notice->has_peer && !absence->successor)
+		set_successor(absence, wr_thread_table_get(&timeline->threads, notice->peer_pid,
+							   notice->peer_tid));
 }
 
-static struct wr_life *on_switch_record(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_switch_notice(struct wr_timeline *timeline,
+						  const struct wr_event *event)
 {
 	if (wr_unlikely(event->notice.has_peer))
 		learn_system_wide(timeline);
 
-	struct wr_life *life = own_task(timeline, event);
+	struct wr_tracked_thread *thread = own_thread(timeline, event);
 
-	// Outside the recorder's namespace, and after its death, a task has no id here.
-	if (!event->notice.out && (life || !timeline->contents->switch_fields))
-		note_task(timeline, event, life);
-	if (!wr_is_followed(life))
-		return life;
+	// A notice has no id for a task outside the recorder's namespace, or for a dead one. Where
+	// sched_switch names those, it is believed.
+	if (!event->notice.out && (thread || !timeline->contents->switch_fields))
+		give_turn(timeline, event, thread);
+	if (!wr_is_followed(thread))
+		return thread;
 	if (event->notice.out)
-		record_out(timeline, event, life);
+		notice_out(timeline, event, thread);
 	else
-		wr_saw_switch_in(timeline, life, event->time, event->cpu, WR_FROM_RECORD);
-	return life;
+		wr_saw_switch_in(timeline, thread, event, WR_TOLD_BY_NOTICE);
+	return thread;
 }
 
-/** `record --min-wait` leaves the wakers' chains to the delays that pass its filter. */
-static void take_waker_chain(struct wr_timeline *timeline, const struct wr_event *event,
-			     struct wr_wakeup *wakeup, const struct wr_life *current)
+/* The ends of waits */
+
+/**
+ * The thread that a wake-up or a delay is about, if it is followed. Such an event goes to that
+ * thread's recording too, whoever is on the CPU.
+ */
+static inline struct wr_tracked_thread *woken_thread(struct wr_timeline *timeline,
+						     const struct wr_event *event,
+						     struct wr_tracked_thread *current)
 {
-	const struct wr_wakeup told = wr_wakeup_of(timeline, event, current);
-
-	if (told.waker.kind && told.waker.thread == wakeup->waker.thread) {
-		wakeup->waker = told.waker;
-		wakeup->cookie = told.cookie;
-	}
-}
-
-static void on_delay(struct wr_timeline *timeline, const struct wr_event *event,
-		     struct wr_life *subject, const struct wr_life *current)
-{
-	struct wr_episode *episode =
-		wr_saw_delay(timeline, subject, event->time, event->wait.state, event->wait.length);
-
-	if (episode && !episode->wakeup.time)
-		episode->wakeup = wr_wakeup_of(timeline, event, current);
-	else if (episode && timeline->contents->delays_filtered && !episode->wakeup.waker.chain)
-		take_waker_chain(timeline, event, &episode->wakeup, current);
-}
-
-/** These are sent to the woken task's recording too, whoever is on the CPU. */
-static struct wr_life *on_wakeup(struct wr_timeline *timeline, const struct wr_event *event)
-{
-	struct wr_life *current = wr_task_current(timeline, event);
-
-	if (event->kind == WR_EVENT_WAKEUP_NEW && timeline->facts.pid_namespace && current &&
-	    current->last_child && current->last_child->global_tid < 0)
-		wr_task_bind(timeline, current->last_child, event->subject.global_tid);
-
-	struct wr_life *subject = wr_task_named(timeline, &event->subject);
+	struct wr_tracked_thread *subject = wr_thread_mentioned(timeline, &event->subject);
 
 	if (wr_is_followed(current))
 		wr_saw_running(timeline, current, event->time, event->cpu);
-	else if (subject && subject->phase < WR_UNBORN && (!current || !current->thread.recorded) &&
-		 (!current || current->phase != WR_DEAD))
-		subject->thread.recorded = true; // Else there would be no such record.
-	if (!wr_is_followed(subject))
-		return current;
-	if (event->kind == WR_EVENT_DELAY)
-		on_delay(timeline, event, subject, current);
-	else
-		wr_saw_wakeup(timeline, subject, event, current);
+	// The thread on the CPU is not recorded, so the event is here for its subject's sake.
+	else if (subject && wr_is_alive(subject->phase) &&
+		 (!current || (!current->info.recorded && current->phase != WR_DEAD)))
+		subject->info.recorded = true;
+	return wr_is_followed(subject) ? subject : NULL;
+}
+
+static struct wr_tracked_thread *on_wakeup(struct wr_timeline *timeline,
+					   const struct wr_event *event)
+{
+	struct wr_tracked_thread *current = wr_thread_on_cpu(timeline, event);
+
+	// A new thread is woken by its parent, just after the FORK that gave its other number.
+	if (event->kind == WR_EVENT_WAKEUP_NEW && timeline->facts.pid_namespace && current &&
+	    current->last_child && current->last_child->global_tid < 0)
+		wr_identify_thread(timeline, current->last_child, event->subject.global_tid);
+
+	struct wr_tracked_thread *woken = woken_thread(timeline, event, current);
+
+	if (woken)
+		wr_saw_wakeup(timeline, woken, event, current);
 	return current;
 }
 
-static void on_summed_wait(struct wr_timeline *timeline, const struct wr_event *event,
-			   const struct wr_life *life, uint32_t chain)
+static struct wr_tracked_thread *on_delay(struct wr_timeline *timeline,
+					  const struct wr_event *event)
 {
-	const struct wr_span span = {
-		.thread = &life->thread,
-		.end = event->wait.length,
-		.state = WR_STATE_WAITING,
-		.ended_by = WR_ENDED_BY_SWITCH_IN,
-		.comm = life->thread.comm,
-		.chain = chain,
-		.cpu = -1,
-		.summed = true,
-	};
+	struct wr_tracked_thread *current = wr_thread_on_cpu(timeline, event);
+	struct wr_tracked_thread *woken = woken_thread(timeline, event, current);
+	struct wr_absence *absence = woken ? wr_saw_delay(timeline, woken, event->time,
+							  event->wait.state, event->wait.length)
+					   : NULL;
 
-	WR_TELL(timeline, span, &span);
+	if (!absence)
+		return current;
+	if (!absence->wakeup.time) {
+		absence->wakeup = wr_wakeup_of(timeline, event, current);
+	} else if (timeline->contents->delays_filtered && !absence->wakeup.waker.chain) {
+		// `record --min-wait` gives the wakers' chains only to the delays that pass its
+		// filter.
+		const struct wr_wakeup told = wr_wakeup_of(timeline, event, current);
+
+		if (told.waker.kind && told.waker.thread == absence->wakeup.waker.thread) {
+			absence->wakeup.waker = told.waker;
+			absence->wakeup.cookie = told.cookie;
+		}
+	}
+	return current;
 }
 
-static struct wr_life *on_off_cpu(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_whole_wait(struct wr_timeline *timeline,
+					       const struct wr_event *event)
 {
-	struct wr_life *life = wr_task_get(timeline, event->pid, event->tid);
+	struct wr_tracked_thread *thread = own_thread(timeline, event);
+
+	// The source learns only from such an event that the recording has no true switches.
+	wr_update_facts(timeline);
+	wr_thread_mentioned(timeline, &event->subject);
+	if (wr_is_followed(thread) &&
+	    wr_saw_delay(timeline, thread, event->time, event->wait.state, event->wait.length)) {
+		thread->absence.cpu = event->cpu;
+		take_wait_chain(timeline, event, thread);
+	}
+	return thread;
+}
+
+static struct wr_tracked_thread *on_absence(struct wr_timeline *timeline,
+					    const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread =
+		wr_thread_table_get(&timeline->threads, event->pid, event->tid);
+	const uint64_t length = event->wait.length;
 
 	// Switches tell of the same waits, and of more.
-	if (!life || timeline->facts.has_switch_outs || event->wait.length > INT64_MAX)
-		return life;
+	if (!thread || timeline->facts.has_switch_outs || length > INT64_MAX)
+		return thread;
 
-	const uint32_t chain =
-		wr_stacks_chain_of_words(timeline->stacks, event->pid, event->wait.chain);
+	const uint32_t chain = wr_chain_of_words(timeline, event, event->wait.chain);
 
-	life->thread.recorded |= life->phase != WR_DEAD;
+	thread->info.recorded |= thread->phase != WR_DEAD;
 	if (event->kind == WR_EVENT_SUMMED_ABSENCES) {
-		on_summed_wait(timeline, event, life, chain);
-	} else if (wr_is_followed(life)) {
-		struct wr_episode *episode = wr_saw_delay(timeline, life, event->time,
-							  WR_STATE_WAITING, event->wait.length);
+		const struct wr_span sum = {
+			.thread = &thread->info,
+			.end = length,
+			.state = WR_STATE_WAITING,
+			.ended_by = WR_ENDED_BY_SWITCH_IN,
+			.comm = thread->info.comm,
+			.chain = chain,
+			.cpu = -1,
+			.summed = true,
+		};
 
-		if (episode) {
-			episode->chain.chain = chain;
-			episode->delay_ends_at_switch_in = true;
-			wr_saw_running(timeline, life, event->time, event->cpu);
-		}
+		WR_TELL(timeline, span, &sum);
+	} else if (wr_is_followed(thread) &&
+		   wr_saw_delay(timeline, thread, event->time, WR_STATE_WAITING, length)) {
+		thread->absence.chain.chain = chain;
+		thread->absence.delay_ends_at_switch_in = true;
+		wr_saw_running(timeline, thread, event->time, event->cpu);
 	}
-	return life;
+	return thread;
 }
 
-static struct wr_life *on_injected(struct wr_timeline *timeline, const struct wr_event *event)
+/* What a running thread does */
+
+static struct wr_tracked_thread *on_syscall_entry(struct wr_timeline *timeline,
+						  const struct wr_event *event)
 {
-	struct wr_life *life = own_task(timeline, event);
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
 
-	wr_update_facts(timeline);
-	wr_task_named(timeline, &event->subject);
-	if (!wr_is_followed(life))
-		return life;
+	if (wr_likely(wr_is_followed(thread)))
+		wr_saw_syscall_entry(timeline, thread, event);
+	return thread;
+}
 
-	struct wr_episode *episode =
-		wr_saw_delay(timeline, life, event->time, event->wait.state, event->wait.length);
+static struct wr_tracked_thread *on_syscall_return(struct wr_timeline *timeline,
+						   const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
 
-	if (episode) {
-		episode->cpu = event->cpu;
-		take_wait_chain(timeline, event, life, episode);
+	if (wr_likely(wr_is_followed(thread)))
+		wr_saw_syscall_return(timeline, thread, event);
+	return thread;
+}
+
+static struct wr_tracked_thread *on_path(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
+
+	if (wr_is_followed(thread))
+		wr_saw_syscall_path(timeline, thread, event->path);
+	return thread;
+}
+
+static struct wr_tracked_thread *on_deferred_chain(struct wr_timeline *timeline,
+						   const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
+
+	if (!wr_is_followed(thread))
+		return thread;
+	thread->deferred.chain = wr_chain_of_words(timeline, event, event->deferred.chain);
+	thread->deferred.cookie = event->deferred.cookie;
+	wr_deliver_held(timeline, thread);
+	return thread;
+}
+
+static struct wr_tracked_thread *on_exit_of_thread(struct wr_timeline *timeline,
+						   const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
+
+	if (wr_is_followed(thread))
+		wr_saw_exit(timeline, thread, event->time);
+	return thread;
+}
+
+/* What happens while a thread is on the CPU */
+
+/** For any event that shows no more than that. It may come in the midst of a switch. */
+static struct wr_tracked_thread *on_activity(struct wr_timeline *timeline,
+					     const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = wr_thread_on_cpu(timeline, event);
+
+	if (wr_is_followed(thread))
+		wr_saw_running_or_leaving(timeline, thread, event->time, event->cpu);
+	return thread;
+}
+
+static struct wr_tracked_thread *on_mmap(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	return event->is_backdated ? NULL : on_activity(timeline, event);
+}
+
+static struct wr_tracked_thread *on_unreadable(struct wr_timeline *timeline,
+					       const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = on_activity(timeline, event);
+
+	if (wr_is_followed(thread) && timeline->sinks.wants & WR_WANT_CHAINS) {
+		thread->unreadable = wr_chain_of(timeline, event, thread);
+		thread->unreadable_time = event->time;
 	}
-	return life;
+	return thread;
 }
 
-static void on_tick(struct wr_timeline *timeline, const struct wr_event *event,
-		    struct wr_life *life)
+static struct wr_tracked_thread *on_cpu_sample(struct wr_timeline *timeline,
+					       const struct wr_event *event)
 {
-	const uint64_t words[] = { event->mode == WR_MODE_KERNEL ? WR_CONTEXT_KERNEL
-								 : WR_CONTEXT_USER,
-				   event->sample->ip };
-	struct wr_chain_ref chain = wr_chain_of(timeline, event, life);
+	struct wr_tracked_thread *thread = own_thread(timeline, event);
 
-	if (!chain.chain && event->sample->ip)
-		chain.chain =
-			wr_stacks_chain_of_words(timeline->stacks, event->pid,
-						 (struct wr_words){ (const uint8_t *)words, 2 });
-	wr_post_tick(timeline, life, event, chain);
+	if (!wr_is_followed(thread))
+		return thread;
+	wr_saw_running_or_leaving(timeline, thread, event->time, event->cpu);
+	if (timeline->sinks.want_ticks)
+		wr_deliver_tick(timeline, thread, event);
+	return thread;
 }
 
-/** Events that may be another task's copy, or come in the midst of a switch. */
-static struct wr_life *on_passing(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_migrate(struct wr_timeline *timeline,
+					    const struct wr_event *event)
 {
-	struct wr_life *life = event->kind == WR_EVENT_CPU_SAMPLE
-				       ? own_task(timeline, event)
-				       : wr_task_current(timeline, event);
-
-	if (event->kind == WR_EVENT_INTERRUPT_ENTER)
-		wr_interrupt_enter(timeline, event, life);
-	else if (event->kind == WR_EVENT_INTERRUPT_EXIT)
-		wr_interrupt_exit(timeline, event);
-	if (wr_is_followed(life)) {
-		wr_saw_running_or_leaving(timeline, life, event->time, event->cpu);
-		if (event->kind == WR_EVENT_CPU_SAMPLE && timeline->wants_ticks) {
-			on_tick(timeline, event, life);
-		} else if (event->kind == WR_EVENT_UNREADABLE && timeline->wants & WR_WANT_CHAINS) {
-			life->unreadable = wr_chain_of(timeline, event, life);
-			life->unreadable_time = event->time;
-		}
-	}
-	return event->kind == WR_EVENT_MIGRATE ? wr_task_named(timeline, &event->subject) : life;
+	on_activity(timeline, event);
+	return wr_thread_mentioned(timeline, &event->subject);
 }
 
-/** Events that show their task running. */
-static struct wr_life *on_own(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_interrupt_entry(struct wr_timeline *timeline,
+						    const struct wr_event *event)
 {
-	struct wr_life *life = own_task(timeline, event);
+	const struct wr_text text = event->interrupt.name;
+	const uint32_t name = wr_intern(&timeline->names, text.bytes, text.size);
+	struct wr_tracked_thread *thread = on_activity(timeline, event);
 
-	if (wr_unlikely(!wr_is_followed(life)))
-		return life;
-	if (event->kind == WR_EVENT_SWITCH_OUT) {
-		on_switch_out(timeline, event, life);
-		return life;
-	}
-	wr_saw_running(timeline, life, event->time, event->cpu);
-	if (event->kind == WR_EVENT_SYSCALL_ENTER)
-		wr_calls_enter(timeline, life, event);
-	else if (event->kind == WR_EVENT_SYSCALL_EXIT)
-		wr_calls_exit(timeline, life, event);
-	else if (event->kind == WR_EVENT_EXIT)
-		wr_lives_exit(timeline, life, event->time);
-	else if (event->kind == WR_EVENT_PATH && life->call_phase == WR_CALL_INSIDE &&
-		 !life->syscall.path && timeline->wants_calls)
-		life->syscall.path =
-			wr_intern(&timeline->names, event->path.bytes, event->path.size);
-	else if (event->kind == WR_EVENT_DEFERRED_CHAIN)
-		wr_post_deferred(timeline, life,
-				 (struct wr_chain_ref){
-					 wr_stacks_chain_of_words(timeline->stacks, event->pid,
-								  event->deferred.chain),
-					 event->deferred.cookie });
-	return life;
+	wr_cpu_enter_interrupt(wr_cpu_at(&timeline->cpus, event->cpu), event, name,
+			       wr_info_of(thread));
+	return thread;
 }
 
-static void on_hole(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_interrupt_exit(struct wr_timeline *timeline,
+						   const struct wr_event *event)
 {
-	timeline->facts.holes += !event->hole.suspected;
-	if (event->hole.suspected)
+	struct wr_interrupt interrupt;
+
+	if (wr_cpu_exit_interrupt(wr_cpu_at(&timeline->cpus, event->cpu), event, &interrupt))
+		WR_TELL(timeline, interrupt, &interrupt);
+	return on_activity(timeline, event);
+}
+
+/* Missing events */
+
+static struct wr_tracked_thread *on_hole(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	if (event->hole.suspected) {
 		timeline->doubt_since = wr_min(timeline->doubt_since, event->time);
-	else
-		wr_gaps_add(timeline, (struct wr_gap){ event->time, event->hole.end }, event->cpu);
+		return NULL;
+	}
+	timeline->facts.holes++;
+	wr_holes_add(&timeline->holes, (struct wr_hole){ event->time, event->hole.end },
+		     event->cpu);
+	// An interrupt's exit may be among the missing.
+	if (event->cpu >= 0)
+		wr_cpu_at(&timeline->cpus, event->cpu)->nesting = 0;
+	return NULL;
 }
 
-/** A counter may be throttled again before it is heard to have resumed. */
-static void on_throttle(struct wr_timeline *timeline, const struct wr_event *event)
+static struct wr_tracked_thread *on_throttle(struct wr_timeline *timeline,
+					     const struct wr_event *event)
 {
 	const bool begins = event->kind == WR_EVENT_THROTTLE;
 	const uint64_t counter = wr_pair(event->throttle.counter, (uint32_t)event->cpu);
+	// A counter may be throttled again before it is heard to have resumed.
+	const bool is_news = begins != (wr_map_get(&timeline->throttled, counter) != 0);
 
 	timeline->facts.throttles += begins;
-	if (!event->throttle.makes_hole ||
-	    begins == (wr_map_get(&timeline->throttled, counter) != 0))
-		return;
+	if (!event->throttle.makes_hole || !is_news)
+		return NULL;
 	wr_map_set(&timeline->throttled, counter, begins);
 	timeline->facts.holes += begins;
 	timeline->facts.throttle_holes += begins;
-	(begins ? wr_gaps_open : wr_gaps_close)(timeline, event->time);
-}
-
-struct wr_life *wr_dispatch(struct wr_timeline *timeline, const struct wr_event *event)
-{
-	switch (event->kind) {
-	case WR_EVENT_SWITCH:
-		return on_switch(timeline, event);
-	case WR_EVENT_SWITCH_NOTICE:
-		return on_switch_record(timeline, event);
-	case WR_EVENT_WAKING:
-	case WR_EVENT_WAKEUP:
-	case WR_EVENT_WAKEUP_NEW:
-	case WR_EVENT_DELAY:
-		return on_wakeup(timeline, event);
-	case WR_EVENT_WHOLE_WAIT:
-		return on_injected(timeline, event);
-	case WR_EVENT_WHOLE_ABSENCE:
-	case WR_EVENT_SUMMED_ABSENCES:
-		return on_off_cpu(timeline, event);
-	case WR_EVENT_SWITCH_OUT:
-	case WR_EVENT_SYSCALL_ENTER:
-	case WR_EVENT_SYSCALL_EXIT:
-	case WR_EVENT_PATH:
-	case WR_EVENT_DEFERRED_CHAIN:
-	case WR_EVENT_EXIT:
-		return on_own(timeline, event);
-	case WR_EVENT_MMAP:
-		// simpleperf stamps the mappings that it lists itself with times.
-		return event->time && !event->is_backdated ? on_passing(timeline, event) : NULL;
-	case WR_EVENT_ACTIVITY:
-	case WR_EVENT_UNREADABLE:
-	case WR_EVENT_CPU_SAMPLE:
-	case WR_EVENT_MIGRATE:
-	case WR_EVENT_INTERRUPT_ENTER:
-	case WR_EVENT_INTERRUPT_EXIT:
-	case WR_EVENT_SOCKET_STATE:
-		return on_passing(timeline, event);
-	case WR_EVENT_COMM:
-		return wr_lives_comm(timeline, event);
-	case WR_EVENT_FORK:
-		return wr_lives_fork(timeline, event);
-	case WR_EVENT_HOLE:
-		on_hole(timeline, event);
-		break;
-	case WR_EVENT_THROTTLE:
-	case WR_EVENT_UNTHROTTLE:
-		on_throttle(timeline, event);
-		break;
-	default:
-		break;
-	}
+	(begins ? wr_holes_open : wr_holes_close)(&timeline->holes, event->time);
 	return NULL;
 }
+
+wr_event_handler *const wr_event_handlers[WR_EVENT_KIND_COUNT] = {
+	[WR_EVENT_MMAP] = on_mmap,
+	[WR_EVENT_COMM] = wr_saw_comm,
+	[WR_EVENT_FORK] = wr_saw_fork,
+	[WR_EVENT_EXIT] = on_exit_of_thread,
+	[WR_EVENT_DEFERRED_CHAIN] = on_deferred_chain,
+	[WR_EVENT_HOLE] = on_hole,
+	[WR_EVENT_THROTTLE] = on_throttle,
+	[WR_EVENT_UNTHROTTLE] = on_throttle,
+	[WR_EVENT_ACTIVITY] = on_activity,
+	[WR_EVENT_UNREADABLE] = on_unreadable,
+	[WR_EVENT_CPU_SAMPLE] = on_cpu_sample,
+	[WR_EVENT_SWITCH] = on_switch,
+	[WR_EVENT_SWITCH_OUT] = on_switch_out,
+	[WR_EVENT_SWITCH_NOTICE] = on_switch_notice,
+	[WR_EVENT_WAKING] = on_wakeup,
+	[WR_EVENT_WAKEUP] = on_wakeup,
+	[WR_EVENT_WAKEUP_NEW] = on_wakeup,
+	[WR_EVENT_DELAY] = on_delay,
+	[WR_EVENT_WHOLE_WAIT] = on_whole_wait,
+	[WR_EVENT_WHOLE_ABSENCE] = on_absence,
+	[WR_EVENT_SUMMED_ABSENCES] = on_absence,
+	[WR_EVENT_MIGRATE] = on_migrate,
+	[WR_EVENT_SYSCALL_ENTER] = on_syscall_entry,
+	[WR_EVENT_SYSCALL_EXIT] = on_syscall_return,
+	[WR_EVENT_INTERRUPT_ENTER] = on_interrupt_entry,
+	[WR_EVENT_INTERRUPT_EXIT] = on_interrupt_exit,
+	[WR_EVENT_SOCKET_STATE] = on_activity,
+	[WR_EVENT_PATH] = on_path,
+};

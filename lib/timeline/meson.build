@@ -1,15 +1,15 @@
 lib_sources += files(
-  'calls.c',
   'delays.c',
+  'delivery.c',
   'dispatch.c',
-  'gaps.c',
-  'interrupts.c',
-  'listed.c',
-  'lives.c',
-  'outbox.c',
+  'identity.c',
+  'lifetimes.c',
   'pairing.c',
+  'queries.c',
+  'snapshot.c',
   'spans.c',
-  'tasks.c',
+  'syscalls.c',
   'timeline.c',
   'wakers.c',
 )
+subdir('state')

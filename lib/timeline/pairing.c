@@ -1,225 +1,250 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Takes each thread round its phases, and gathers the evidence about its absences. */
-#include "timeline/internal.h"
+#include "timeline/pairing.h"
 
-/** How long after sched_switch the outgoing task can still be seen, allowing for emulators. */
+#include "timeline/snapshot.h"
+#include "timeline/spans.h"
+#include "timeline/syscalls.h"
+#include "timeline/wakers.h"
+
+/** How long after sched_switch the outgoing thread can still be seen, allowing for emulators. */
 #define LONGEST_SWITCH (250 * WR_US)
+/** Where a switch-in would show a true return to the CPU, there is room to allow for more. */
 #define LONGEST_SWITCH_IF_ENDS_ARE_RECORDED (2 * WR_MS)
-/** How long before its switch-out a task can be woken from that very sleep. */
+/** How long before its switch-out a thread can be woken from that very sleep. */
 #define EARLIEST_WAKEUP (500 * WR_US)
 
-void wr_open_episode(struct wr_life *life, enum wr_state state)
+void wr_open_absence(struct wr_tracked_thread *thread, enum wr_state state)
 {
-	const bool ran = life->phase == WR_ON_CPU;
+	const bool ran = thread->phase == WR_ON_CPU;
 
+	wr_take_step(&thread->phase, WR_STEP_LEAVE_CPU);
 	if (!ran)
-		life->run_start = UINT64_MAX;
-	life->episode = (struct wr_episode){
-		.start = ran ? wr_max(life->last_seen, life->cursor) : life->cursor,
+		thread->run_start = WR_NO_RUN;
+	thread->absence = (struct wr_absence){
+		.start = ran ? wr_max(thread->last_seen, thread->cursor) : thread->cursor,
 		.state = state,
 		.cpu = -1,
-		.comm = life->thread.comm,
+		.comm = thread->info.comm,
 	};
-	life->phase = WR_OFF_CPU;
 }
 
-void wr_cut_at_gaps(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+void wr_cut_run_at_hole(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+			uint64_t time)
 {
-	const uint64_t gap_end = wr_min(wr_gaps_end_on(timeline, life->cpu), time);
-	struct wr_gap gap;
+	const uint64_t hole_end = wr_min(wr_holes_end_on(&timeline->holes, thread->cpu), time);
+	struct wr_hole hole;
 
-	if (gap_end <= life->last_seen)
+	if (hole_end <= thread->last_seen)
 		return;
-	wr_close_run(timeline, life, life->last_seen);
-	wr_calls_cut(timeline, life, life->last_seen, gap_end);
-	// The hole itself stays open: a measured wait may turn out to have begun in it.
-	if (wr_gaps_within(timeline, life->last_seen, gap_end, &gap))
-		wr_close_unknown(timeline, life, gap.start);
-	life->phase = WR_UNSEEN;
+	wr_close_run(timeline, thread, thread->last_seen);
+	wr_cut_syscall(timeline, thread, thread->last_seen, hole_end);
+	// The hole itself gets no span yet: a measured wait may turn out to have begun in it.
+	if (wr_holes_within(&timeline->holes, thread->last_seen, hole_end, &hole))
+		wr_close_unknown(timeline, thread, hole.start);
+	wr_take_step(&thread->phase, WR_STEP_LOSE_SIGHT);
 }
 
-static void enter_cpu(struct wr_timeline *timeline, struct wr_life *life, uint64_t since,
-		      uint64_t time, int32_t cpu)
+/** Begin a stay on `cpu`, which has lasted from `since` to `time`. */
+static void enter_cpu(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+		      uint64_t since, uint64_t time, int32_t cpu)
 {
-	if (cpu != life->cpu && cpu >= 0) {
-		if (life->cpu >= 0)
-			WR_TELL(timeline, migration, &life->thread, time, life->cpu, cpu);
-		life->cpu = cpu;
+	if (cpu != thread->cpu && cpu >= 0) {
+		if (thread->cpu >= 0)
+			WR_TELL(timeline, migration, &thread->info, time, thread->cpu, cpu);
+		thread->cpu = cpu;
 	}
-	life->phase = WR_ON_CPU;
-	life->run_start = since;
-	life->last_seen = time;
-	life->in_source = 0;
-	life->early_wakeup.time = 0;
-	life->measured.ran_since = true;
+	wr_take_step(&thread->phase, WR_STEP_ENTER_CPU);
+	thread->run_start = since;
+	thread->last_seen = time;
+	thread->in_teller = WR_TOLD_BY_NONE;
+	thread->early_wakeup.time = 0;
+	thread->last_delay.ran_since = true;
 }
 
-/** A thread that turns up without a switch-in has been there since we last could have missed it. */
-static uint64_t running_since(struct wr_timeline *timeline, const struct wr_life *life,
+/**
+ * Since when a thread that turns up without a switch-in has been running. If switch-ins are
+ * recorded, that is since the last time at which its own could have been missed.
+ */
+static uint64_t running_since(struct wr_timeline *timeline, const struct wr_tracked_thread *thread,
 			      uint64_t time, int32_t cpu)
 {
-	struct wr_gap gap;
+	struct wr_hole hole;
 
 	if (!timeline->facts.has_switch_ins || time > timeline->doubt_since)
 		return time;
 
-	const uint64_t since =
-		wr_gaps_within(timeline, life->cursor, time, &gap) ? gap.end : life->cursor;
+	const uint64_t since = wr_holes_within(&timeline->holes, thread->cursor, time, &hole)
+				       ? hole.end
+				       : thread->cursor;
 
-	// Some machines leave out the switches from the idle task.
-	return cpu >= 0 && wr_cpu_at(timeline, cpu)->task_since > since ? time : since;
+	// Some machines leave out the switches from the idle task, so ask the CPU too.
+	return cpu >= 0 && wr_cpu_at(&timeline->cpus, cpu)->thread_since > since ? time : since;
 }
 
-static void see_running_anew(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
-			     int32_t cpu)
+/** The thread is running, and was not known to be on this CPU. */
+static void see_running_anew(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+			     uint64_t time, int32_t cpu)
 {
 	uint64_t since = time;
 
-	if (life->phase == WR_ON_CPU) // elsewhere: both of its switches are missing
-		wr_close_run(timeline, life, life->last_seen);
-	else if (life->phase == WR_OFF_CPU)
-		wr_close_episode(timeline, life, time, cpu, WR_SAW_ACTIVITY);
+	// If it was on another CPU, both of its switches are missing.
+	if (thread->phase == WR_ON_CPU)
+		wr_close_run(timeline, thread, thread->last_seen);
+	else if (thread->phase == WR_OFF_CPU)
+		wr_close_absence(timeline, thread, time, cpu, WR_SAW_ACTIVITY);
 	else
-		since = running_since(timeline, life, time, cpu);
-	enter_cpu(timeline, life, since, time, cpu);
+		since = running_since(timeline, thread, time, cpu);
+	enter_cpu(timeline, thread, since, time, cpu);
 }
 
-void wr_saw_running(struct wr_timeline *timeline, struct wr_life *life, uint64_t time, int32_t cpu)
+void wr_saw_running(struct wr_timeline *timeline, struct wr_tracked_thread *thread, uint64_t time,
+		    int32_t cpu)
 {
-	wr_mind_gaps(timeline, life, time);
-	if (wr_likely(life->phase == WR_ON_CPU && (cpu == life->cpu || cpu < 0 || life->cpu < 0))) {
-		life->last_seen = time;
-		life->measured.ran_since = true;
-		if (wr_unlikely(life->cpu < 0))
-			life->cpu = cpu;
-	} else if (wr_is_followed(life)) {
-		see_running_anew(timeline, life, time, cpu);
+	wr_mind_holes(timeline, thread, time);
+	if (wr_likely(thread->phase == WR_ON_CPU &&
+		      (cpu == thread->cpu || cpu < 0 || thread->cpu < 0))) {
+		thread->last_seen = time;
+		thread->last_delay.ran_since = true;
+		if (wr_unlikely(thread->cpu < 0))
+			thread->cpu = cpu;
+	} else if (wr_is_followed(thread)) {
+		see_running_anew(timeline, thread, time, cpu);
 	}
 }
 
-void wr_saw_running_or_leaving(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
-			       int32_t cpu)
+void wr_saw_running_or_leaving(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+			       uint64_t time, int32_t cpu)
 {
-	const struct wr_episode *episode = &life->episode;
+	const struct wr_absence *absence = &thread->absence;
 	const uint64_t longest = timeline->facts.has_switch_ins
 					 ? LONGEST_SWITCH_IF_ENDS_ARE_RECORDED
 					 : LONGEST_SWITCH;
+	const bool is_leaving = thread->phase == WR_OFF_CPU && absence->teller &&
+				cpu == absence->cpu && time - absence->start <= longest;
 
-	if (life->phase != WR_OFF_CPU || !episode->source || cpu != episode->cpu ||
-	    time - episode->start > longest)
-		wr_saw_running(timeline, life, time, cpu);
+	if (!is_leaving)
+		wr_saw_running(timeline, thread, time, cpu);
 }
 
-void wr_saw_switch_in(struct wr_timeline *timeline, struct wr_life *life, uint64_t time,
-		      int32_t cpu, enum wr_switch_source source)
+/** Whether a switch-in is that of the stay which the thread is already known to be in. */
+static bool is_same_switch_in(const struct wr_tracked_thread *thread, const struct wr_event *event,
+			      enum wr_teller teller)
 {
-	wr_mind_gaps(timeline, life, time);
-	if (life->phase == WR_ON_CPU) {
-		// The same switch told again; or the task got an event in before its record.
-		if ((cpu == life->cpu || cpu < 0) && source > life->in_source &&
-		    (life->in_source || time - life->last_seen <= LONGEST_SWITCH)) {
-			life->in_source = source;
-			life->last_seen = time;
-			return;
-		}
-		wr_close_run(timeline, life, life->last_seen);
-	} else {
-		if (life->phase == WR_UNSEEN)
-			wr_open_episode(life, WR_STATE_WAITING);
-		wr_close_episode(timeline, life, time, cpu, WR_SAW_SWITCH_IN);
-	}
-	enter_cpu(timeline, life, time, time, cpu);
-	life->in_source = source;
+	// An earlier event has told of it; or the thread got an event in before the first that
+	// does.
+	return (event->cpu == thread->cpu || event->cpu < 0) && teller > thread->in_teller &&
+	       (thread->in_teller || event->time - thread->last_seen <= LONGEST_SWITCH);
 }
 
-static bool is_same_switch(const struct wr_timeline *timeline, const struct wr_life *life,
-			   const struct wr_event *event, enum wr_switch_source source)
+void wr_saw_switch_in(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+		      const struct wr_event *event, enum wr_teller teller)
 {
-	const struct wr_episode *episode = &life->episode;
-	struct wr_gap gap;
-
-	if (life->phase != WR_OFF_CPU || !episode->source || source <= episode->source ||
-	    (event->cpu != episode->cpu && event->cpu >= 0 && episode->cpu >= 0))
-		return false;
-	return event->time - episode->start <= LONGEST_SWITCH ||
-	       !wr_gaps_within(timeline, episode->start, event->time, &gap);
-}
-
-struct wr_episode *wr_saw_switch_out(struct wr_timeline *timeline, struct wr_life *life,
-				     const struct wr_event *event, enum wr_state state,
-				     enum wr_switch_source source)
-{
-	struct wr_episode *episode = &life->episode;
-
-	if (!is_same_switch(timeline, life, event, source)) {
-		wr_saw_running(timeline, life, event->time, event->cpu);
-		wr_open_episode(life, state);
-		episode->start = event->time;
-		episode->cpu = event->cpu;
-		if (life->early_wakeup.time + EARLIEST_WAKEUP < event->time ||
-		    state == WR_STATE_PREEMPTED)
-			life->early_wakeup.time = 0;
-	} else if (episode->state == WR_STATE_WAITING) {
-		episode->state = state;
-	}
-	episode->source = source;
-	return episode;
-}
-
-/** The copies of one wake-up are written back to back, so the task cannot have run in between. */
-static bool is_repeat(struct wr_life *life, const struct wr_event *event)
-{
-	const uint32_t bit = 1U << (event->kind - WR_EVENT_WAKING);
-	const bool repeat = life->episode.wakeup_kinds & bit;
-
-	life->episode.wakeup_kinds |= bit;
-	return repeat;
-}
-
-/** Where records are missing, the task may well have run and slept again. */
-static bool is_surely_copy(const struct wr_timeline *timeline, const struct wr_episode *episode,
-			   uint64_t time)
-{
-	struct wr_gap gap;
-
-	return time - episode->wakeup.time <= WR_LONGEST_COPYING &&
-	       !timeline->description->target.some_cpus &&
-	       !wr_gaps_within(timeline, episode->wakeup.time, time, &gap);
-}
-
-void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_life *life, const struct wr_event *event,
-		   const struct wr_life *current)
-{
-	struct wr_episode *episode = &life->episode;
 	const uint64_t time = event->time;
 
-	wr_mind_gaps(timeline, life, time);
-	if (life->phase == WR_ON_CPU) {
-		if (event->kind == WR_EVENT_WAKING && life != current)
-			life->early_wakeup = wr_wakeup_of(timeline, event, current);
+	wr_mind_holes(timeline, thread, time);
+	if (thread->phase == WR_ON_CPU && is_same_switch_in(thread, event, teller)) {
+		thread->in_teller = teller;
+		thread->last_seen = time;
 		return;
 	}
-	if (life->phase == WR_UNSEEN)
-		wr_open_episode(life, WR_STATE_WAITING);
-	// A task that was preempted on its way to sleep is woken without having slept.
-	if (episode->state == WR_STATE_PREEMPTED)
-		return;
-	if (is_repeat(life, event))
-		timeline->facts.repeats_removed += is_surely_copy(timeline, episode, time);
-	else if (!episode->wakeup.time)
-		episode->wakeup = wr_wakeup_of(timeline, event, current);
+	if (thread->phase == WR_UNSEEN)
+		wr_open_absence(thread, WR_STATE_WAITING);
+	if (thread->phase == WR_OFF_CPU)
+		wr_close_absence(timeline, thread, time, event->cpu, WR_SAW_SWITCH_IN);
+	else
+		wr_close_run(timeline, thread, thread->last_seen);
+	enter_cpu(timeline, thread, time, time, event->cpu);
+	thread->in_teller = teller;
 }
 
-void wr_settle(struct wr_timeline *timeline, struct wr_life *life, uint64_t time)
+/** Whether an earlier event has told of this switch-out. */
+static bool is_same_switch_out(const struct wr_timeline *timeline,
+			       const struct wr_tracked_thread *thread, const struct wr_event *event,
+			       enum wr_teller teller)
 {
-	if (wr_unlikely(life->listed))
-		wr_listed_take_run(timeline, life, time);
-	wr_mind_gaps(timeline, life, time);
-	if (life->phase == WR_UNSEEN && timeline->facts.has_switch_ins && time > life->cursor)
-		wr_open_episode(life, WR_STATE_WAITING);
-	if (life->phase == WR_OFF_CPU)
-		wr_close_episode(timeline, life, time, -1, WR_SAW_NOTHING);
-	else if (life->phase == WR_ON_CPU)
-		wr_close_run(timeline, life, time > timeline->doubt_since ? life->last_seen : time);
-	wr_close_unknown(timeline, life, time);
+	const struct wr_absence *absence = &thread->absence;
+
+	if (thread->phase != WR_OFF_CPU || !absence->teller || teller <= absence->teller ||
+	    (event->cpu != absence->cpu && event->cpu >= 0 && absence->cpu >= 0))
+		return false;
+	return event->time - absence->start <= LONGEST_SWITCH ||
+	       !wr_holes_any(&timeline->holes, absence->start, event->time);
+}
+
+struct wr_absence *wr_saw_switch_out(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+				     const struct wr_event *event, enum wr_state state,
+				     enum wr_teller teller)
+{
+	struct wr_absence *absence = &thread->absence;
+
+	if (!is_same_switch_out(timeline, thread, event, teller)) {
+		wr_saw_running(timeline, thread, event->time, event->cpu);
+		wr_open_absence(thread, state);
+		absence->start = event->time;
+		absence->cpu = event->cpu;
+		if (thread->early_wakeup.time + EARLIEST_WAKEUP < event->time ||
+		    state == WR_STATE_PREEMPTED)
+			thread->early_wakeup.time = 0;
+	} else if (absence->state == WR_STATE_WAITING) {
+		absence->state = state;
+	}
+	absence->teller = teller;
+	return absence;
+}
+
+/** One absence has one wake-up, so a second event of the same kind tells nothing new. */
+static bool is_told_again(struct wr_absence *absence, enum wr_event_kind kind)
+{
+	const uint32_t bit = 1U << (kind - WR_EVENT_WAKING);
+	const bool again = absence->wakeup_kinds & bit;
+
+	absence->wakeup_kinds |= bit;
+	return again;
+}
+
+/** Whether such an event is a copy. Where events are missing, it may be a later wait's. */
+static bool is_surely_copy(const struct wr_timeline *timeline, const struct wr_absence *absence,
+			   uint64_t time)
+{
+	return time - absence->wakeup.time <= WR_LONGEST_COPYING &&
+	       !timeline->description->target.some_cpus &&
+	       !wr_holes_any(&timeline->holes, absence->wakeup.time, time);
+}
+
+void wr_saw_wakeup(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+		   const struct wr_event *event, const struct wr_tracked_thread *current)
+{
+	struct wr_absence *absence = &thread->absence;
+
+	wr_mind_holes(timeline, thread, event->time);
+	if (thread->phase == WR_ON_CPU) {
+		if (event->kind == WR_EVENT_WAKING && thread != current)
+			thread->early_wakeup = wr_wakeup_of(timeline, event, current);
+		return;
+	}
+	if (thread->phase == WR_UNSEEN)
+		wr_open_absence(thread, WR_STATE_WAITING);
+	// A thread that was preempted on its way to sleep is woken without having slept.
+	if (absence->state == WR_STATE_PREEMPTED)
+		return;
+	if (is_told_again(absence, event->kind))
+		timeline->facts.repeats_removed += is_surely_copy(timeline, absence, event->time);
+	else if (!absence->wakeup.time)
+		absence->wakeup = wr_wakeup_of(timeline, event, current);
+}
+
+void wr_settle(struct wr_timeline *timeline, struct wr_tracked_thread *thread, uint64_t time)
+{
+	if (wr_snapshot_shows_running(timeline, thread, time))
+		wr_saw_running(timeline, thread, thread->snapshot->time, -1);
+	wr_mind_holes(timeline, thread, time);
+	// Had it got a CPU, its switch-in would have been recorded.
+	if (thread->phase == WR_UNSEEN && timeline->facts.has_switch_ins && time > thread->cursor)
+		wr_open_absence(thread, WR_STATE_WAITING);
+	if (thread->phase == WR_OFF_CPU)
+		wr_close_absence(timeline, thread, time, -1, WR_SAW_NOTHING);
+	else if (thread->phase == WR_ON_CPU)
+		wr_close_run(timeline, thread,
+			     time > timeline->doubt_since ? thread->last_seen : time);
+	wr_close_unknown(timeline, thread, time);
 }

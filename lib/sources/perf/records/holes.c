@@ -30,7 +30,7 @@ static struct wr_counter ring_of(const struct wr_attrs *attrs, const uint8_t *re
 	return (struct wr_counter){ .ring = -1, .cpu = -1 };
 }
 
-static void add(struct wr_holes *holes, struct wr_hole hole)
+static void add(struct wr_hole_finder *holes, struct wr_found_hole hole)
 {
 	hole.start = wr_min(hole.start, hole.end);
 	wr_vec_push(&holes->list, hole);
@@ -42,8 +42,8 @@ static void count_loss(uint64_t *total, uint64_t count)
 	*total = wr_min(*total + wr_min(count, INT64_MAX), INT64_MAX);
 }
 
-void wr_holes_note(struct wr_holes *holes, const struct wr_meta *meta, const uint8_t *record,
-		   uint64_t time, uint64_t safe_time)
+void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *meta,
+			 const uint8_t *record, uint64_t time, uint64_t safe_time)
 {
 	const bool swap = meta->attrs.swap;
 	const uint32_t type = wr_load32(record, swap);
@@ -57,8 +57,8 @@ void wr_holes_note(struct wr_holes *holes, const struct wr_meta *meta, const uin
 	if (type == WR_PERF_LOST && size >= 24) {
 		count_loss(&holes->lost, wr_load64(record + 16, swap));
 		count_loss(&ring->lost, wr_load64(record + 16, swap));
-		add(holes, (struct wr_hole){ ring->last_time ? ring->last_time : safe_time, time,
-					     counter.cpu });
+		add(holes, (struct wr_found_hole){ ring->last_time ? ring->last_time : safe_time,
+						   time, counter.cpu });
 	} else if (type == WR_PERF_LOST_SAMPLES && size >= 16 && !(misc & WR_MISC_LOST_TO_FILTER)) {
 		count_loss(&holes->lost_in_all, wr_load64(record + 8, swap));
 		if (!time)
@@ -74,7 +74,8 @@ void wr_holes_note(struct wr_holes *holes, const struct wr_meta *meta, const uin
 	ring->largest_record = wr_max(ring->largest_record, size);
 }
 
-void wr_holes_note_cut(struct wr_holes *holes, const struct wr_meta *meta, uint64_t round_start)
+void wr_hole_finder_note_cut(struct wr_hole_finder *holes, const struct wr_meta *meta,
+			     uint64_t round_start)
 {
 	const uint32_t rings = meta->rings ? meta->rings : meta->machine.cpus;
 	const size_t current = (size_t)holes->current_ring;
@@ -83,36 +84,38 @@ void wr_holes_note_cut(struct wr_holes *holes, const struct wr_meta *meta, uint6
 			     current + 1 >= wr_max(rings, holes->rings.count);
 	const uint64_t start = in_last ? holes->rings.data[current].last_time : round_start;
 
-	add(holes, (struct wr_hole){ start, UINT64_MAX, -1, .suspected = true });
+	add(holes, (struct wr_found_hole){ start, UINT64_MAX, -1, .suspected = true });
 }
 
-void wr_holes_note_overwritten(struct wr_holes *holes, const struct wr_meta *meta, uint64_t since)
+void wr_hole_finder_note_overwritten(struct wr_hole_finder *holes, const struct wr_meta *meta,
+				     uint64_t since)
 {
 	const uint64_t size = meta->options.ring_size ? meta->options.ring_size : DEFAULT_RING_SIZE;
 
 	wr_vec_each(ring, &holes->rings) {
 		// A ring that came out full has overwritten what was before its oldest record.
 		if (ring->bytes + ring->largest_record >= size && ring->bytes)
-			add(holes, (struct wr_hole){ since, ring->first_time, ring->cpu });
+			add(holes, (struct wr_found_hole){ since, ring->first_time, ring->cpu });
 		ring->bytes = 0;
 	}
 }
 
-void wr_holes_note_end(struct wr_holes *holes)
+void wr_hole_finder_note_end(struct wr_hole_finder *holes)
 {
 	// A ring that was never written again had no chance to report its last loss.
 	wr_vec_each(ring, &holes->rings)
 		if (ring->lost_in_all > ring->lost)
-			add(holes, (struct wr_hole){ ring->last_time, UINT64_MAX, ring->cpu,
-						     .suspected = true });
+			add(holes, (struct wr_found_hole){ ring->last_time, UINT64_MAX, ring->cpu,
+							   .suspected = true });
 }
 
 static int latest_first(const void *a, const void *b)
 {
-	return wr_compare(((const struct wr_hole *)b)->start, ((const struct wr_hole *)a)->start);
+	return wr_compare(((const struct wr_found_hole *)b)->start,
+			  ((const struct wr_found_hole *)a)->start);
 }
 
-uint64_t wr_holes_next_time(struct wr_holes *holes)
+uint64_t wr_hole_finder_next_time(struct wr_hole_finder *holes)
 {
 	if (!holes->sorted)
 		wr_vec_sort(&holes->list, latest_first);
@@ -120,18 +123,18 @@ uint64_t wr_holes_next_time(struct wr_holes *holes)
 	return holes->list.count ? wr_vec_last(&holes->list)->start : UINT64_MAX;
 }
 
-struct wr_hole wr_holes_take(struct wr_holes *holes)
+struct wr_found_hole wr_hole_finder_take(struct wr_hole_finder *holes)
 {
 	return holes->list.data[--holes->list.count];
 }
 
-void wr_holes_free(struct wr_holes *holes)
+void wr_hole_finder_free(struct wr_hole_finder *holes)
 {
 	wr_vec_free(&holes->rings);
 	wr_vec_free(&holes->list);
 }
 
-bool wr_holes_ruled_out(const struct wr_meta *meta, struct wr_input *input, uint64_t data_end)
+bool wr_hole_finder_ruled_out(const struct wr_meta *meta, struct wr_input *input, uint64_t data_end)
 {
 	enum {
 		SMALLEST = 16,

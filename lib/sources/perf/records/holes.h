@@ -11,7 +11,7 @@
 #include "sources/perf/header/input.h"
 #include "sources/perf/header/meta.h"
 
-struct wr_hole {
+struct wr_found_hole {
 	uint64_t start, end;
 	/** -1 for any. */
 	int32_t cpu;
@@ -26,31 +26,34 @@ struct wr_ring {
 	int32_t cpu;
 };
 
-struct wr_holes {
+struct wr_hole_finder {
 	WR_VEC(struct wr_ring) rings;
 	/** Of the record noted last; -1 if not known. */
 	int32_t current_ring;
 	/** Those not yet handed out, the earliest last once sorted. */
-	WR_VEC(struct wr_hole) list;
+	WR_VEC(struct wr_found_hole) list;
 	bool sorted;
 	/** Events lost: perf's two ways of counting the same losses. */
 	uint64_t lost, lost_in_all;
 };
 
 /** Note a kernel record. `safe_time` is a time before which the file is known to be complete. */
-void wr_holes_note(struct wr_holes *holes, const struct wr_meta *meta, const uint8_t *record,
-		   uint64_t time, uint64_t safe_time);
+void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *meta,
+			 const uint8_t *record, uint64_t time, uint64_t safe_time);
 /** The file stops within a round. The round before it went up to `round_start`. */
-void wr_holes_note_cut(struct wr_holes *holes, const struct wr_meta *meta, uint64_t round_start);
+void wr_hole_finder_note_cut(struct wr_hole_finder *holes, const struct wr_meta *meta,
+			     uint64_t round_start);
 /** A dump of --overwrite rings has ended. The dump before it went up to `since`. */
-void wr_holes_note_overwritten(struct wr_holes *holes, const struct wr_meta *meta, uint64_t since);
+void wr_hole_finder_note_overwritten(struct wr_hole_finder *holes, const struct wr_meta *meta,
+				     uint64_t since);
 /** The recording has ended. */
-void wr_holes_note_end(struct wr_holes *holes);
+void wr_hole_finder_note_end(struct wr_hole_finder *holes);
 
 /** The start of the earliest hole not yet taken, or UINT64_MAX. */
-uint64_t wr_holes_next_time(struct wr_holes *holes);
-struct wr_hole wr_holes_take(struct wr_holes *holes);
-void wr_holes_free(struct wr_holes *holes);
+uint64_t wr_hole_finder_next_time(struct wr_hole_finder *holes);
+struct wr_found_hole wr_hole_finder_take(struct wr_hole_finder *holes);
+void wr_hole_finder_free(struct wr_hole_finder *holes);
 
 /** Whether an input's last records show that nothing was lost, so that nobody need look. */
-bool wr_holes_ruled_out(const struct wr_meta *meta, struct wr_input *input, uint64_t data_end);
+bool wr_hole_finder_ruled_out(const struct wr_meta *meta, struct wr_input *input,
+			      uint64_t data_end);

@@ -25,8 +25,8 @@ static struct wr_error *scan_more(struct wr_merger *merger)
 			merger->totals.bytes_read += wr_input_offset(&stream->input);
 	}
 	if (merger->safe_time == UINT64_MAX && merger->scan.holes)
-		wr_holes_note_end(&merger->holes);
-	merger->hole_time = wr_holes_next_time(&merger->holes);
+		wr_hole_finder_note_end(&merger->holes);
+	merger->hole_time = wr_hole_finder_next_time(&merger->holes);
 	return error;
 }
 
@@ -55,7 +55,7 @@ static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_met
 	merger->scan.expects_no_holes =
 		!last->header.cut && !last->header.unfinished && !last->header.pipe &&
 		first->streams.count == 1 && !meta->folder &&
-		wr_holes_ruled_out(meta, &last->input, last->header.data_end);
+		wr_hole_finder_ruled_out(meta, &last->input, last->header.data_end);
 	if (merger->scan.expects_no_holes)
 		return NULL;
 
@@ -66,7 +66,7 @@ static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_met
 			error = wr_scanner_step(scanner, &look);
 		wr_scanner_rewind(scanner);
 	}
-	wr_holes_note_end(&merger->holes);
+	wr_hole_finder_note_end(&merger->holes);
 	merger->scan = (struct wr_scan){ meta, false, &merger->sorter, NULL };
 	return error;
 }
@@ -88,9 +88,9 @@ struct wr_error *wr_merger_begin(struct wr_merger *merger, struct wr_meta *meta)
 
 static void take_hole(struct wr_merger *merger, struct wr_batch *batch)
 {
-	const struct wr_hole hole = wr_holes_take(&merger->holes);
+	const struct wr_found_hole hole = wr_hole_finder_take(&merger->holes);
 
-	merger->hole_time = wr_holes_next_time(&merger->holes);
+	merger->hole_time = wr_hole_finder_next_time(&merger->holes);
 	wr_vec_push(&batch->records, (struct wr_record){
 					     .type = WR_RECORD_HOLE,
 					     .time = hole.start,
@@ -179,5 +179,5 @@ void wr_merger_free(struct wr_merger *merger)
 	wr_vec_each(scanner, &merger->scanners)
 		wr_scanner_free(scanner);
 	wr_vec_free(&merger->scanners);
-	wr_holes_free(&merger->holes);
+	wr_hole_finder_free(&merger->holes);
 }

@@ -30,7 +30,7 @@ struct wr_merger {
 	WR_VEC(struct wr_scanner) scanners;
 	struct wr_scan scan;
 	struct wr_sorter sorter;
-	struct wr_holes holes;
+	struct wr_hole_finder holes;
 	/** Records up to here are in order; the next hole starts at `hole_time`. */
 	uint64_t safe_time, hole_time;
 	/** The time of the last record that was given out. */

@@ -58,7 +58,7 @@ static WR_ALWAYS_INLINE void scan_in_order(const struct step *step, struct wr_wi
 	const struct wr_attrs *attrs = &step->scan->meta->attrs;
 	const struct wr_time_place place = wr_attrs_time_place(attrs);
 	const uint8_t *at = window->at, *const end = at + window->left;
-	struct wr_holes *holes = step->scan->holes;
+	struct wr_hole_finder *holes = step->scan->holes;
 	const bool notes_all = holes && !step->scan->expects_no_holes;
 	uint64_t last_time = scanner->last_time, latest = 0;
 
@@ -81,7 +81,7 @@ static WR_ALWAYS_INLINE void scan_in_order(const struct step *step, struct wr_wi
 		}
 		if (notes_all ||
 		    wr_unlikely((type == WR_PERF_LOST || type == WR_PERF_LOST_SAMPLES) && holes))
-			wr_holes_note(holes, step->scan->meta, at, time, scanner->safe_time);
+			wr_hole_finder_note(holes, step->scan->meta, at, time, scanner->safe_time);
 		last_time = time;
 		latest = wr_max(latest, time < WR_FAKE_TIME ? time : 0);
 		at += size;
@@ -306,14 +306,15 @@ static void end_source(const struct step *step, enum outcome outcome)
 	struct wr_scanner *scanner = step->scanner;
 	const struct wr_header *header = &scanner->streams.data[scanner->current].header;
 	const bool early = outcome != SOURCE_ENDED || header->cut || header->unfinished;
-	struct wr_holes *holes = step->scan->holes;
+	struct wr_hole_finder *holes = step->scan->holes;
 
 	if ((early || step->input->problem) && meta_to_change(step))
 		warn_of_end(step, outcome);
 	if (holes && early && (scanner->in_round || outcome == DAMAGED))
-		wr_holes_note_cut(holes, step->scan->meta, scanner->latest_at_marker);
+		wr_hole_finder_note_cut(holes, step->scan->meta, scanner->latest_at_marker);
 	if (holes && writes_backward(step->scan->meta))
-		wr_holes_note_overwritten(holes, step->scan->meta, scanner->latest_before_round);
+		wr_hole_finder_note_overwritten(holes, step->scan->meta,
+						scanner->latest_before_round);
 	forget_compression(scanner);
 	wr_input_rest(step->input);
 	scanner->current++;

@@ -59,7 +59,7 @@ struct wr_scan {
 	bool describe;
 	/** Each may be NULL. */
 	struct wr_sorter *sorter;
-	struct wr_holes *holes;
+	struct wr_hole_finder *holes;
 	/** The file says that nothing was lost, so only records that say otherwise are noted. */
 	bool expects_no_holes;
 	/** If not 0, a step pauses within its round after this many bytes of records. */

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'cpus.c',
+  'holes.c',
+  'state.c',
+  'threads.c',
+)
