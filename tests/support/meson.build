@@ -14,6 +14,7 @@ support_lib = static_library('support',
   'suite.c',
   'table.c',
   'tracepoints.c',
+  'views.c',
   public_sources,
   c_args: [
     '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'tools/waitreport'),

@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* However a fixture is cut or corrupted, the command exits with 0 or 1. It never crashes or hangs.
- */
+/* However a fixture is cut or corrupted, every view exits with 0 or 1. None crashes or hangs. */
 #include <glob.h>
 #include <sys/stat.h>
 
 #include "support/command.h"
 #include "support/suite.h"
+#include "support/views.h"
 
 enum {
 	/* The fixtures are dealt out to this many tests. */
 	SHARES = 8,
-	DAMAGES_PER_FIXTURE = 12,
 };
+
+/* Options under which a view takes another way through the recording. */
+static const char *const variants[] = { "syscalls --each", "report --all --wakers --format json" };
 
 /* Headers are at the start and tracepoint formats at the end, so hit those more often. */
 static size_t pick_offset(uint64_t *seed, size_t size)
@@ -47,11 +49,21 @@ static size_t damage(uint64_t *seed, uint8_t *bytes, size_t size)
 	return size;
 }
 
-static void damage_fixture(const char *path, uint64_t count)
+/* The views take turns, and so do the formats of each, starting at another for each fixture. */
+static const char *pick_arguments(struct views views, size_t fixture, uint64_t damage)
 {
-	static const char *const views[] = {
-		"report", "waits --csv", "files", "syscalls --each", "info", "--all --format json"
-	};
+	const size_t ways = views.count + WR_COUNT(variants), way = damage % ways;
+
+	if (way >= views.count)
+		return text("%s damaged", variants[way - views.count]);
+
+	const struct view *view = &views.data[way];
+
+	return view_arguments(view, (fixture + damage / ways) % view->formats.count, "damaged");
+}
+
+static void damage_fixture(struct views views, const char *path, size_t fixture, uint64_t count)
+{
 	const char *folder = text("%.*s", (int)(wr_basename(path) - path), path);
 	struct stat status;
 	size_t size;
@@ -72,10 +84,10 @@ static void damage_fixture(const char *path, uint64_t count)
 		random_below(&seed, 1); /* Neighbouring seeds would start alike. */
 		write_file(target, bytes, damage(&seed, bytes, size));
 
-		const char *view = views[i % WR_COUNT(views)];
+		const char *view = pick_arguments(views, fixture, i);
 		const struct run run =
 			shell("timeout 30 waitreport %s --symfs '%ssymfs' --kallsyms '%skallsyms' "
-			      "damaged >/dev/null # damage %" PRIu64 " of %s",
+			      ">/dev/null # damage %" PRIu64 " of %s",
 			      view, folder, folder, i, path);
 		if (run.status > 1 || (run.status == 1 && !*run.err))
 			fail_at(__FILE__, __LINE__, "%s, damage %" PRIu64 " of %s: exit %d: %s",
@@ -86,11 +98,13 @@ static void damage_fixture(const char *path, uint64_t count)
 TEST_TIMES(damaged_fixtures, SHARES)
 {
 	const char *wanted = getenv("DAMAGES");
+	const struct views views = list_views();
+	const uint64_t count =
+		wanted ? strtoull(wanted, NULL, 10) : views.count + WR_COUNT(variants);
 	glob_t found;
 
 	ck_assert(glob(fixture_path("*/*.data*"), 0, NULL, &found) == 0);
 	for (size_t i = (size_t)turn; i < found.gl_pathc; i += SHARES)
-		damage_fixture(found.gl_pathv[i],
-			       wanted ? strtoull(wanted, NULL, 10) : DAMAGES_PER_FIXTURE);
+		damage_fixture(views, found.gl_pathv[i], i, count);
 	globfree(&found);
 }
