@@ -14,3 +14,12 @@ foreach suite : [
     timeout: 300,
   )
 endforeach
+
+test('tools-threaded',
+  executable('test-threaded', 'threaded.c',
+    link_args: '-Wl,--wrap=pthread_create',
+    dependencies: support_dep,
+  ),
+  depends: waitreport_exe,
+  timeout: 300,
+)
