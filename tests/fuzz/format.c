@@ -8,9 +8,7 @@ void fuzz(const uint8_t *bytes, size_t size)
 	WR_AUTO_FREE char *text = wr_strndup((const char *)bytes, size);
 	const struct wr_payload payload = { bytes, (uint32_t)size };
 	struct wr_format format = { 0 };
-	uint64_t id;
 
-	wr_format_id(text, &id);
 	wr_format_parse(text, size % 2 ? 4 : 8, &format);
 	wr_vec_each(named, &format.fields) {
 		if (named->field.offset + named->field.size > size)

@@ -36,6 +36,7 @@ TEST_EACH(a_field_is_found_whatever_its_type, sound)
 
 	ck_assert(parse(row->line, &format));
 	ck_assert_str_eq(format.name, "probe");
+	ck_assert_uint_eq(format.id, 7);
 
 	const struct wr_field field = wr_format_field(&format, row->name);
 
@@ -52,6 +53,7 @@ static const char *const damaged[] = {
 	"field:int pid" PLACE,
 	"field:int pid;\toffset:\x01;\tsize:4;",
 	"field:int pid;\toffset:16;",
+	"field:int pid;\toffset:4294967312;\tsize:4;",
 	"field\x01int pid;" PLACE,
 };
 

@@ -38,6 +38,10 @@ struct wr_events {
 	struct wr_contents *contents;
 	/** The one that is being decoded. */
 	const struct wr_record *record;
+	/** The parsed forms of the meta's format texts; a broken one has no name. */
+	WR_VEC(struct wr_format) formats;
+	/** From a format's id to its place there, plus one. */
+	struct wr_map formats_by_id;
 	/** By the event's index. */
 	WR_VEC(struct wr_binding) bindings;
 	struct wr_state_decoder states;

@@ -10,33 +10,38 @@ enum {
 	FLAG_NMI = 0x40,
 };
 
-/** By the number that is their events' config. */
-static const struct wr_format_text *find_format(const struct wr_meta *meta,
-						const struct wr_map *formats, uint64_t id)
+static void parse_new_formats(struct wr_events *events)
 {
-	const uint32_t place = wr_map_get(formats, id);
+	const struct wr_meta *meta = events->meta;
 
-	return place ? &meta->formats.data[place - 1] : NULL;
+	while (events->formats.count < meta->formats.count) {
+		const char *text = meta->formats.data[events->formats.count].text;
+		struct wr_format *format = wr_vec_add(&events->formats);
+
+		if (wr_format_parse(text, meta->long_size, format))
+			wr_map_set(&events->formats_by_id, format->id,
+				   (uint32_t)events->formats.count);
+	}
 }
 
 static void bind_by_format(struct wr_events *events, struct wr_binding *binding,
-			   const struct wr_attr *attr, const struct wr_format_text *text)
+			   const struct wr_attr *attr)
 {
 	const struct wr_meta *meta = events->meta;
-	struct wr_format format = { 0 };
-	const bool parsed = text && wr_format_parse(text->text, meta->long_size, &format);
+	const uint32_t place = wr_map_get(&events->formats_by_id, attr->config);
+	const struct wr_format *format = place ? &events->formats.data[place - 1] : NULL;
+	const struct wr_format_text *text = place ? &meta->formats.data[place - 1] : NULL;
 
 	binding->kind = WR_EVENT_UNREADABLE;
-	if (parsed)
-		binding->name = wr_format("%s:%s", text->system, format.name);
+	if (format)
+		binding->name = wr_format("%s:%s", text->system, format->name);
 	else
 		binding->name = attr->name ? wr_strdup(attr->name)
 					   : wr_format("tracepoint %" PRIu64, attr->config);
 
 	const bool has_fields = attr->sample_type & WR_SAMPLE_RAW;
-	const char *missing = parsed && has_fields ? wr_bind_tracepoint(binding, &format) : NULL;
+	const char *missing = format && has_fields ? wr_bind_tracepoint(binding, format) : NULL;
 
-	wr_format_free(&format);
 	if (binding->kind == WR_EVENT_SWITCH)
 		events->states = wr_state_decoder_for(events->contents->kernel, text->text);
 	if (binding->kind != WR_EVENT_UNREADABLE)
@@ -145,24 +150,18 @@ static void pair_syscall_events(struct wr_events *events)
 static void bind_new_attrs(struct wr_events *events)
 {
 	const struct wr_meta *meta = events->meta;
-	struct wr_map formats = { 0 };
-	uint64_t id;
 
-	for (size_t i = 0; i < meta->formats.count; i++)
-		if (wr_format_id(meta->formats.data[i].text, &id))
-			wr_map_set(&formats, id, (uint32_t)i + 1);
+	parse_new_formats(events);
 	while (events->bindings.count < meta->attrs.list.count) {
 		const struct wr_attr *attr = meta->attrs.list.data[events->bindings.count];
 		struct wr_binding *binding = wr_vec_add(&events->bindings);
 
 		if (attr->type == WR_TYPE_TRACEPOINT)
-			bind_by_format(events, binding, attr,
-				       find_format(meta, &formats, attr->config));
+			bind_by_format(events, binding, attr);
 		else
 			bind_counter(binding, attr);
 		note_contents(events, binding, attr);
 	}
-	wr_map_free(&formats);
 	events->contents->formats = meta->formats.count;
 	events->contents->kernel_is_32bit = meta->long_size == 4;
 	events->contents->syscalls_filtered = wr_meta_filter_of(meta, "raw_syscalls");
@@ -190,6 +189,10 @@ void wr_events_destroy(struct wr_events *events)
 		free(binding->detail);
 	}
 	wr_vec_free(&events->bindings);
+	wr_vec_each(format, &events->formats)
+		wr_format_free(format);
+	wr_vec_free(&events->formats);
+	wr_map_free(&events->formats_by_id);
 	wr_vec_free(&events->words);
 	free(events);
 }

@@ -15,6 +15,8 @@ struct wr_field {
 
 struct wr_format {
 	char *name;
+	/** The number that events of this format have as their config. */
+	uint64_t id;
 	/** In order, the common ones first. */
 	WR_VEC(struct wr_named_field {
 		char *name;
@@ -25,8 +27,6 @@ struct wr_format {
 /** False if the text is broken. Free the format either way. */
 bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *format);
 void wr_format_free(struct wr_format *format);
-/** The number that events of this format have as their config; false if the text has none. */
-bool wr_format_id(const char *text, uint64_t *ret);
 struct wr_field wr_format_field(const struct wr_format *format, const char *name);
 
 /** A sample's RAW bytes. It is small enough to be passed in registers. */

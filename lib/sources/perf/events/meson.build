@@ -1,5 +1,6 @@
 lib_sources += files(
   'events.c',
   'format.c',
+  'format_guard.c',
   'tracepoints.c',
 )
