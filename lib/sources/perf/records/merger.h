@@ -38,10 +38,10 @@ struct wr_merger {
 	struct wr_totals totals;
 };
 
-/** Once the scanners have their sources: read as far as the recording describes itself. */
+/** Once the scanners have their streams: read as far as the recording describes itself. */
 struct wr_error *wr_merger_begin(struct wr_merger *merger, struct wr_meta *meta);
 /** Fill a batch, which is all zeroes or has been used up. It may come out without records. */
 void wr_merger_fill(struct wr_merger *merger, struct wr_batch *batch);
-/** Whether no source is a pipe. */
+/** Whether no stream is a pipe. */
 bool wr_merger_is_seekable(const struct wr_merger *merger);
 void wr_merger_free(struct wr_merger *merger);

@@ -1,6 +1,6 @@
 lib_sources += files(
   'decode.c',
-  'holes.c',
+  'hole_finder.c',
   'merger.c',
   'pieces.c',
   'reader.c',

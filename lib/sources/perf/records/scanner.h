@@ -17,9 +17,10 @@
 #include <zstd.h>
 
 #include "sources/perf/header/header.h"
-#include "sources/perf/records/holes.h"
+#include "sources/perf/records/hole_finder.h"
 #include "sources/perf/records/sorter.h"
 
+/** One file or pipe of a recording. */
 struct wr_stream {
 	struct wr_input input;
 	struct wr_header header;
@@ -70,9 +71,9 @@ struct wr_scan {
 	void *arg;
 };
 
-/** Read one round, and so raise `safe_time`. Damage ends a source with a warning. */
+/** Read one round, and so raise `safe_time`. Damage ends a stream with a warning. */
 struct wr_error *wr_scanner_step(struct wr_scanner *scanner, const struct wr_scan *scan);
-/** Start again. Every source must be seekable. */
+/** Start again. Every stream must be seekable. */
 void wr_scanner_rewind(struct wr_scanner *scanner);
 void wr_scanner_free(struct wr_scanner *scanner);
 

@@ -3,7 +3,7 @@
  * The stretches of time from which records are missing.
  *
  * The kernel reports a loss only when the ring buffer has room again, which is after the fact.
- * To pair nothing across a hole, the layers below must hear of it when it begins. So holes are
+ * To pair nothing across a hole, the later layers must hear of it when it begins. So holes are
  * noted in the order of the file, ahead of the merge, and handed out in time order.
  */
 #pragma once

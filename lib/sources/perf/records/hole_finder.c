@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "sources/perf/records/holes.h"
+#include "sources/perf/records/hole_finder.h"
 
 #include "sources/perf/header/limits.h"
 
