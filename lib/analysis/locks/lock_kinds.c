@@ -16,15 +16,6 @@ const char *wr_lock_kind_name(enum wr_lock_kind kind)
 	return names[kind];
 }
 
-static bool is_join(const struct wr_scope *scope, const struct wr_syscall *syscall)
-{
-	const int32_t tid = wr_futex_joined_tid(syscall->args[WR_FUTEX_ARG_OPERATION],
-						syscall->args[WR_FUTEX_ARG_VALUE]);
-	const struct wr_thread *other = tid ? wr_timeline_find(scope->timeline, tid) : NULL;
-
-	return other && other != syscall->thread && other->process == syscall->thread->process;
-}
-
 /** What a futex() waits for, going by its arguments alone; WR_LOCK_NONE if it does not wait. */
 static enum wr_lock_kind kind_of_arguments(const uint64_t *args, bool joins)
 {
@@ -64,7 +55,7 @@ bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span, struct
 		return true;
 	}
 	ret->is_private = args[WR_FUTEX_ARG_OPERATION] & WR_FUTEX_PRIVATE;
-	ret->kind = kind_of_arguments(args, is_join(scope, syscall));
+	ret->kind = kind_of_arguments(args, span->joined != NULL);
 	return ret->kind != WR_LOCK_NONE;
 }
 
