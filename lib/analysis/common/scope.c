@@ -4,11 +4,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-struct wr_known_classes {
-	bool known;
-	wr_syscall_classes classes;
-};
-
 bool wr_scope_command_is_sleep(const struct wr_scope *scope)
 {
 	const struct wr_command_line command = scope->description->target.command;
@@ -39,7 +34,6 @@ void wr_scope_free(struct wr_scope *scope)
 	wr_vec_free(&scope->named_chains);
 	wr_vec_free(&scope->chain_verdicts);
 	wr_map_free(&scope->named_frames);
-	wr_vec_free(&scope->syscall_classes);
 }
 
 uint32_t wr_scope_text(struct wr_scope *scope, uint32_t name)
@@ -60,16 +54,6 @@ uint32_t wr_scope_named_chain(struct wr_scope *scope, uint32_t chain)
 		*named_chain = wr_name_table_add_frames(
 			scope->names, wr_stacks_frames(scope->stacks, chain), &scope->named_frames);
 	return *named_chain;
-}
-
-wr_syscall_classes wr_scope_syscall_classes(struct wr_scope *scope, uint32_t syscall_name)
-{
-	struct wr_known_classes *entry = wr_vec_at(&scope->syscall_classes, syscall_name);
-
-	if (wr_unlikely(!entry->known))
-		*entry = (struct wr_known_classes){ true, wr_syscall_classes_of(wr_timeline_text(
-								  scope->timeline, syscall_name)) };
-	return entry->classes;
 }
 
 struct wr_who wr_scope_who(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm)

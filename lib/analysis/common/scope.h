@@ -12,7 +12,6 @@
 
 #include "analysis/common/filter.h"
 #include "analysis/common/name_table.h"
-#include "linux/syscall_classes.h"
 #include "timeline/timeline.h"
 
 struct wr_scope {
@@ -33,8 +32,6 @@ struct wr_scope {
 	WR_VEC(uint32_t) texts, named_chains;
 	WR_VEC(int8_t) chain_verdicts;
 	struct wr_map named_frames;
-	/** By the timeline's name of a syscall. */
-	WR_VEC(struct wr_known_classes) syscall_classes;
 };
 
 /** The members down to `contents` must have been set, and the others zeroed. */
@@ -45,9 +42,6 @@ void wr_scope_free(struct wr_scope *scope);
 uint32_t wr_scope_text(struct wr_scope *scope, uint32_t name);
 /** The named chain for one of the recording's chains. */
 uint32_t wr_scope_named_chain(struct wr_scope *scope, uint32_t chain);
-
-/** The classes of a syscall, by the timeline's name for it. */
-wr_syscall_classes wr_scope_syscall_classes(struct wr_scope *scope, uint32_t syscall_name);
 
 /** A thread as results name it. It has no padding, so it can be part of a key. */
 struct wr_who {

@@ -123,7 +123,7 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 
 	struct wr_file_use *use =
 		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
-	const enum wr_outcome outcome = wr_syscall_outcome(scope, syscall);
+	const enum wr_outcome outcome = wr_syscall_outcome(syscall);
 
 	wr_syscall_sums_add(&use->sums, syscall, outcome, &time, false);
 	use->has_bytes |= subject.returns_bytes && syscall->has_result;

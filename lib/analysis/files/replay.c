@@ -6,6 +6,7 @@
 #include "analysis/files/effects.h"
 #include "analysis/syscalls/waits.h"
 #include "linux/constants.h"
+#include "linux/syscall_classes.h"
 
 struct wr_known_operation {
 	bool known;
@@ -323,8 +324,7 @@ static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attem
 	}
 	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
 	if (syscall->has_result
-		    ? syscall->result < 0 &&
-			      wr_syscall_outcome(replay->scope, syscall) != WR_INTERRUPTED
+		    ? syscall->result < 0 && wr_syscall_outcome(syscall) != WR_INTERRUPTED
 		    : syscall->bound != WR_BOUND_AT_LEAST)
 		return;
 	if (operation->kind)

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "linux/syscall_classes.h"
+
 /** All that decides which lock a wait is for. It is compared as bytes, so it has no padding. */
 struct wait_key {
 	uint64_t address;
@@ -45,11 +47,12 @@ static uint32_t identify(struct wr_lock_finder *finder, struct wr_scope *scope,
 {
 	const enum wr_lock_kind by_frames =
 		wr_lock_kind_of_frames(wr_stacks_frames(scope->stacks, span->chain));
-	const uint32_t syscall_name = wr_span_syscall(scope->timeline, span);
+	const char *syscall_name =
+		wr_timeline_text(scope->timeline, wr_span_syscall(scope->timeline, span));
 	// Where nothing names the syscall, the program's own functions have to tell.
-	const bool in_futex = syscall_name ? wr_scope_syscall_classes(scope, syscall_name) &
-						     WR_SYSCALL_MAY_WAIT_ON_FUTEX
-					   : by_frames != WR_LOCK_NONE;
+	const bool in_futex = *syscall_name
+				      ? wr_syscall_is_in(syscall_name, WR_SYSCALL_MAY_WAIT_ON_FUTEX)
+				      : by_frames != WR_LOCK_NONE;
 	struct wr_lock lock = { .pid = span->thread->pid,
 				.kind = wr_lock_kind_of(key->kind_by_syscall, by_frames) };
 
@@ -87,7 +90,7 @@ uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
 	struct wr_futex_wait futex = { 0 };
 
 	if ((span->state != WR_STATE_SLEEP && span->state != WR_STATE_WAITING) ||
-	    (span->syscall ? !wr_futex_wait_of(scope, span, &futex) : !span->chain))
+	    (span->syscall ? !wr_futex_wait_of(span, &futex) : !span->chain))
 		return 0;
 
 	const struct wr_thread *other = span->waker.thread;

@@ -2,6 +2,7 @@
 #include "analysis/locks/lock_kinds.h"
 
 #include "linux/futexes.h"
+#include "linux/syscall_classes.h"
 
 enum {
 	/** What the word of nearly every mutex holds when there are waiters. */
@@ -38,10 +39,10 @@ static enum wr_lock_kind kind_of_arguments(const uint64_t *args, bool joins)
 	}
 }
 
-bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span, struct wr_futex_wait *ret)
+bool wr_futex_wait_of(const struct wr_span *span, struct wr_futex_wait *ret)
 {
 	const struct wr_syscall *syscall = span->syscall;
-	const wr_syscall_classes classes = wr_scope_syscall_classes(scope, syscall->resumes);
+	const wr_syscall_classes classes = syscall->classes;
 	const uint64_t *args = syscall->args;
 
 	if (!(classes & WR_SYSCALL_MAY_WAIT_ON_FUTEX))

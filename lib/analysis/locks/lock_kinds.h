@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "analysis/common/scope.h"
+#include "model/frame.h"
+#include "model/span.h"
 
 enum wr_lock_kind {
 	WR_LOCK_NONE,
@@ -33,8 +34,7 @@ struct wr_futex_wait {
 };
 
 /** Read the syscall that a span is in, which must not be NULL. False if that is no futex wait. */
-bool wr_futex_wait_of(struct wr_scope *scope, const struct wr_span *span,
-		      struct wr_futex_wait *ret);
+bool wr_futex_wait_of(const struct wr_span *span, struct wr_futex_wait *ret);
 /** By the innermost function that tells; WR_LOCK_NONE if none does. */
 enum wr_lock_kind wr_lock_kind_of_frames(struct wr_frames frames);
 /** The verdict from both sides. Either may be WR_LOCK_NONE. */

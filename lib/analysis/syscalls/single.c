@@ -53,7 +53,7 @@ static void describe(struct wr_single_syscalls *syscalls, const struct wr_syscal
 	ret->who = wr_scope_who(scope, syscall->thread, syscall->comm);
 	ret->time.waker = (struct wr_waker){ 0 };
 	ret->bound = syscall->bound;
-	ret->outcome = wr_syscall_outcome(scope, syscall);
+	ret->outcome = wr_syscall_outcome(syscall);
 	ret->resumed = syscall->continued || syscall->resumes != syscall->name;
 	ret->has_args = syscall->has_args;
 	ret->syscall_name = wr_scope_text(scope, syscall->resumes);

@@ -25,7 +25,7 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 		wr_map_set(&syscalls->places, wr_pair(group, syscall_name), place);
 	}
 	wr_syscall_sums_add(&syscalls->rows.data[place - 1].sums, syscall,
-			    wr_syscall_outcome(scope, syscall), &time, true);
+			    wr_syscall_outcome(syscall), &time, true);
 }
 
 void wr_syscalls_attach(struct wr_syscalls *syscalls, struct wr_scope *scope)

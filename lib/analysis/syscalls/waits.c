@@ -171,12 +171,12 @@ void wr_syscall_waits_free(struct wr_syscall_waits *waits)
 	wr_pool_free(&waits->names);
 }
 
-enum wr_outcome wr_syscall_outcome(struct wr_scope *scope, const struct wr_syscall *syscall)
+enum wr_outcome wr_syscall_outcome(const struct wr_syscall *syscall)
 {
 	if (!syscall->has_result)
 		return WR_NO_RESULT;
 	if (wr_likely(!wr_result_is_error(syscall->result)) ||
-	    wr_scope_syscall_classes(scope, syscall->name) & WR_SYSCALL_RETURNS_FROM_SIGNAL)
+	    syscall->classes & WR_SYSCALL_RETURNS_FROM_SIGNAL)
 		return WR_SUCCEEDED;
 	return wr_result_is_interruption(syscall->result) ? WR_INTERRUPTED : WR_FAILED;
 }

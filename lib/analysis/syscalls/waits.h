@@ -79,7 +79,7 @@ enum wr_outcome {
 	WR_INTERRUPTED,
 };
 
-enum wr_outcome wr_syscall_outcome(struct wr_scope *scope, const struct wr_syscall *syscall);
+enum wr_outcome wr_syscall_outcome(const struct wr_syscall *syscall);
 
 /** The sums of several syscalls. All zeroes is an empty sum. */
 struct wr_syscall_sums {
