@@ -10,6 +10,7 @@ subdir('sources')
 subdir('stacks')
 subdir('timeline')
 subdir('analysis')
+subdir('session')
 subdir('api')
 
 # The command and the tests link the layers directly; other programs get the public header alone.
@@ -25,8 +26,7 @@ internal_dep = declare_dependency(
   dependencies: lib_deps,
 )
 
-libwaitreport = shared_library('waitreport', public_sources,
-  include_directories: lib_include,
+libwaitreport = shared_library('waitreport',
   link_whole: lib_internal,
   dependencies: lib_deps,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'api/libwaitreport.map',

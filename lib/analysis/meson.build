@@ -8,5 +8,8 @@ subdir('locks')
 subdir('report')
 subdir('syscalls')
 subdir('threads')
+subdir('view')
 subdir('waits')
 subdir('why')
+
+lib_sources += files('views.c')

@@ -1,3 +1,8 @@
-lib_sources += files('recording.c')
-public_sources = files('public.c')
+lib_sources += files(
+  'options.c',
+  'query.c',
+  'rows.c',
+  'settings.c',
+  'spans.c',
+)
 symbol_list = files('libwaitreport.map')

@@ -31,7 +31,8 @@ void wr_note(struct wr_diag *diag, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	add(&diag->notes, format, args);
+	if (!diag->muted)
+		add(&diag->notes, format, args);
 	va_end(args);
 }
 

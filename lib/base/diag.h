@@ -9,6 +9,8 @@ struct wr_diag {
 	struct wr_pool warnings;
 	/** Worth knowing, but nothing is wrong. */
 	struct wr_pool notes;
+	/** While this is set, notes are dropped. Warnings never are. */
+	bool muted;
 };
 
 /** A sentence with the cause and the remedy. The same one is kept once, and only the first 100. */

@@ -17,7 +17,7 @@ void wr_words_free(wr_words *words)
 	wr_vec_free(words);
 }
 
-char *wr_shell_words(char *const *words, size_t count)
+char *wr_shell_words(const char *const *words, size_t count)
 {
 	static const char plain[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";

@@ -12,4 +12,4 @@ void wr_words_add(wr_words *words, const char *format, ...) WR_PRINTF(2, 3);
 void wr_words_free(wr_words *words);
 
 /** The words on one line, each quoted if a shell would need that. The caller frees it. */
-char *wr_shell_words(char *const *words, size_t count);
+char *wr_shell_words(const char *const *words, size_t count);

@@ -35,15 +35,6 @@ struct wr_thread {
 	bool recorded;
 };
 
-enum wr_waker_kind {
-	WR_WAKER_UNKNOWN,
-	WR_WAKER_THREAD,
-	WR_WAKER_TIMER,
-	/** A hardware interrupt. */
-	WR_WAKER_DEVICE,
-	WR_WAKER_SOFTIRQ,
-};
-
 /** What ended a wait. */
 struct wr_waker {
 	enum wr_waker_kind kind;
@@ -158,5 +149,3 @@ struct wr_tick {
 	uint64_t weight;
 	uint32_t comm, chain;
 };
-
-const char *wr_waker_kind_name(enum wr_waker_kind kind);

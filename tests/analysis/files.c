@@ -3,7 +3,7 @@
 #include "analysis/files/files.h"
 
 #include "analysis/files/snapshot.h"
-#include "api/recording.h"
+#include "session/recording.h"
 #include "support/file-calls.h"
 
 TEST(a_reused_number_has_its_new_name)

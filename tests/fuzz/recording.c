@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "fuzz.h"
-#include "views/views.h"
+#include "views/command.h"
 
 /** The command's main(), under another name. */
 int command_main(int argc, char **argv);
@@ -29,7 +29,7 @@ static size_t pick(uint32_t *dice, size_t count)
 	return (*dice >> 16) % count;
 }
 
-static bool view_takes(const struct view *view, const char *option)
+static bool view_takes(const struct command *view, const char *option)
 {
 	const size_t length = strcspn(option + 2, "=");
 
@@ -42,14 +42,14 @@ static bool view_takes(const struct view *view, const char *option)
 
 static enum format choose_words(uint32_t dice, words *line)
 {
-	const struct view *view = views[pick(&dice, view_count)];
+	const struct command *view = commands[pick(&dice, command_count)];
 	enum format format;
 
 	do
 		format = (enum format)pick(&dice, FORMAT_COUNT);
-	while (!(view->formats & FORMAT_BIT(format)));
+	while (!(command_formats(view) & FORMAT_BIT(format)));
 	wr_vec_push(line, "waitreport");
-	wr_vec_push(line, view->name);
+	wr_vec_push(line, view->view->name);
 	wr_vec_push(line, "--format");
 	wr_vec_push(line, format_name(format));
 	wr_vec_push(line, "--symfs=symfs");
@@ -90,7 +90,7 @@ void fuzz(const uint8_t *bytes, size_t size)
 	const enum format format = choose_words((uint32_t)crc32_z(0, bytes, size), &line);
 	const char *path = input_file(bytes, size);
 
-	for (size_t i = 0; i < wr_max(view_named(line.data[1])->file_count, 1); i++)
+	for (size_t i = 0; i < wr_max(wr_view_named(line.data[1])->inputs, 1); i++)
 		wr_vec_push(&line, path);
 	wr_vec_each(word, &line)
 		fprintf(stderr, "%s%c", *word, word == &line.data[line.count - 1] ? '\n' : ' ');

@@ -60,36 +60,37 @@ static void tell_failures(const struct wr_provider_context *context,
 				failure->covered ? ", covered" : ""));
 }
 
-static struct wr_reading read_some(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_some(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	note_asked("some");
 	wr_vec_push(&table->all,
 		    (struct wr_symbol){ 0x300, "_Z5plainv@1", 16, .binding = WR_BINDING_VERBATIM });
 	wr_vec_push(&table->all, (struct wr_symbol){ 0x200, "_Z4somev@V1", 16 });
-	return (struct wr_reading){ 0 };
+	return (struct wr_symbol_reading){ 0 };
 }
 
-static struct wr_reading read_all(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_all(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	note_asked(query->kind == WR_FUNCTIONS ? "all" : "all-variables");
 	wr_vec_push(&table->all, (struct wr_symbol){ 0x100, "all", 16 });
-	return (struct wr_reading){ .complete = true };
+	return (struct wr_symbol_reading){ .complete = true };
 }
 
-static struct wr_reading read_nothing(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_nothing(struct wr_symbol_query *query,
+					     struct wr_symbols *table)
 {
-	return (struct wr_reading){ 0 };
+	return (struct wr_symbol_reading){ 0 };
 }
 
-static struct wr_reading refuse(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading refuse(struct wr_symbol_query *query, struct wr_symbols *table)
 {
-	return (struct wr_reading){ WR_PROBLEM_UNREADABLE };
+	return (struct wr_symbol_reading){ WR_PROBLEM_UNREADABLE };
 }
 
-static struct wr_reading keep_name(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading keep_name(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	query->kept = wr_format("in %s", query->binary->wanted.path);
-	return (struct wr_reading){ 0 };
+	return (struct wr_symbol_reading){ 0 };
 }
 
 static struct wr_symbol_name find_kept(struct wr_symbol_query *query, uint64_t address)
@@ -208,7 +209,7 @@ TEST(every_real_provider_says_why_it_read_nothing)
 			struct wr_symbol_query query = { &lookup.context,
 							 binary_of(kind, "/gone") };
 			struct wr_symbols table = { 0 };
-			const struct wr_reading reading = provider->read(&query, &table);
+			const struct wr_symbol_reading reading = provider->read(&query, &table);
 
 			ck_assert_int_eq(reading.problem, WR_PROBLEM_NOT_FOUND);
 			ck_assert(!reading.complete && !table.all.count);

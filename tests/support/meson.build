@@ -15,7 +15,6 @@ support_lib = static_library('support',
   'table.c',
   'tracepoints.c',
   'views.c',
-  public_sources,
   c_args: [
     '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'tools/waitreport'),
     '-DFIXTURES_FOLDER="@0@"'.format(meson.project_source_root() / 'tests/fixtures'),

@@ -1,4 +1,5 @@
 lib_sources += files(
   'cpu.c',
   'turns.c',
+  'view.c',
 )

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "analysis/report/report.h"
+#include "analysis/view/settings.h"
 
 enum wr_side {
 	WR_BEFORE,
@@ -36,13 +37,6 @@ struct wr_diff_row {
 	enum wr_state state;
 	uint32_t example;
 	uint64_t example_total;
-};
-
-/** How much growth is too much. With both limits, it has to be over both. */
-struct wr_gate {
-	bool has_percent, has_time;
-	double percent;
-	uint64_t time;
 };
 
 struct wr_diff {

@@ -1,3 +1,4 @@
 lib_sources += files(
   'diff.c',
+  'view.c',
 )

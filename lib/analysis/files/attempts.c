@@ -8,7 +8,7 @@ struct wr_member wr_attempt_look_up(struct wr_replay *replay, const struct wr_th
 		return (struct wr_member){ -1, replay->not_open };
 
 	const struct wr_descriptor *descriptor =
-		wr_table_use(&replay->tables, wr_table_of(&replay->tables, thread), fd);
+		wr_fd_table_use(&replay->tables, wr_fd_table_of(&replay->tables, thread), fd);
 
 	attempt->doubtful |= descriptor->since < replay->lost_until;
 	return (struct wr_member){ fd, descriptor->file };

@@ -41,7 +41,7 @@ struct wr_attempt {
 struct wr_replay {
 	struct wr_scope *scope;
 	struct wr_open_files files;
-	struct wr_tables tables;
+	struct wr_fd_tables tables;
 	struct wr_sockets sockets;
 	enum wr_abi abi;
 	uint32_t cloexec_flag;

@@ -23,16 +23,16 @@ static void use_first(struct wr_replay *replay, const struct wr_thread *thread,
 static void close_one(struct wr_replay *replay, const struct wr_thread *thread,
 		      struct wr_attempt *attempt)
 {
-	struct wr_table *table = wr_table_of(&replay->tables, thread);
+	struct wr_fd_table *table = wr_fd_table_of(&replay->tables, thread);
 	const int32_t fd = (int32_t)attempt->args[0];
 
-	if (!attempt->has_args || fd < 0 || wr_table_find(&replay->tables, table, fd))
+	if (!attempt->has_args || fd < 0 || wr_fd_table_find(&replay->tables, table, fd))
 		use_first(replay, thread, attempt);
 	else
 		wr_attempt_set_file(replay, attempt,
 				    wr_file_create(&replay->files, WR_FILE_UNKNOWN), fd);
 	if (attempt->fd >= 0)
-		wr_table_close(&replay->tables, table, fd);
+		wr_fd_table_close(&replay->tables, table, fd);
 	replay->sees_closes = true;
 }
 
@@ -113,7 +113,7 @@ static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt
  * pipe() and socketpair() put their descriptors in memory. Without a stack dump, guess that they
  * are the lowest free numbers. `made` lacks only the number and the file.
  */
-static void make_pair(struct wr_replay *replay, struct wr_table *table,
+static void make_pair(struct wr_replay *replay, struct wr_fd_table *table,
 		      const struct wr_attempt *attempt, struct wr_descriptor made,
 		      const struct wr_event *event)
 {
@@ -122,15 +122,15 @@ static void make_pair(struct wr_replay *replay, struct wr_table *table,
 	const bool known = event && wr_replay_read_pair(replay, attempt, event->sample, fds);
 	struct wr_file *ends[2];
 
-	if (!known && ((fds[0] = wr_table_guess_free(table, 0)) < 0 ||
-		       (fds[1] = wr_table_guess_free(table, fds[0] + 1)) < 0))
+	if (!known && ((fds[0] = wr_fd_table_guess_free(table, 0)) < 0 ||
+		       (fds[1] = wr_fd_table_guess_free(table, fds[0] + 1)) < 0))
 		return;
 	for (size_t i = 0; i < 2; i++) {
 		// If a number that was surely free is used from here on, only this syscall can have
 		// opened it.
 		const bool is_certain = replay->sees_all && !replay->lost_until &&
 					(!i || !ends[0]->guessed) &&
-					wr_table_is_free(table, fds[i]);
+					wr_fd_table_is_free(table, fds[i]);
 
 		made.fd = fds[i];
 		made.file = ends[i] = wr_file_create(&replay->files, kind);
@@ -139,50 +139,51 @@ static void make_pair(struct wr_replay *replay, struct wr_table *table,
 			ends[i]->direction = i ? WR_OUTWARD : WR_INWARD;
 		else if (attempt->has_args)
 			ends[i]->socket.protocol = wr_socket_protocol(attempt->args);
-		(known ? wr_table_allot : wr_table_set)(&replay->tables, table, made);
+		(known ? wr_fd_table_allot : wr_fd_table_set)(&replay->tables, table, made);
 	}
 	// After a wrong guess, some other number is open.
 	if (ends[1]->guessed)
-		wr_table_blur(table);
+		wr_fd_table_blur(table);
 	ends[0]->twin = ends[1];
 	ends[1]->twin = ends[0];
 	wr_file_release(&replay->files, ends[0]);
 	wr_file_release(&replay->files, ends[1]);
 }
 
-static void accept_one(struct wr_replay *replay, struct wr_table *table, struct wr_file *listener,
-		       struct wr_descriptor made)
+static void accept_one(struct wr_replay *replay, struct wr_fd_table *table,
+		       struct wr_file *listener, struct wr_descriptor made)
 {
 	made.file = wr_file_create(&replay->files, WR_FILE_SOCKET);
 	if (listener->kind == WR_FILE_SOCKET)
 		wr_socket_accept(listener, made.file,
 				 replay->scope->facts->system_wide && !replay->lost_until);
-	wr_table_allot(&replay->tables, table, made);
+	wr_fd_table_allot(&replay->tables, table, made);
 	wr_file_release(&replay->files, made.file);
 }
 
-static void set_cloexec(struct wr_replay *replay, struct wr_table *table, int32_t fd, bool cloexec)
+static void set_cloexec(struct wr_replay *replay, struct wr_fd_table *table, int32_t fd,
+			bool cloexec)
 {
 	struct wr_descriptor *descriptor =
-		fd >= 0 ? wr_table_find(&replay->tables, table, fd) : NULL;
+		fd >= 0 ? wr_fd_table_find(&replay->tables, table, fd) : NULL;
 
 	if (descriptor)
 		descriptor->cloexec = cloexec;
 }
 
-static void control(struct wr_replay *replay, struct wr_table *table,
+static void control(struct wr_replay *replay, struct wr_fd_table *table,
 		    const struct wr_attempt *attempt, struct wr_descriptor made)
 {
 	const uint32_t command = (uint32_t)attempt->args[1];
 
 	made.cloexec = command == WR_F_DUPFD_CLOEXEC;
 	if (command == WR_F_DUPFD || command == WR_F_DUPFD_CLOEXEC)
-		wr_table_set(&replay->tables, table, made);
+		wr_fd_table_set(&replay->tables, table, made);
 	else if (command == WR_F_SETFD)
 		set_cloexec(replay, table, attempt->fd, attempt->args[2] & WR_FD_CLOEXEC);
 }
 
-static void control_device(struct wr_replay *replay, struct wr_table *table,
+static void control_device(struct wr_replay *replay, struct wr_fd_table *table,
 			   const struct wr_attempt *attempt)
 {
 	const enum wr_ioctl request = wr_ioctl_of(replay->abi, attempt->args[1]);
@@ -212,8 +213,8 @@ static void control_epoll(struct wr_replay *replay, const struct wr_thread *thre
 static void apply_arguments(struct wr_replay *replay, const struct wr_thread *thread,
 			    struct wr_attempt *attempt, struct wr_descriptor made)
 {
-	struct wr_tables *tables = &replay->tables;
-	struct wr_table *table = wr_table_of(tables, thread);
+	struct wr_fd_tables *tables = &replay->tables;
+	struct wr_fd_table *table = wr_fd_table_of(tables, thread);
 	const uint64_t *args = attempt->args;
 
 	switch (attempt->operation.action) {
@@ -228,18 +229,18 @@ static void apply_arguments(struct wr_replay *replay, const struct wr_thread *th
 		break;
 	case WR_ACTION_SOCKETCALL:
 		if (wr_socketcall_returns_descriptor(args[0]))
-			wr_table_allot(tables, table, made);
+			wr_fd_table_allot(tables, table, made);
 		break;
 	case WR_ACTION_CLOSE_RANGE:
-		wr_table_close_range(
+		wr_fd_table_close_range(
 			tables,
-			args[2] & WR_CLOSE_RANGE_UNSHARE ? wr_tables_unshare(tables, thread)
+			args[2] & WR_CLOSE_RANGE_UNSHARE ? wr_fd_tables_unshare(tables, thread)
 							 : table,
 			(uint32_t)args[0], (uint32_t)args[1], args[2] & WR_CLOSE_RANGE_CLOEXEC);
 		break;
 	case WR_ACTION_UNSHARE:
 		if (args[0] & WR_CLONE_FILES)
-			wr_tables_unshare(tables, thread);
+			wr_fd_tables_unshare(tables, thread);
 		break;
 	default:
 		break;
@@ -265,12 +266,12 @@ void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 	if (result < 0 || result > INT32_MAX)
 		return;
 	if (may_hide_descriptors(replay, attempt, result))
-		wr_table_blur(wr_table_of(&replay->tables, thread));
+		wr_fd_table_blur(wr_fd_table_of(&replay->tables, thread));
 	if (action == WR_ACTION_NONE || action == WR_ACTION_USE || action == WR_ACTION_PATH)
 		return;
 
-	struct wr_tables *tables = &replay->tables;
-	struct wr_table *table = wr_table_of(tables, thread);
+	struct wr_fd_tables *tables = &replay->tables;
+	struct wr_fd_table *table = wr_fd_table_of(tables, thread);
 	struct wr_descriptor made = { (int32_t)result, asks_cloexec(replay, attempt), attempt->file,
 				      replay->scope->facts->end };
 
@@ -278,15 +279,15 @@ void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 	if (attempt->doubtful && action != WR_ACTION_ACCEPT)
 		made.since = 0;
 	if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE || action == WR_ACTION_DUP)
-		wr_table_allot(tables, table, made);
+		wr_fd_table_allot(tables, table, made);
 	else if (action == WR_ACTION_DUP_TO && made.fd != attempt->fd)
-		wr_table_set(tables, table, made);
+		wr_fd_table_set(tables, table, made);
 	else if (action == WR_ACTION_CREATE_PAIR)
 		make_pair(replay, table, attempt, made, event);
 	else if (action == WR_ACTION_ACCEPT)
 		accept_one(replay, table, attempt->file, made);
 	else if (action == WR_ACTION_EXEC)
-		wr_tables_exec(tables, thread);
+		wr_fd_tables_exec(tables, thread);
 	else if (attempt->has_args)
 		apply_arguments(replay, thread, attempt, made);
 }
@@ -301,7 +302,7 @@ void wr_replay_fork(struct wr_replay *replay, const struct wr_thread *child)
 	const bool has_flags = attempt->inside && attempt->has_args &&
 			       attempt->operation.action == WR_ACTION_CLONE;
 
-	wr_tables_fork(&replay->tables, child,
-		       has_flags ? wr_clone_flags(replay->abi, attempt->args) & WR_CLONE_FILES
-				 : child->process == child->parent->process);
+	wr_fd_tables_fork(&replay->tables, child,
+			  has_flags ? wr_clone_flags(replay->abi, attempt->args) & WR_CLONE_FILES
+				    : child->process == child->parent->process);
 }

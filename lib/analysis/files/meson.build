@@ -9,4 +9,5 @@ lib_sources += files(
   'sockets.c',
   'tables.c',
   'targets.c',
+  'view.c',
 )

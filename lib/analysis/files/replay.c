@@ -43,7 +43,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 
 void wr_replay_free(struct wr_replay *replay)
 {
-	wr_tables_free(&replay->tables);
+	wr_fd_tables_free(&replay->tables);
 	wr_sockets_free(&replay->sockets);
 	wr_open_files_free(&replay->files);
 	wr_vec_free(&replay->attempts);
@@ -136,8 +136,9 @@ static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 	attempt->file->socket.protocol = clue.protocol;
 	attempt->doubtful = false;
 	wr_file_release(&replay->files, file);
-	wr_table_set(&replay->tables, wr_table_of(&replay->tables, thread),
-		     (struct wr_descriptor){ attempt->fd, false, attempt->file, attempt->start });
+	wr_fd_table_set(
+		&replay->tables, wr_fd_table_of(&replay->tables, thread),
+		(struct wr_descriptor){ attempt->fd, false, attempt->file, attempt->start });
 }
 
 static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *thread,
@@ -223,7 +224,7 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 		break;
 	case WR_EVENT_COMM:
 		if (event->comm.exec)
-			wr_tables_exec(&replay->tables, thread);
+			wr_fd_tables_exec(&replay->tables, thread);
 		break;
 	default:
 		break;
@@ -258,7 +259,7 @@ void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thre
 	*attempt = (struct wr_attempt){ 0 };
 	// One that ends without an exit has made an exec, and its successor needs the table.
 	if (thread->exited)
-		wr_tables_exit(&replay->tables, thread);
+		wr_fd_tables_exit(&replay->tables, thread);
 }
 
 /** A text: the syscall's path, from its folder's if that is known. */
@@ -273,8 +274,8 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 	if (fd < 0 || *path == '/')
 		return wr_scope_text(scope, syscall->path);
 
-	const struct wr_descriptor *folder =
-		wr_table_find(&replay->tables, wr_table_of(&replay->tables, syscall->thread), fd);
+	const struct wr_descriptor *folder = wr_fd_table_find(
+		&replay->tables, wr_fd_table_of(&replay->tables, syscall->thread), fd);
 	const char *start = wr_name_table_text(scope->names, folder ? folder->file->name : 0);
 	WR_AUTO_FREE char *whole =
 		wr_format("%s%s%s", *start && strlen(start) < WR_PATH_MAX ? start : "...",
@@ -347,8 +348,8 @@ static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
 		wr_replay_return(replay, syscall->thread, attempt, syscall->result, NULL);
 	else if (attempt->operation.action == WR_ACTION_DUP_TO && syscall->has_args &&
 		 (int32_t)syscall->args[1] >= 0)
-		wr_table_close(&replay->tables, wr_table_of(&replay->tables, syscall->thread),
-			       (int32_t)syscall->args[1]);
+		wr_fd_table_close(&replay->tables, wr_fd_table_of(&replay->tables, syscall->thread),
+				  (int32_t)syscall->args[1]);
 }
 
 /** Whether the descriptor was not open. Other syscalls give EBADF for a wrong access mode too. */
@@ -381,8 +382,9 @@ struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_sy
 	if (was_not_open(attempt, syscall)) {
 		subject = (struct wr_subject){ replay->not_open, -1 };
 		if (attempt->fd >= 0 && action != WR_ACTION_CLOSE)
-			wr_table_close(&replay->tables,
-				       wr_table_of(&replay->tables, syscall->thread), attempt->fd);
+			wr_fd_table_close(&replay->tables,
+					  wr_fd_table_of(&replay->tables, syscall->thread),
+					  attempt->fd);
 	} else if (action == WR_ACTION_OPEN || action == WR_ACTION_CREATE) {
 		subject.fd =
 			syscall->has_result && syscall->result >= 0 && syscall->result <= INT32_MAX

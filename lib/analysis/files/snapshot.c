@@ -6,9 +6,9 @@ void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *s
 	if (seed->fd < 0 || seed->kind == WR_FILE_SET || seed->kind > WR_FILE_OTHER)
 		return;
 
-	struct wr_tables *tables = &replay->tables;
-	struct wr_table *table = wr_table_of_pid(tables, seed->pid);
-	struct wr_descriptor *descriptor = wr_table_use(tables, table, seed->fd);
+	struct wr_fd_tables *tables = &replay->tables;
+	struct wr_fd_table *table = wr_fd_table_of_pid(tables, seed->pid);
+	struct wr_descriptor *descriptor = wr_fd_table_use(tables, table, seed->fd);
 	struct wr_file *file = descriptor->file;
 
 	descriptor->cloexec = seed->cloexec;
@@ -17,10 +17,11 @@ void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *s
 	file->name = seed->target ? wr_name_table_add_text(replay->scope->names, seed->target) : 0;
 	for (size_t i = 0; i < seed->member_count; i++)
 		if (seed->members[i] >= 0)
-			wr_epoll_add(tables->files, file,
-				     (struct wr_member){
-					     seed->members[i],
-					     wr_table_use(tables, table, seed->members[i])->file });
+			wr_epoll_add(
+				tables->files, file,
+				(struct wr_member){
+					seed->members[i],
+					wr_fd_table_use(tables, table, seed->members[i])->file });
 }
 
 static enum wr_file_kind kind_of(const struct wr_snapshot_descriptor *descriptor)
@@ -105,8 +106,9 @@ static void seed_process(struct wr_replay *replay, const struct wr_snapshot_proc
 				       kind == WR_FILE_EPOLL ? descriptor->watched.count : 0 });
 
 		struct wr_file *file =
-			wr_table_use(&replay->tables,
-				     wr_table_of_pid(&replay->tables, process->pid), descriptor->fd)
+			wr_fd_table_use(&replay->tables,
+					wr_fd_table_of_pid(&replay->tables, process->pid),
+					descriptor->fd)
 				->file;
 
 		file->snapshot_time = process->time;

@@ -6,7 +6,7 @@ enum {
 	MOST_SEARCHED = 1 << 16,
 };
 
-struct wr_table {
+struct wr_fd_table {
 	uint32_t place, references;
 	/** Which table from before the recording it descends from. */
 	uint32_t origin;
@@ -22,26 +22,26 @@ struct wr_table {
 	struct wr_map places;
 };
 
-static struct wr_table *create(struct wr_tables *tables)
+static struct wr_fd_table *create(struct wr_fd_tables *tables)
 {
 	const size_t place = tables->unused.count ? tables->unused.data[--tables->unused.count]
 						  : tables->all.count;
-	struct wr_table **table = wr_vec_at(&tables->all, place);
+	struct wr_fd_table **table = wr_vec_at(&tables->all, place);
 
-	*table = wr_new(struct wr_table);
-	**table = (struct wr_table){ (uint32_t)place, 1, ++tables->origins, STANDARD_DESCRIPTORS,
-				     UINT32_MAX };
+	*table = wr_new(struct wr_fd_table);
+	**table = (struct wr_fd_table){ (uint32_t)place, 1, ++tables->origins, STANDARD_DESCRIPTORS,
+					UINT32_MAX };
 	return *table;
 }
 
-static void destroy(struct wr_table *table)
+static void destroy(struct wr_fd_table *table)
 {
 	wr_vec_free(&table->descriptors);
 	wr_map_free(&table->places);
 	free(table);
 }
 
-static void vacate(struct wr_tables *tables, const struct wr_table *table,
+static void vacate(struct wr_fd_tables *tables, const struct wr_fd_table *table,
 		   struct wr_descriptor *descriptor)
 {
 	struct wr_file *file = descriptor->file;
@@ -53,7 +53,7 @@ static void vacate(struct wr_tables *tables, const struct wr_table *table,
 	wr_file_release(tables->files, file);
 }
 
-static void release(struct wr_tables *tables, struct wr_table *table)
+static void release(struct wr_fd_tables *tables, struct wr_fd_table *table)
 {
 	if (!table || --table->references)
 		return;
@@ -64,33 +64,34 @@ static void release(struct wr_tables *tables, struct wr_table *table)
 	destroy(table);
 }
 
-static struct wr_table *copy(struct wr_tables *tables, const struct wr_table *from)
+static struct wr_fd_table *copy(struct wr_fd_tables *tables, const struct wr_fd_table *from)
 {
-	struct wr_table *table = create(tables);
+	struct wr_fd_table *table = create(tables);
 
 	table->origin = from->origin;
 	table->floor = from->floor;
 	table->cleared = from->cleared;
 	table->chances = from->chances;
 	wr_vec_each(descriptor, &from->descriptors)
-		wr_table_set(tables, table, *descriptor);
+		wr_fd_table_set(tables, table, *descriptor);
 	return table;
 }
 
 /** The table that a map has under a key, which is made if need be. */
-static struct wr_table *table_under(struct wr_tables *tables, struct wr_map *list, uint32_t key)
+static struct wr_fd_table *table_under(struct wr_fd_tables *tables, struct wr_map *list,
+				       uint32_t key)
 {
 	if (!wr_map_get(list, key))
 		wr_map_set(list, key, create(tables)->place + 1);
 	return tables->all.data[wr_map_get(list, key) - 1];
 }
 
-struct wr_table *wr_table_of_pid(struct wr_tables *tables, int32_t pid)
+struct wr_fd_table *wr_fd_table_of_pid(struct wr_fd_tables *tables, int32_t pid)
 {
 	return table_under(tables, &tables->by_pid, (uint32_t)pid);
 }
 
-static struct wr_table *first_table(struct wr_tables *tables, const struct wr_thread *thread)
+static struct wr_fd_table *first_table(struct wr_fd_tables *tables, const struct wr_thread *thread)
 {
 	const struct wr_thread *parent = thread->parent;
 	const uint32_t given = wr_map_get(&tables->by_pid, (uint32_t)thread->pid);
@@ -106,17 +107,18 @@ static struct wr_table *first_table(struct wr_tables *tables, const struct wr_th
 	return table_under(tables, &tables->by_process, thread->process);
 }
 
-static void assign(struct wr_tables *tables, const struct wr_thread *thread, struct wr_table *table)
+static void assign(struct wr_fd_tables *tables, const struct wr_thread *thread,
+		   struct wr_fd_table *table)
 {
-	struct wr_table **place = wr_vec_at(&tables->by_thread, thread->id), *old = *place;
+	struct wr_fd_table **place = wr_vec_at(&tables->by_thread, thread->id), *old = *place;
 
 	*place = table;
 	release(tables, old);
 }
 
-struct wr_table *wr_table_of(struct wr_tables *tables, const struct wr_thread *thread)
+struct wr_fd_table *wr_fd_table_of(struct wr_fd_tables *tables, const struct wr_thread *thread)
 {
-	struct wr_table *table = *wr_vec_at(&tables->by_thread, thread->id);
+	struct wr_fd_table *table = *wr_vec_at(&tables->by_thread, thread->id);
 
 	if (wr_unlikely(!table)) {
 		table = first_table(tables, thread);
@@ -126,20 +128,21 @@ struct wr_table *wr_table_of(struct wr_tables *tables, const struct wr_thread *t
 	return table;
 }
 
-void wr_tables_fork(struct wr_tables *tables, const struct wr_thread *child, bool shares)
+void wr_fd_tables_fork(struct wr_fd_tables *tables, const struct wr_thread *child, bool shares)
 {
 	if (!child->parent)
 		return;
 
-	struct wr_table *table = wr_table_of(tables, child->parent);
+	struct wr_fd_table *table = wr_fd_table_of(tables, child->parent);
 
 	table->references += shares;
 	assign(tables, child, shares ? table : copy(tables, table));
 }
 
-struct wr_table *wr_tables_unshare(struct wr_tables *tables, const struct wr_thread *thread)
+struct wr_fd_table *wr_fd_tables_unshare(struct wr_fd_tables *tables,
+					 const struct wr_thread *thread)
 {
-	struct wr_table *table = wr_table_of(tables, thread);
+	struct wr_fd_table *table = wr_fd_table_of(tables, thread);
 
 	if (table->references > 1)
 		assign(tables, thread, table = copy(tables, table));
@@ -147,7 +150,7 @@ struct wr_table *wr_tables_unshare(struct wr_tables *tables, const struct wr_thr
 }
 
 /** The process's own hold on its first table is for threads that have yet to show up. */
-static void forget_first_table(struct wr_tables *tables, const struct wr_thread *thread)
+static void forget_first_table(struct wr_fd_tables *tables, const struct wr_thread *thread)
 {
 	const uint32_t place = wr_map_get(&tables->by_process, thread->process);
 
@@ -156,12 +159,12 @@ static void forget_first_table(struct wr_tables *tables, const struct wr_thread 
 		release(tables, tables->all.data[place - 1]);
 }
 
-void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread)
+void wr_fd_tables_exec(struct wr_fd_tables *tables, const struct wr_thread *thread)
 {
-	wr_table_of(tables, thread);
+	wr_fd_table_of(tables, thread);
 	forget_first_table(tables, thread);
 
-	struct wr_table *table = wr_tables_unshare(tables, thread);
+	struct wr_fd_table *table = wr_fd_tables_unshare(tables, thread);
 
 	wr_vec_each(descriptor, &table->descriptors)
 		if (descriptor->file && descriptor->cloexec)
@@ -170,12 +173,12 @@ void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread)
 	table->floor = STANDARD_DESCRIPTORS;
 }
 
-void wr_tables_exit(struct wr_tables *tables, const struct wr_thread *thread)
+void wr_fd_tables_exit(struct wr_fd_tables *tables, const struct wr_thread *thread)
 {
 	assign(tables, thread, NULL);
 }
 
-void wr_tables_free(struct wr_tables *tables)
+void wr_fd_tables_free(struct wr_fd_tables *tables)
 {
 	wr_vec_each(table, &tables->all)
 		if (*table)
@@ -188,7 +191,7 @@ void wr_tables_free(struct wr_tables *tables)
 	wr_map_free(&tables->inherited);
 }
 
-static struct wr_descriptor *seen(const struct wr_table *table, int32_t fd)
+static struct wr_descriptor *seen(const struct wr_fd_table *table, int32_t fd)
 {
 	const uint32_t place = wr_map_get(&table->places, (uint32_t)fd);
 
@@ -205,7 +208,8 @@ static void forget_snapshot(struct wr_file *file)
 	memset(&file->socket, 0, sizeof(file->socket));
 }
 
-void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_descriptor descriptor)
+void wr_fd_table_set(struct wr_fd_tables *tables, struct wr_fd_table *table,
+		     struct wr_descriptor descriptor)
 {
 	struct wr_descriptor *place = seen(table, descriptor.fd);
 
@@ -222,7 +226,8 @@ void wr_table_set(struct wr_tables *tables, struct wr_table *table, struct wr_de
 	*place = descriptor;
 }
 
-struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
+				       int32_t fd)
 {
 	struct wr_descriptor *descriptor = seen(table, fd);
 
@@ -233,14 +238,15 @@ struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *t
 
 	if (!id || (uint32_t)fd >= table->cleared)
 		return NULL;
-	wr_table_set(tables, table,
-		     (struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
+	wr_fd_table_set(tables, table,
+			(struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
 	return seen(table, fd);
 }
 
-struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
+				      int32_t fd)
 {
-	struct wr_descriptor *descriptor = wr_table_find(tables, table, fd);
+	struct wr_descriptor *descriptor = wr_fd_table_find(tables, table, fd);
 
 	if (wr_likely(descriptor))
 		return descriptor;
@@ -249,7 +255,7 @@ struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *ta
 
 	// If it was closed, then something that no event shows has opened it, such as recvmsg().
 	file->inherited = !seen(table, fd) && (uint32_t)fd < table->cleared;
-	wr_table_set(tables, table, (struct wr_descriptor){ fd, .file = file });
+	wr_fd_table_set(tables, table, (struct wr_descriptor){ fd, .file = file });
 	if (file->inherited)
 		wr_map_set(&tables->inherited, wr_pair(table->origin, (uint32_t)fd), file->id);
 	else
@@ -257,8 +263,8 @@ struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *ta
 	return seen(table, fd);
 }
 
-void wr_table_allot(struct wr_tables *tables, struct wr_table *table,
-		    struct wr_descriptor descriptor)
+void wr_fd_table_allot(struct wr_fd_tables *tables, struct wr_fd_table *table,
+		       struct wr_descriptor descriptor)
 {
 	const struct wr_descriptor *old = seen(table, descriptor.fd);
 
@@ -266,19 +272,19 @@ void wr_table_allot(struct wr_tables *tables, struct wr_table *table,
 		wr_file_refute(old->file);
 	if (descriptor.fd > table->floor)
 		table->floor = descriptor.fd;
-	wr_table_set(tables, table, descriptor);
+	wr_fd_table_set(tables, table, descriptor);
 }
 
-void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd)
+void wr_fd_table_close(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd)
 {
 	// Some programs close every number there could be, and those need no place each.
 	if (fd < table->floor || seen(table, fd))
-		wr_table_set(tables, table,
-			     (struct wr_descriptor){ fd, .chances = table->chances });
+		wr_fd_table_set(tables, table,
+				(struct wr_descriptor){ fd, .chances = table->chances });
 }
 
-void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
-			  uint32_t last, bool at_exec)
+void wr_fd_table_close_range(struct wr_fd_tables *tables, struct wr_fd_table *table, uint32_t first,
+			     uint32_t last, bool at_exec)
 {
 	wr_vec_each(descriptor, &table->descriptors) {
 		if ((uint32_t)descriptor->fd < first || (uint32_t)descriptor->fd > last)
@@ -295,10 +301,10 @@ void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint
 	}
 	for (uint32_t fd = first; fd <= last && fd < wr_min((uint32_t)table->floor, MOST_SEARCHED);
 	     fd++)
-		wr_table_close(tables, table, (int32_t)fd);
+		wr_fd_table_close(tables, table, (int32_t)fd);
 }
 
-int32_t wr_table_guess_free(const struct wr_table *table, int32_t from)
+int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, int32_t from)
 {
 	for (int32_t fd = from; fd < MOST_SEARCHED; fd++) {
 		const struct wr_descriptor *descriptor = seen(table, fd);
@@ -309,14 +315,14 @@ int32_t wr_table_guess_free(const struct wr_table *table, int32_t from)
 	return -1;
 }
 
-bool wr_table_is_free(const struct wr_table *table, int32_t fd)
+bool wr_fd_table_is_free(const struct wr_fd_table *table, int32_t fd)
 {
 	const struct wr_descriptor *descriptor = seen(table, fd);
 
 	return descriptor && !descriptor->file && descriptor->chances == table->chances;
 }
 
-void wr_table_blur(struct wr_table *table)
+void wr_fd_table_blur(struct wr_fd_table *table)
 {
 	table->chances++;
 }

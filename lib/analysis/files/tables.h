@@ -17,22 +17,22 @@ struct wr_descriptor {
 	struct wr_file *file;
 	/** When it was last set. */
 	uint64_t since;
-	/** The table's count of blurs when this was closed: see wr_table_is_free(). */
+	/** The table's count of blurs when this was closed: see wr_fd_table_is_free(). */
 	uint32_t chances;
 };
 
-struct wr_table;
+struct wr_fd_table;
 
 /** Set the first two, and zero the rest. */
-struct wr_tables {
+struct wr_fd_tables {
 	struct wr_open_files *files;
 	/** The time of the latest event. */
 	const uint64_t *now;
 
 	/** Some entries are NULL; `unused` has their places. */
-	WR_VEC(struct wr_table *) all;
+	WR_VEC(struct wr_fd_table *) all;
 	WR_VEC(uint32_t) unused;
-	WR_VEC(struct wr_table *) by_thread;
+	WR_VEC(struct wr_fd_table *) by_thread;
 	/** Places in `all`, plus one, for processes that were there before the recording. */
 	struct wr_map by_pid, by_process;
 	/** From a table's origin and a number to the id of a file. */
@@ -40,37 +40,40 @@ struct wr_tables {
 	uint32_t origins;
 };
 
-struct wr_table *wr_table_of(struct wr_tables *tables, const struct wr_thread *thread);
+struct wr_fd_table *wr_fd_table_of(struct wr_fd_tables *tables, const struct wr_thread *thread);
 /** Before the first event: the table that a process will start with. */
-struct wr_table *wr_table_of_pid(struct wr_tables *tables, int32_t pid);
+struct wr_fd_table *wr_fd_table_of_pid(struct wr_fd_tables *tables, int32_t pid);
 /** A new thread gets its parent's table, or a copy of it. */
-void wr_tables_fork(struct wr_tables *tables, const struct wr_thread *child, bool shares);
+void wr_fd_tables_fork(struct wr_fd_tables *tables, const struct wr_thread *child, bool shares);
 /** Gives the thread's table, which is now its own. */
-struct wr_table *wr_tables_unshare(struct wr_tables *tables, const struct wr_thread *thread);
-void wr_tables_exec(struct wr_tables *tables, const struct wr_thread *thread);
-void wr_tables_exit(struct wr_tables *tables, const struct wr_thread *thread);
+struct wr_fd_table *wr_fd_tables_unshare(struct wr_fd_tables *tables,
+					 const struct wr_thread *thread);
+void wr_fd_tables_exec(struct wr_fd_tables *tables, const struct wr_thread *thread);
+void wr_fd_tables_exit(struct wr_fd_tables *tables, const struct wr_thread *thread);
 /** This releases no files. */
-void wr_tables_free(struct wr_tables *tables);
+void wr_fd_tables_free(struct wr_fd_tables *tables);
 
 /* A descriptor that these give is valid until the table's next change. */
 
 /** NULL unless it is known to be open. */
-struct wr_descriptor *wr_table_find(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
+				       int32_t fd);
 /** A number that is being used, and so is taken to be open. */
-struct wr_descriptor *wr_table_use(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
+				      int32_t fd);
 /** The table takes a reference of its own to the file. */
-void wr_table_set(struct wr_tables *tables, struct wr_table *table,
-		  struct wr_descriptor descriptor);
+void wr_fd_table_set(struct wr_fd_tables *tables, struct wr_fd_table *table,
+		     struct wr_descriptor descriptor);
 /** The same for a number that the kernel chose, which says that all below it are open. */
-void wr_table_allot(struct wr_tables *tables, struct wr_table *table,
-		    struct wr_descriptor descriptor);
-void wr_table_close(struct wr_tables *tables, struct wr_table *table, int32_t fd);
+void wr_fd_table_allot(struct wr_fd_tables *tables, struct wr_fd_table *table,
+		       struct wr_descriptor descriptor);
+void wr_fd_table_close(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd);
 /** Close from `first` to `last`; or with `at_exec`, mark them for that. */
-void wr_table_close_range(struct wr_tables *tables, struct wr_table *table, uint32_t first,
-			  uint32_t last, bool at_exec);
+void wr_fd_table_close_range(struct wr_fd_tables *tables, struct wr_fd_table *table, uint32_t first,
+			     uint32_t last, bool at_exec);
 /** The lowest number from `from` up that seems to be free; -1 if the table is too large to tell. */
-int32_t wr_table_guess_free(const struct wr_table *table, int32_t from);
+int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, int32_t from);
 /** Whether it was seen to be closed, and no syscall since can have opened it without saying so. */
-bool wr_table_is_free(const struct wr_table *table, int32_t fd);
+bool wr_fd_table_is_free(const struct wr_fd_table *table, int32_t fd);
 /** A syscall may have added descriptors whose numbers are not recorded. */
-void wr_table_blur(struct wr_table *table);
+void wr_fd_table_blur(struct wr_fd_table *table);

@@ -1,3 +1,5 @@
 lib_sources += files(
   'quality.c',
+  'tables.c',
+  'view.c',
 )

@@ -1,4 +1,5 @@
 lib_sources += files(
   'graph.c',
   'report.c',
+  'view.c',
 )

@@ -1,3 +1,4 @@
 lib_sources += files(
   'threads.c',
+  'view.c',
 )

@@ -1,3 +1,4 @@
 lib_sources += files(
+  'view.c',
   'waits.c',
 )

@@ -3,5 +3,6 @@ lib_sources += files(
   'history.c',
   'path.c',
   'route.c',
+  'view.c',
   'why.c',
 )

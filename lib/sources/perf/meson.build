@@ -3,5 +3,6 @@ lib_sources += files(
 )
 subdir('events')
 subdir('header')
+subdir('plan')
 subdir('records')
 lib_deps += [dependency('libtraceevent'), dependency('libzstd'), dependency('zlib')]

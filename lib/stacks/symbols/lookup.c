@@ -70,7 +70,8 @@ static void read_symbols(struct wr_lookup *lookup, struct wr_binary *binary,
 
 		struct attempt *attempt = wr_vec_last(&symbols->attempts);
 		const size_t before = symbols->table.all.count;
-		const struct wr_reading reading = provider->read(&attempt->query, &symbols->table);
+		const struct wr_symbol_reading reading =
+			provider->read(&attempt->query, &symbols->table);
 
 		symbols->complete = reading.complete;
 		attempt->problem = reading.problem;

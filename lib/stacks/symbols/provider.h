@@ -39,7 +39,7 @@ struct wr_symbol_query {
 };
 
 /** How a provider's read() went. */
-struct wr_reading {
+struct wr_symbol_reading {
 	/** Why it has no names for the binary, or WR_PROBLEM_NONE. */
 	enum wr_problem problem;
 	/** It has all the names that there are, so the providers after it need not be asked. */
@@ -84,7 +84,7 @@ struct wr_provider {
 	 * Add the binary's symbols to `table`, in any order, at the addresses that
 	 * wr_binary_address() gives. It is called at most once for a binary and a kind of symbol.
 	 */
-	struct wr_reading (*read)(struct wr_symbol_query *query, struct wr_symbols *table);
+	struct wr_symbol_reading (*read)(struct wr_symbol_query *query, struct wr_symbols *table);
 	/** Name an address that the table does not: for names that cannot be listed beforehand. */
 	struct wr_symbol_name (*find)(struct wr_symbol_query *query, uint64_t address);
 	/** Free a query's `kept`. It is not called for NULL. */

@@ -23,7 +23,7 @@ static void start_line(const struct printer *printer, const char *start)
 
 static double share(const struct printer *printer, const struct wr_branch *branch)
 {
-	return percent_of(branch->total, printer->graph->total);
+	return wr_percent_of(branch->total, printer->graph->total);
 }
 
 static enum style heat(double percent)
@@ -66,7 +66,7 @@ static void print_spread(const struct printer *printer, const struct wr_branch *
 	wr_graph_stats(leaf, &stats);
 	start_line(printer, "");
 	text_styled(text, STYLE_FAINT, "(%s: p50 %s, p99 %s, max %s)",
-		    count_text(stats.count, "wait").text,
+		    wr_count_text(stats.count, "wait").text,
 		    bounded_text(text, wr_stats_percentile(&stats, 50), leaf->bounds).text,
 		    bounded_text(text, wr_stats_percentile(&stats, 99), leaf->bounds).text,
 		    bounded_text(text, stats.max, leaf->bounds).text);
@@ -177,7 +177,7 @@ static void print_root_line(const struct printer *printer, const struct wr_branc
 	text_styled(text, heat(share(printer, root)), "%6.2f%%", share(printer, root));
 	text_printf(text, "    %s    ", bounded_text(text, root->total, root->bounds).text);
 	if (noun)
-		text_printf(text, "%s    ", count_text(root->count, noun).text);
+		text_printf(text, "%s    ", wr_count_text(root->count, noun).text);
 }
 
 void print_graph(const struct text *text, const struct wr_graph *graph, double percent_limit)

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/json.h"
 
+#include "analysis/view/figures.h"
 #include "formats/safe.h"
 
 void put_number(FILE *out, uint64_t value)
 {
-	char digits[20], *first = digits + sizeof(digits);
+	char digits[WR_MOST_DIGITS];
 
-	do
-		*--first = (char)('0' + value % 10);
-	while (value /= 10);
-	fwrite_unlocked(first, 1, (size_t)(digits + sizeof(digits) - first), out);
+	fwrite_unlocked(digits, 1, (size_t)(wr_write_digits(digits, value) - digits), out);
 }
 
 static void break_line(const struct json *json, unsigned int indent)

@@ -75,7 +75,7 @@ void put_safe(FILE *out, const char *text)
 	char form[LONGEST_FORM];
 
 	while (*text) {
-		if (*text >= ' ' && *text < 0x7f)
+		if (is_printable_ascii(*text))
 			putc_unlocked(*text++, out);
 		else
 			fwrite_unlocked(form, 1, safe_form(next_character(&text), form), out);
@@ -87,7 +87,7 @@ char *safe_copy(const char *text, const char *kept)
 	char *copy = wr_alloc(strlen(text) + 2, 4), *end = copy;
 
 	while (*text) {
-		if ((*text >= ' ' && *text < 0x7f) || strchr(kept, *text))
+		if (is_printable_ascii(*text) || strchr(kept, *text))
 			*end++ = *text++;
 		else
 			end += safe_form(next_character(&text), end);
@@ -115,6 +115,8 @@ size_t safe_width(const char *text)
 	char form[LONGEST_FORM];
 	size_t width = 0;
 
+	for (; is_printable_ascii(*text); text++)
+		width++;
 	while (*text) {
 		const uint32_t character = next_character(&text);
 

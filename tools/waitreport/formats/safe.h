@@ -17,6 +17,12 @@ void put_character(FILE *out, uint32_t character);
 /** Control characters, and those that would reorder or break the text around them. */
 bool is_control(uint32_t character);
 
+/** Such a byte needs no escape anywhere, and fills one column. */
+static inline bool is_printable_ascii(char byte)
+{
+	return byte >= ' ' && byte <= '~';
+}
+
 /** Write text as valid UTF-8, with controls as escapes such as \n and \x1b. */
 void put_safe(FILE *out, const char *text);
 /** The same as a string, to be freed; but the ASCII controls in `kept` stay as they are. */

@@ -6,12 +6,13 @@
 
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
+#include "analysis/view/figures.h"
 
 struct text {
 	FILE *file;
 	struct wr_name_table *names;
 	bool colour;
-	/** --ns */
+	/** Times are given in nanoseconds (--ns). */
 	bool exact_times;
 };
 
@@ -23,22 +24,26 @@ enum style {
 	STYLE_WARM,
 };
 
-/** A short string by value, so that several can be arguments of one call. */
-struct word {
-	char text[48];
-};
+/** Whether the environment allows colours on a terminal. */
+bool terminals_have_colour(void);
+/** The escape sequences around a styled text. STYLE_PLAIN has none, and gives NULL. */
+const char *style_start(enum style style);
+#define STYLE_END "\033[m"
 
-/** What does not fit is cut off. */
-struct word word_of(const char *format, ...) WR_PRINTF(1, 2);
+/** The width of a column of times. */
+static inline int time_width(const struct text *text)
+{
+	return text->exact_times ? 17 : 10;
+}
+
 /** Three digits and a unit, such as "10.2 ms"; with --ns, every digit. */
-struct word duration_text(const struct text *text, uint64_t ns);
+static inline struct wr_word duration_text(const struct text *text, uint64_t ns)
+{
+	return wr_duration_text(ns, text->exact_times);
+}
+
 /** The same after "<= ", ">= " or "~ " if it is a bound. */
-struct word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds);
-/** Seconds with nine decimals, as --time takes them. */
-struct word timestamp_text(uint64_t ns);
-/** Such as "3 waits". */
-struct word count_text(uint64_t count, const char *noun);
-double percent_of(uint64_t part, uint64_t whole);
+struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds);
 /** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the name table. */
 const char *who_text(struct wr_name_table *names, struct wr_who who);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/trace.h"
 
-#include "formats/table.h"
+#include "formats/line.h"
 #include "formats/text.h"
 
 /** Above the kernel's highest pid, and easy to read past. */
@@ -106,6 +106,20 @@ static void put_bound(struct trace *trace, enum wr_bound bound)
 {
 	if (bound != WR_BOUND_EXACT)
 		json_string(json_key(&trace->json, "bound"), wr_bound_name(bound));
+}
+
+static char *joined_chain(const struct wr_name_table *names, uint32_t named_chain)
+{
+	const struct wr_named_chain chain = wr_name_table_chain(names, named_chain);
+	line_buffer joined = { 0 };
+
+	for (size_t i = 0; i < chain.count; i++)
+		line_add_frame(&joined,
+			       wr_name_table_text(
+				       names, wr_name_table_frame(names, chain.frames[i])->label),
+			       i);
+	wr_vec_push(&joined, '\0');
+	return joined.data;
 }
 
 static void put_chain(struct trace *trace, uint32_t named_chain)

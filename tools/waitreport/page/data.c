@@ -174,7 +174,7 @@ static void put_lane(struct page_data *data, const struct wr_lane *lane)
 	json_signed(json_key(json, "tid"), lane->who.tid);
 	json_bool(json_key(json, "is_path"), lane->is_path);
 	json_number(json_key(json, "recording"), lane->recording);
-	json_string(json_key(json, "origin"), word_of("%" PRIu64, lane->origin).text);
+	json_string(json_key(json, "origin"), wr_word_of("%" PRIu64, lane->origin).text);
 	json_open(json_key(json, "items"), '[');
 	wr_vec_each(item, &lane->items) {
 		put_item(data, item, since);

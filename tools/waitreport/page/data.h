@@ -2,9 +2,9 @@
 /*
  * The pictures' data, as members of the page's JSON object. data.js unpacks it.
  *
- * To keep a page small, each text, frame, frame and kind of span is listed once, at the end, and is
- * a number everywhere else. A chain is the number of its innermost frame, which leads to its
- * caller.
+ * To keep a page small, each text, each frame, each link of a chain and each kind of span is listed
+ * once, at the end, and is a number everywhere else. A chain is the number of its innermost link,
+ * which has a frame and leads to its caller.
  */
 #pragma once
 

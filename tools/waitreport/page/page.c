@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "page/page.h"
 
+#include "analysis/views.h"
 #include "page/embedded.h"
-#include "views/views.h"
 
 static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
 {
@@ -12,19 +12,19 @@ static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_i
 	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
 
 	if (!*via)
-		*via = wr_route_text(&path->routes, &page->app->names, key->route, 0);
+		*via = wr_route_text(&path->routes, &page->app->reading->names, key->route, 0);
 	wr_lanes_add_path(&page->lanes, path->who, &part, *via);
 }
 
-static struct wr_error *begin(struct app *app, void *arg)
+static struct wr_error *attach(void *state, struct wr_reading *reading)
 {
-	struct page *page = arg;
+	struct page *page = state;
 
-	wr_lanes_attach(&page->lanes, &app->scope);
-	page_tables_attach(&page->tables, app);
+	wr_lanes_attach(&page->lanes, &reading->scope);
+	page_tables_attach(&page->tables, reading);
 	if (page->path == &page->own_path)
-		wr_why_attach(page->path, &app->scope);
-	return page->view.begin(app, page->view.arg);
+		wr_why_attach(page->path, &reading->scope);
+	return page->view->attach(page->state, reading);
 }
 
 static void collect_path(struct wr_why *path, const struct wr_scope *scope)
@@ -35,29 +35,49 @@ static void collect_path(struct wr_why *path, const struct wr_scope *scope)
 		wr_why_collect(path);
 }
 
-static struct wr_error *end(struct app *app, void *arg)
+static struct wr_error *collect(void *state, struct wr_reading *reading)
 {
-	struct page *page = arg;
-	struct wr_error *error = page->view.end(app, page->view.arg);
+	struct page *page = state;
+	struct wr_error *error = page->view->collect(page->state, reading);
 
 	if (error)
 		return error;
 	if (page->path == &page->own_path)
-		collect_path(page->path, &app->scope);
+		collect_path(page->path, &reading->scope);
 	wr_lanes_collect(&page->lanes);
-	page_tables_collect(&page->tables, app);
+	page_tables_collect(&page->tables, reading);
 	return NULL;
 }
 
-struct wr_error *page_read(struct page *page, struct app *app, struct pass view)
+static void finish(void *state, struct wr_reading *reading)
 {
+	struct page *page = state;
+
+	page->view->finish(page->state, reading);
+	wr_lanes_finish(&page->lanes);
+	wr_why_sort(&page->own_path);
+	page_tables_finish(&page->tables, reading);
+	page->is_finished = true;
+}
+
+struct wr_error *page_read(struct page *page, struct app *app, const struct wr_view *view)
+{
+	static const struct wr_view whole_page = { .attach = attach,
+						   .collect = collect,
+						   .finish = finish };
+
 	page->app = app;
-	page->view = view;
-	if (!page->path)
-		page->path = &page->own_path;
+	page->view = wr_view_variant(view, app->reading->settings);
+	page->state = wr_view_start(page->view, app->reading->settings);
+	page->path = view == &wr_why_view ? page->state : &page->own_path;
 	page->path->take = take_part;
 	page->path->arg = page;
-	return app_read(app, (struct pass){ page, begin, end });
+	return wr_query_run_own(app->query, &whole_page, page);
+}
+
+const void *page_result(const struct page *page)
+{
+	return page->is_finished ? page->state : NULL;
 }
 
 static void put_messages(struct json *json, const char *key, const struct wr_pool *messages)
@@ -70,15 +90,15 @@ static void put_messages(struct json *json, const char *key, const struct wr_poo
 
 static void put_summary(struct json *json, const struct app *app)
 {
-	const struct wr_summary *summary = &app->summary;
+	const struct wr_summary *summary = &app->reading->summary;
 
 	json_open(json_key(json, "summary"), '{');
 	json_number(json_key(json, "threads"), summary->threads);
 	json_number(json_key(json, "waits"), wr_summary_waits(summary));
 	json_number(json_key(json, "at_most"), summary->waits_by_bound[WR_BOUND_AT_MOST]);
 	json_number(json_key(json, "at_least"), summary->waits_by_bound[WR_BOUND_AT_LEAST]);
-	json_number(json_key(json, "repeats_removed"), app->overview.repeats_removed);
-	json_number(json_key(json, "lost"), app->overview.lost);
+	json_number(json_key(json, "repeats_removed"), app->reading->overview.repeats_removed);
+	json_number(json_key(json, "lost"), app->reading->overview.lost);
 	json_open(json_key(json, "states"), '[');
 	for (int state = 0; state < WR_STATE_COUNT; state++) {
 		json_open(json, '[');
@@ -90,12 +110,13 @@ static void put_summary(struct json *json, const struct app *app)
 	json_close(json, '}');
 }
 
-static void put_heading(struct json *json, const struct app *app)
+static void put_heading(struct json *json, const struct page *page)
 {
-	const struct overview *overview = &app->overview;
+	const struct app *app = page->app;
+	const struct wr_overview *overview = &app->reading->overview;
 
 	json_string(json_key(json, "version"), WR_VERSION);
-	json_string(json_key(json, "view"), app->options.view->name);
+	json_string(json_key(json, "view"), page->view->name);
 	json_string(json_key(json, "filters"), app->options.filters_given);
 	json_string(json_key(json, "name"), wr_basename(overview->name));
 	json_string(json_key(json, "subject"), overview->subject);
@@ -123,14 +144,12 @@ void page_write(struct page *page, const struct wr_report *report, const char *a
 {
 	struct app *app = page->app;
 	struct json json = { app->output.file };
-	struct page_data data = { &json, &app->names };
+	struct page_data data = { &json, &app->reading->names };
 
-	wr_lanes_finish(&page->lanes);
-	wr_why_sort(&page->own_path);
 	fputs((const char *)page_before_data, json.file);
 	// json_string() escapes "<", so no name can end the element that this is in.
 	json_open(&json, '{');
-	put_heading(&json, app);
+	put_heading(&json, page);
 	put_words(&json);
 	page_data_flame(&data, report, about);
 	page_data_timeline(&data, &page->lanes);
@@ -142,6 +161,7 @@ void page_write(struct page *page, const struct wr_report *report, const char *a
 
 void page_free(struct page *page)
 {
+	wr_view_free(page->view, page->state);
 	wr_why_free(&page->own_path);
 	wr_vec_free(&page->route_texts);
 	wr_lanes_free(&page->lanes);

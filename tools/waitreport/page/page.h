@@ -5,15 +5,18 @@
  */
 #pragma once
 
+#include "cli/app.h"
 #include "page/tables.h"
 
 /** All zeroes is an empty page. */
 struct page {
-	/** Set this if the view finds the critical path itself. */
-	struct wr_why *path;
-
 	struct app *app;
-	struct pass view;
+	/** The view that the page was asked of. */
+	const struct wr_view *view;
+	void *state;
+	bool is_finished;
+	/** The view's state if it finds the critical path itself; else `own_path`. */
+	struct wr_why *path;
 	struct wr_why own_path;
 	/** By route of the path. */
 	WR_VEC(uint32_t) route_texts;
@@ -21,8 +24,10 @@ struct page {
 	struct page_tables tables;
 };
 
-/** app_read(), with all else that the page shows. */
-struct wr_error *page_read(struct page *page, struct app *app, struct pass view);
+/** Run the query for a view and for all else that the page shows. */
+struct wr_error *page_read(struct page *page, struct app *app, const struct wr_view *view);
+/** The view's finished state, or NULL if there is no result. */
+const void *page_result(const struct page *page);
 /** The page has the notes and warnings so far. `about` says what the report's times are. */
 void page_write(struct page *page, const struct wr_report *report, const char *about);
 void page_free(struct page *page);

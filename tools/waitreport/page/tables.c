@@ -1,43 +1,106 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "page/tables.h"
 
-#include "advice.h"
-#include "views/files.h"
-#include "views/locks.h"
-#include "views/views.h"
-#include "views/why.h"
+#include "analysis/files/view.h"
+#include "analysis/syscalls/view_parts.h"
+#include "analysis/views.h"
+#include "formats/json_rows.h"
+#include "formats/text.h"
 
 enum {
 	MOST_ROWS = 500
 };
 
-void page_tables_attach(struct page_tables *tables, struct app *app)
+static void note_files(struct wr_reading *reading, const void *files)
 {
-	tables->reads_calls = syscalls_view.can_answer(&app->scope);
-	tables->reads_locks = locks_view.can_answer(&app->scope);
-	if (tables->reads_calls) {
-		if (!tables->has_calls)
-			tables->files = FILES_BY_PROCESS;
-		wr_syscalls_attach(&tables->syscalls, &app->scope);
-		files_attach(app, &tables->files);
-	}
-	if (tables->reads_locks)
-		wr_locks_attach(&tables->locks, &app->scope);
+	wr_note_unnamed_files(reading, files);
+	wr_note_syscall_limits(reading, WR_SYSCALLS_NEEDS);
 }
 
-void page_tables_collect(struct page_tables *tables, struct app *app)
+static const struct page_table {
+	const struct wr_view *view;
+	/** What to show if no recording can answer it, and whether to add the remedy. */
+	const char *if_missing;
+	bool with_remedy;
+	/** Its own notes would crowd the page and are dropped. This may add the few that matter. */
+	void (*note)(struct wr_reading *reading, const void *state);
+} list[] = {
+	{ &wr_syscalls_view, "The recording has no syscall events", .with_remedy = true },
+	{ &wr_files_view, "The recording has no syscall events", .note = note_files },
+	{ &wr_locks_view, "The recording has neither call chains nor syscalls" },
+};
+
+struct side_view {
+	/** NULL until some recording can answer the view. */
+	void *state;
+	/** The current recording can. */
+	bool is_attached;
+};
+
+void page_tables_attach(struct page_tables *tables, struct wr_reading *reading)
 {
-	if (tables->reads_calls) {
-		wr_syscalls_collect(&tables->syscalls);
-		files_collect(app, &tables->files);
-		note_syscall_limits(app, syscalls_view.needs);
+	// The filter applies through the scope. Other settings are meant for the page's own view.
+	static const struct wr_settings defaults;
+
+	for (size_t i = 0; i < WR_COUNT(list); i++) {
+		struct side_view *side = wr_vec_at(&tables->views, i);
+
+		side->is_attached = wr_view_can_answer(list[i].view, &reading->scope);
+		if (side->is_attached && !side->state)
+			side->state = wr_view_start(list[i].view, &defaults);
+		if (side->is_attached)
+			wr_error_free(list[i].view->attach(side->state, reading));
 	}
-	if (tables->reads_locks)
-		wr_locks_collect(&tables->locks);
-	tables->has_calls |= tables->reads_calls;
-	tables->has_locks |= tables->reads_locks;
+}
+
+void page_tables_collect(struct page_tables *tables, struct wr_reading *reading)
+{
+	for (size_t i = 0; i < tables->views.count; i++) {
+		const struct side_view *side = &tables->views.data[i];
+
+		if (!side->is_attached)
+			continue;
+		reading->diag.muted = true;
+		wr_error_free(list[i].view->collect(side->state, reading));
+		reading->diag.muted = false;
+		if (list[i].note)
+			list[i].note(reading, side->state);
+	}
 	if (!tables->remedy)
-		tables->remedy = advice_line(app, files_view.needs);
+		tables->remedy = wr_advice(reading, wr_files_view.needs);
+}
+
+void page_tables_finish(struct page_tables *tables, struct wr_reading *reading)
+{
+	reading->diag.muted = true;
+	for (size_t i = 0; i < tables->views.count; i++)
+		if (tables->views.data[i].state && list[i].view->finish)
+			list[i].view->finish(tables->views.data[i].state, reading);
+	reading->diag.muted = false;
+}
+
+struct table_writer {
+	struct json_rows json;
+	/** Of all rows, also those that the page has no room for. */
+	uint64_t total, count;
+	size_t total_column, written;
+};
+
+static int add_up(const struct wr_row *row, void *arg)
+{
+	struct table_writer *writer = arg;
+
+	writer->total += wr_row_unsigned(row, writer->total_column);
+	writer->count++;
+	return 0;
+}
+
+static int put_row(const struct wr_row *row, void *arg)
+{
+	struct table_writer *writer = arg;
+
+	json_row(row, &writer->json);
+	return ++writer->written == MOST_ROWS;
 }
 
 static uint32_t number_chain(void *data, uint32_t named_chain)
@@ -45,33 +108,28 @@ static uint32_t number_chain(void *data, uint32_t named_chain)
 	return page_data_chain(data, named_chain);
 }
 
-/** What is said of a table besides its rows. */
-struct about {
-	const struct view *view;
-	const char *const *columns;
-	/** Of all rows, also those that are left out. */
-	uint64_t total;
-	/** Whose it is; may be NULL. */
-	const char *owner;
-};
-
-/** *count, which is that of the rows, is cut down to what the page has room for. */
-static void begin_table(struct table *table, struct page_data *data, struct about about,
-			size_t *count)
+/** `owner` says whose table it is, and may be NULL. */
+static void put_table(struct page_data *data, const struct wr_view *view, const void *state,
+		      const char *owner)
 {
+	const struct wr_table *table = &view->tables[0];
 	struct json *json = data->json;
+	struct table_writer writer = { { json, number_chain, data },
+				       .total_column = wr_table_find(table, "total_ns") };
 
-	json_open(json_key(json, about.view->name), '{');
-	json_string(json_key(json, "of"), about.owner);
-	json_number(json_key(json, "total"), about.total);
-	json_number(json_key(json, "left_out"), wr_minus(*count, MOST_ROWS));
-	*count = wr_min(*count, MOST_ROWS);
-	table_begin_in(table, json_key(json, "rows"), data->names, about.columns);
-	table->number_chain = number_chain;
-	table->number_chain_arg = data;
+	wr_table_rows(table, state, data->names, add_up, &writer);
+	json_open(json_key(json, view->name), '{');
+	json_string(json_key(json, "of"), owner);
+	json_number(json_key(json, "total"), writer.total);
+	json_number(json_key(json, "left_out"), wr_minus(writer.count, MOST_ROWS));
+	json_key(json, "rows");
+	wr_table_rows(table, state, data->names, put_row, &writer);
+	json_rows_end(&writer.json);
+	json_rows_free(&writer.json);
+	json_close(json, '}');
 }
 
-static void put_missing(struct json *json, const struct view *view, const char *reason,
+static void put_missing(struct json *json, const struct wr_view *view, const char *reason,
 			const char *remedy)
 {
 	json_open(json_key(json, view->name), '{');
@@ -80,94 +138,31 @@ static void put_missing(struct json *json, const struct view *view, const char *
 	json_close(json, '}');
 }
 
-/* Each of these gets a copy of the analysis, whose count of rows it may change. */
-
-static void put_path(struct page_data *data, struct wr_why why)
-{
-	struct table table;
-
-	begin_table(
-		&table, data,
-		(struct about){ &why_view, why_columns, why.total, who_text(data->names, why.who) },
-		&why.parts.count);
-	why_write_rows(&table, &why);
-	table_end(&table);
-	json_close(data->json, '}');
-}
-
-static void put_syscalls(struct page_data *data, struct wr_syscalls syscalls)
-{
-	struct about about = { &syscalls_view, syscalls_columns };
-	struct table table;
-
-	wr_vec_each(row, &syscalls.rows)
-		about.total += row->sums.stats.total;
-	begin_table(&table, data, about, &syscalls.rows.count);
-	syscalls_write_rows(&table, &syscalls);
-	table_end(&table);
-	json_close(data->json, '}');
-}
-
-static void put_files(struct page_data *data, struct wr_files files)
-{
-	struct about about = { &files_view, files_columns };
-	struct table table;
-
-	wr_vec_each(row, &files.rows)
-		about.total += row->sums.stats.total;
-	begin_table(&table, data, about, &files.rows.count);
-	files_write_rows(&table, &files);
-	table_end(&table);
-	json_close(data->json, '}');
-}
-
-static void put_locks(struct page_data *data, struct wr_locks locks)
-{
-	struct about about = { &locks_view, locks_columns };
-	struct table table;
-
-	wr_vec_each(row, &locks.rows)
-		about.total += row->stats.total;
-	begin_table(&table, data, about, &locks.rows.count);
-	locks_write_rows(&table, &locks);
-	table_end(&table);
-	json_close(data->json, '}');
-}
-
-void page_tables_write(struct page_tables *tables, struct page_data *data,
+void page_tables_write(const struct page_tables *tables, struct page_data *data,
 		       const struct wr_why *path)
 {
-	static const char no_calls[] = "The recording has no syscall events";
 	struct json *json = data->json;
 
-	wr_syscalls_sort(&tables->syscalls);
-	wr_files_sort(&tables->files);
-	wr_locks_sort(&tables->locks);
 	json_open(json_key(json, "tables"), '{');
 	if (path->length)
-		put_path(data, *path);
+		put_table(data, &wr_why_view, path, who_text(data->names, path->who));
 	else
-		put_missing(json, &why_view, "There is no thread to explain; --tid picks one",
+		put_missing(json, &wr_why_view, "There is no thread to explain; --tid picks one",
 			    NULL);
-	if (tables->has_calls) {
-		put_syscalls(data, tables->syscalls);
-		put_files(data, tables->files);
-	} else {
-		put_missing(json, &syscalls_view, no_calls, tables->remedy);
-		put_missing(json, &files_view, no_calls, NULL);
+	for (size_t i = 0; i < tables->views.count; i++) {
+		if (tables->views.data[i].state)
+			put_table(data, list[i].view, tables->views.data[i].state, NULL);
+		else
+			put_missing(json, list[i].view, list[i].if_missing,
+				    list[i].with_remedy ? tables->remedy : NULL);
 	}
-	if (tables->has_locks)
-		put_locks(data, tables->locks);
-	else
-		put_missing(json, &locks_view, "The recording has neither call chains nor syscalls",
-			    NULL);
 	json_close(json, '}');
 }
 
 void page_tables_free(struct page_tables *tables)
 {
-	wr_syscalls_free(&tables->syscalls);
-	wr_files_free(&tables->files);
-	wr_locks_free(&tables->locks);
+	for (size_t i = 0; i < tables->views.count; i++)
+		wr_view_free(list[i].view, tables->views.data[i].state);
+	wr_vec_free(&tables->views);
 	free(tables->remedy);
 }

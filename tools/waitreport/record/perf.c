@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "messages.h"
+#include "cli/messages.h"
 #include "record/snapshot.h"
 
 /** How long a perf that cannot be asked must have been idle. */

@@ -7,7 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "advice.h"
+#include "base/words.h"
+#include "cli/app.h"
 #include "linux/task_state.h"
 #include "record/command.h"
 #include "record/perf.h"
@@ -108,7 +109,7 @@ static struct wr_error *print_line(const struct session *session)
 		add_word(&words, "%.9g", (double)request->duration / 1e9);
 	}
 
-	WR_AUTO_FREE char *line = shell_words((const char *const *)words.data, words.count);
+	WR_AUTO_FREE char *line = wr_shell_words((const char *const *)words.data, words.count);
 
 	free_words(&words);
 	setup_explain(&session->setup);

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-#include "help.h"
+#include "base/parse.h"
+#include "cli/help.h"
 #include "sources/perf/header/meta.h"
-#include "values.h"
 
 static const char *set_all(struct request *request, const char *value)
 {
@@ -19,7 +19,7 @@ static const char *add_pids(struct request *request, const char *value)
 	uint64_t pid;
 
 	for (char *rest = list; rest;) {
-		if (!parse_count(strsep(&rest, ","), INT32_MAX, &pid) || !pid)
+		if (!wr_parse_count(strsep(&rest, ","), INT32_MAX, &pid) || !pid)
 			return "numbers with commas between, such as 1234,1240";
 		wr_vec_push(&request->pids, (int32_t)pid);
 	}
@@ -31,9 +31,9 @@ static const char *set_duration(struct request *request, const char *value)
 	WR_AUTO_FREE char *in_seconds = wr_format("%ss", value);
 
 	// In that order, or "5m" would be milliseconds.
-	return (parse_duration(value, &request->duration) ||
+	return (wr_parse_duration(value, &request->duration) ||
 		(!value[strspn(value, "0123456789.")] &&
-		 parse_duration(in_seconds, &request->duration))) &&
+		 wr_parse_duration(in_seconds, &request->duration))) &&
 			       request->duration
 		       ? NULL
 		       : "a time above 0, such as 10s or 2min";
@@ -61,7 +61,7 @@ static const char *set_wall(struct request *request, const char *value)
 
 static const char *set_min_wait(struct request *request, const char *value)
 {
-	return parse_duration(value, &request->wish.min_wait)
+	return wr_parse_duration(value, &request->wish.min_wait)
 		       ? NULL
 		       : "a time with its unit, such as 500us, 1ms or 2.5s";
 }
@@ -78,7 +78,7 @@ static const char *note_call_graph(struct request *request, const char *value)
 	uint64_t size;
 
 	if (wr_starts_with(value, "dwarf,") &&
-	    parse_count(value + strlen("dwarf,"), UINT16_MAX, &size))
+	    wr_parse_count(value + strlen("dwarf,"), UINT16_MAX, &size))
 		request->stack_size = size;
 	return NULL;
 }

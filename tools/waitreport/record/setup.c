@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "messages.h"
+#include "cli/messages.h"
 
 /** perf's own choice. Even so a user may lock one for each CPU. */
 #define SMALLEST_BUFFER (WR_MIB / 2)

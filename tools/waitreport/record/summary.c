@@ -4,9 +4,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "advice.h"
 #include "analysis/report/report.h"
-#include "heading.h"
+#include "base/words.h"
+#include "cli/app.h"
+#include "formats/heading.h"
 
 enum {
 	TOP_WAITS = 5,
@@ -37,24 +38,24 @@ struct closing {
 	size_t suggestions;
 };
 
-static struct wr_error *begin(struct app *app, void *arg)
+static struct wr_error *attach(void *arg, struct wr_reading *reading)
 {
 	struct closing *closing = arg;
 
 	if (!closing->setup->request->quiet)
-		wr_report_attach(&closing->report, &app->scope);
+		wr_report_attach(&closing->report, &reading->scope);
 	return NULL;
 }
 
-static struct wr_error *end(struct app *app, void *arg)
+static struct wr_error *collect(void *arg, struct wr_reading *reading)
 {
 	struct closing *closing = arg;
 
 	if (!closing->setup->request->quiet)
 		wr_report_collect(&closing->report);
-	closing->contents = *app->scope.contents;
-	closing->system_wide = app->scope.facts->system_wide;
-	closing->size = app->scope.description->totals.size;
+	closing->contents = *reading->scope.contents;
+	closing->system_wide = reading->scope.facts->system_wide;
+	closing->size = reading->scope.description->totals.size;
 	return NULL;
 }
 
@@ -115,8 +116,9 @@ static void gather_places(struct closing *closing)
 		if (is_left_out(closing, row->key.state))
 			continue;
 
-		struct place *place = wr_vec_at(
-			&closing->places, line_number(&lines, &closing->app.names, &row->key) - 1);
+		struct place *place =
+			wr_vec_at(&closing->places,
+				  line_number(&lines, &closing->app.reading->names, &row->key) - 1);
 
 		place->key = place->key ? place->key : &row->key;
 		place->total += row->stats.total;
@@ -146,7 +148,7 @@ static void print_places(struct closing *closing)
 		if (place->total < closing->places.data[0].total / 500)
 			break;
 		text_padded(text, bounded_text(text, place->total, place->bounds).text, 10);
-		text_padded(text, count_text(wr_max(place->count, 1), "wait").text, 13);
+		text_padded(text, wr_count_text(wr_max(place->count, 1), "wait").text, 13);
 		text_printf(text, "  %s  ", wr_name_table_text(text->names, place->key->who.comm));
 		text_state(text, place->state, 0);
 		print_where(text, place->key);
@@ -172,8 +174,9 @@ static uint64_t time_in(const struct closing *closing, const char *syscalls)
 	uint64_t total = 0;
 
 	wr_vec_each(place, &closing->places) {
-		WR_AUTO_FREE char *word = wr_format(
-			" %s ", wr_name_table_text(&closing->app.names, place->key->syscall_name));
+		WR_AUTO_FREE char *word =
+			wr_format(" %s ", wr_name_table_text(&closing->app.reading->names,
+							     place->key->syscall_name));
 
 		total += strstr(syscalls, word) ? place->total : 0;
 	}
@@ -183,7 +186,7 @@ static uint64_t time_in(const struct closing *closing, const char *syscalls)
 /** A view is worth a look if what it explains is a tenth of all the time. */
 static void suggest_views(struct closing *closing)
 {
-	const struct wr_summary *summary = &closing->app.summary;
+	const struct wr_summary *summary = &closing->app.reading->summary;
 	const struct wr_contents *contents = &closing->contents;
 	const char *arguments = closing->arguments;
 	uint64_t all = 0;
@@ -229,7 +232,7 @@ static void print(struct closing *closing, const char *path)
 
 	text_line(text, "Wrote %s (%.*f %s)", path, !is_small,
 		  (double)closing->size / (is_small ? 1e3 : 1e6), is_small ? "kB" : "MB");
-	print_heading(&closing->app);
+	print_heading(text, closing->app.reading);
 	gather_places(closing);
 	print_places(closing);
 	if (closing->places.count)
@@ -250,7 +253,7 @@ static void name_arguments(struct closing *closing, const char *path)
 {
 	const struct request *request = closing->setup->request;
 	WR_AUTO_FREE char *file = wr_format("%s%s", *path == '-' ? "./" : "", path);
-	WR_AUTO_FREE char *quoted = shell_words((const char *const *)&file, 1);
+	WR_AUTO_FREE char *quoted = wr_shell_words((const char *const *)&file, 1);
 	WR_AUTO_FREE char *pids = request_pid_list(request);
 
 	closing->arguments = wr_strdup("");
@@ -265,23 +268,29 @@ struct wr_error *summarize(const struct setup *setup, const char *path)
 	const struct request *request = setup->request;
 	struct closing closing = { setup, .report.grouping = WR_BY_NAME };
 	struct app *app = &closing.app;
+	struct wr_error *error = app_init(app);
+
+	if (error || (error = wr_query_add_path(app->query, path))) {
+		app_free(app);
+		return error;
+	}
+
+	struct wr_filter *filter = &wr_query_settings(app->query)->filter;
 
 	app->output = (struct output){ stderr, isatty(STDERR_FILENO) };
 	app->options.quiet = request->quiet;
-	app->options.filter.min_wait = request->wish.min_wait;
-	wr_vec_push(&app->options.files, path);
+	filter->min_wait = request->wish.min_wait;
 	// With -p alone, the children that it makes are recorded too, and belong to the picture.
 	if (plan_is_system_wide(&setup->offer, &setup->wish))
 		wr_vec_each(pid, &request->pids)
-			wr_vec_push(&app->options.filter.pids, *pid);
+			wr_vec_push(&filter->pids, *pid);
 	app_start_text(app);
-
-	struct wr_error *error = app_read(app, (struct pass){ &closing, begin, end });
-
+	error = wr_query_run_own(
+		app->query, &(struct wr_view){ .attach = attach, .collect = collect }, &closing);
 	name_arguments(&closing, path);
 	if (!error && !request->quiet)
 		print(&closing, path);
-	if (app->overview.lost)
+	if (app->reading->overview.lost)
 		advise_on_losses(&closing);
 	say_all(&app->diag, true);
 	free(closing.arguments);

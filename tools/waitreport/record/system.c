@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/parse.h"
 #include "record/host.h"
-#include "values.h"
 
 /** The table of a few million sockets. */
 #define LARGEST_FILE (512 * WR_MIB)
@@ -70,7 +70,7 @@ bool system_ids(id_list *ids, const char *format, ...)
 	if (!folder)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (parse_count(entry->d_name, INT32_MAX, &id))
+		if (wr_parse_count(entry->d_name, INT32_MAX, &id))
 			wr_vec_push(ids, (int32_t)id);
 	closedir(folder);
 	wr_vec_sort(ids, in_order);

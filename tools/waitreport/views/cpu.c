@@ -1,191 +1,192 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "views/cpu.h"
+/* The cpu view as text: who took the CPU, the migrations, and three histograms. */
+#include <inttypes.h>
 
-#include "advice.h"
-#include "formats/table.h"
-#include "views/views.h"
+#include "analysis/cpu/view.h"
+#include "formats/grid.h"
+#include "formats/heading.h"
+#include "views/command.h"
 
-struct job {
-	struct wr_cpu_use use;
-	bool has_interrupts;
+enum {
+	BAR_WIDTH = 40,
+	MOST_MIGRATIONS = 6
 };
 
-const char *thief_kind_name(enum wr_thief_kind kind)
+static void print_title(const struct text *text, const char *title, uint64_t total,
+			wr_bounds bounds)
 {
-	static const char *const words[] = { [WR_THIEF_IRQ] = "irq",
-					     [WR_THIEF_SOFTIRQ] = "softirq",
-					     [WR_THIEF_VECTOR] = "vector",
-					     [WR_THIEF_TASK] = "task" };
-
-	return words[kind];
+	text_styled(text, STYLE_STRONG, "%s: %s", title,
+		    total ? bounded_text(text, total, bounds).text : "none");
+	text_newline(text);
 }
 
-struct wr_interval used_buckets(const struct wr_histogram *histogram)
+static void add_thief(struct grid *grid, const struct wr_thief *thief, const struct wr_stats *stats)
 {
-	struct wr_interval used = { 0, WR_COUNT(histogram->buckets) };
+	const struct text *text = grid->text;
+	const struct wr_who who = thief->key.who;
 
-	while (used.end && !histogram->buckets[used.end - 1].count)
-		used.end--;
-	while (used.start < used.end && !histogram->buckets[used.start].count)
-		used.start++;
-	return used;
+	grid_cell(grid, "%s", bounded_text(text, stats->total, thief->bounds).text);
+	grid_cell(grid, "%" PRIu64, stats->count);
+	grid_cell(grid, "%s", duration_text(text, stats->min).text);
+	grid_cell(grid, "%s", duration_text(text, wr_stats_mean(stats)).text);
+	grid_cell(grid, "%s", duration_text(text, stats->max).text);
+	if (thief->key.kind != WR_THIEF_TASK)
+		grid_cell(grid, "%s %" PRId32 " %s", wr_thief_kind_name(thief->key.kind), who.tid,
+			  wr_name_table_text(text->names, who.comm));
+	else if (who.tid >= 0 && who.pid >= 0 && who.pid != who.tid)
+		grid_cell(grid, "%s of pid %" PRId32, who_text(text->names, who), who.pid);
+	else
+		grid_cell(grid, "%s", who_text(text->names, who));
 }
 
-uint64_t bucket_start(uint64_t bucket)
+/** NULL if the thief took nothing from threads in that state. */
+static const struct wr_stats *taken(const struct wr_thief *thief, enum wr_victim_state state)
 {
-	return !bucket ? 0 : bucket < 64 ? UINT64_C(1) << bucket : UINT64_MAX;
+	const struct wr_stats *stats = state == WR_VICTIM_MOVED ? &thief->moved : &thief->stats;
+
+	return stats->count && (state == WR_VICTIM_MOVED || state == thief->key.victim_state)
+		       ? stats
+		       : NULL;
 }
 
-static bool can_answer(const struct wr_scope *scope)
+static void print_thieves(const struct app *app, const struct wr_cpu_use *use,
+			  enum wr_victim_state state, const char *title)
 {
-	return scope->facts->has_switch_outs || scope->contents->interrupts;
-}
-
-static struct wr_error *begin(struct app *app, void *arg)
-{
-	struct job *job = arg;
-
-	wr_cpu_use_attach(&job->use, &app->scope);
-	return can_answer(&app->scope)
-		       ? NULL
-		       : advice_refuse(app, cpu_view.needs,
-				       "does not have every switch, nor any interrupts");
-}
-
-static struct wr_error *end(struct app *app, void *arg)
-{
-	struct job *job = arg;
-	const struct wr_contents *contents = app->scope.contents;
-
-	wr_cpu_use_collect(&job->use);
-	job->has_interrupts |= contents->interrupts;
-	if (!app->scope.facts->has_switch_outs)
-		note_lack(app, cpu_view.needs,
-			  "the switches were not recorded, so only interrupts are known");
-	else if (!app->scope.facts->system_wide)
-		note_lack(
-			app, cpu_view.needs,
-			"a per-task recording shows only the first task to preempt a thread; -a adds the others, their exact times, and who was ahead after a wake-up");
-	else if (!contents->wakeups && !contents->delays)
-		note_lack(
-			app, cpu_view.needs,
-			"wake-ups were not recorded, so a thread counts as runnable only when it was preempted");
-	else if (!contents->interrupts)
-		note_lack(app, cpu_view.needs, "interrupts were not recorded");
-	return NULL;
-}
-
-static const char *const thief_columns[] = { "kind",     "name",   "id",           "count",
-					     "total_ns", "min_ns", "max_ns",       "mean_ns",
-					     "pid",      "bound",  "victim_state", "moved_count",
-					     "moved_ns", NULL };
-
-static void write_thieves(struct table *table, const struct wr_cpu_use *use)
-{
-	static const char *const states[] = { [WR_VICTIM_RUNNABLE] = "runnable",
-					      [WR_VICTIM_ASLEEP] = "asleep",
-					      [WR_VICTIM_RUNNING] = "running" };
+	struct grid grid = { &app->text, .indent = 2 };
+	uint64_t total = 0, folded = 0, folded_time = 0;
+	wr_bounds bounds = 0;
 
 	wr_vec_each(thief, &use->thieves) {
-		const struct wr_who who = thief->key.who;
-
-		table_string(table, thief_kind_name(thief->key.kind));
-		table_text(table, who.comm);
-		table_id(table, who.tid < 0 ? who.pid : who.tid);
-		table_number(table, thief->stats.count);
-		table_number(table, thief->stats.total);
-		table_number(table, thief->stats.min);
-		table_number(table, thief->stats.max);
-		table_number(table, wr_stats_mean(&thief->stats));
-		table_id(table, who.pid);
-		table_string(table, wr_bounds_name(thief->bounds));
-		table_string(table, states[thief->key.victim_state]);
-		table_number(table, thief->moved.count);
-		table_number(table, thief->moved.total);
+		total += taken(thief, state) ? taken(thief, state)->total : 0;
+		bounds |= taken(thief, state) ? thief->bounds : 0;
 	}
-	table_end(table);
-}
+	if (!total && state == WR_VICTIM_MOVED)
+		return;
+	print_title(&app->text, title, total, bounds);
+	GRID_COLUMNS(&grid, "TOTAL", "COUNT", "MIN", "MEAN", "MAX",
+		     state == WR_VICTIM_RUNNING ? "<INTERRUPT" : "<TASK");
+	wr_vec_each(thief, &use->thieves) {
+		const struct wr_stats *stats = taken(thief, state);
 
-static const char *const bucket_columns[] = { "histogram", "from_ns",  "below_ns",
-					      "count",     "total_ns", NULL };
-
-static void write_buckets(struct table *table, const struct wr_cpu_use *use)
-{
-	static const char *const names[WR_HISTOGRAM_COUNT] = { "on-cpu", "off-cpu", "runqueue" };
-
-	for (size_t kind = 0; kind < WR_HISTOGRAM_COUNT; kind++) {
-		const struct wr_histogram *histogram = &use->histograms[kind];
-		const struct wr_interval used = used_buckets(histogram);
-
-		for (uint64_t i = used.start; i < used.end; i++) {
-			table_string(table, names[kind]);
-			table_number(table, bucket_start(i));
-			table_number(table, bucket_start(i + 1));
-			table_number(table, histogram->buckets[i].count);
-			table_number(table, histogram->buckets[i].total);
+		if (stats && wr_percent_of(stats->total, total) >= app->options.percent_limit) {
+			add_thief(&grid, thief, stats);
+		} else if (stats) {
+			folded++;
+			folded_time += stats->total;
 		}
 	}
-	table_end(table);
+	grid_print(&grid);
+	if (folded)
+		text_line(&app->text, "  [%" PRIu64 " more below %g%%: %s]", folded,
+			  app->options.percent_limit, duration_text(&app->text, folded_time).text);
 }
 
-static void write_json(struct app *app, const struct wr_cpu_use *use)
+static void print_migrations(const struct text *text, const struct wr_cpu_use *use)
 {
-	static const char *const migration_columns[] = { "from_cpu", "to_cpu", "count", NULL };
-	struct json json = { app->output.file, 2 };
-	struct table table;
+	uint64_t total = 0;
 
-	json_open(&json, '{');
-	table_begin_in(&table, json_key(&json, "rows"), &app->names, thief_columns);
-	write_thieves(&table, use);
-	table_begin_in(&table, json_key(&json, "histograms"), &app->names, bucket_columns);
-	write_buckets(&table, use);
-	table_begin_in(&table, json_key(&json, "migrations"), &app->names, migration_columns);
-	wr_vec_each(migration, &use->migrations) {
-		table_id(&table, migration->from);
-		table_id(&table, migration->to);
-		table_number(&table, migration->count);
+	wr_vec_each(migration, &use->migrations)
+		total += migration->count;
+	text_styled(text, STYLE_STRONG, "Migrations: %" PRIu64, total);
+	text_newline(text);
+	for (size_t i = 0; i < wr_min(use->migrations.count, MOST_MIGRATIONS); i++) {
+		const struct wr_migration_count *migration = &use->migrations.data[i];
+
+		text_line(text, "  %" PRIu64 " from CPU %" PRId32 " to CPU %" PRId32,
+			  migration->count, migration->from, migration->to);
+		total -= migration->count;
 	}
-	table_end(&table);
-	json_number(json_key(&json, "idle_cpu_ns"), use->idle_time);
-	json_close(&json, '}');
+	if (total)
+		text_line(text, "  %" PRIu64 " between other CPUs", total);
 }
 
-static void write_result(struct app *app, const struct job *job)
+static void print_histogram(const struct text *text, const char *title,
+			    const struct wr_histogram *histogram)
 {
-	const struct options *options = &app->options;
-	struct table table;
+	static const char bar[BAR_WIDTH + 1] = "########################################";
+	const struct wr_interval used = wr_used_buckets(histogram);
+	struct grid grid = { text, .indent = 2 };
+	uint64_t total = 0, tallest = 0;
 
-	if (options->format == FORMAT_TEXT) {
-		print_cpu_use(app, &job->use, job->has_interrupts);
-	} else if (options->format == FORMAT_JSON && !options->histogram) {
-		write_json(app, &job->use);
-	} else {
-		table_begin(&table, app->output.file, options->format, &app->names,
-			    options->histogram ? bucket_columns : thief_columns);
-		(options->histogram ? write_buckets : write_thieves)(&table, &job->use);
+	for (uint64_t i = used.start; i < used.end; i++) {
+		total += histogram->buckets[i].total;
+		tallest = wr_max(tallest, histogram->buckets[i].count);
+	}
+	if (total || !histogram->left_out)
+		print_title(text, title, total, 0);
+	else
+		text_line(text, "%s: not known", title);
+	GRID_COLUMNS(&grid, "FROM", "TO BELOW", "COUNT", "TOTAL", "<");
+	for (uint64_t i = used.start; tallest && i < used.end; i++) {
+		const struct wr_bucket *bucket = &histogram->buckets[i];
+
+		grid_cell(&grid, "%s", duration_text(text, wr_bucket_start(i)).text);
+		grid_cell(&grid, "%s", duration_text(text, wr_bucket_start(i + 1)).text);
+		grid_cell(&grid, "%" PRIu64, bucket->count);
+		grid_cell(&grid, "%s",
+			  bucket->count ? duration_text(text, bucket->total).text : "-");
+		grid_cell(&grid, "%.*s", (int)((bucket->count * BAR_WIDTH + tallest - 1) / tallest),
+			  bar);
+	}
+	grid_print(&grid);
+	if (histogram->left_out)
+		text_line(text, "  [left out: %s known only as a bound]",
+			  wr_count_text(histogram->left_out, "time").text);
+}
+
+static void print(const struct app *app, const void *result)
+{
+	const struct wr_cpu_result *cpu = result;
+	const struct wr_cpu_use *use = &cpu->use;
+	const bool only_histograms = app->reading->settings->histogram;
+	static const char *const titles[WR_HISTOGRAM_COUNT] = {
+		"On the CPU", "Off the CPU", "In the run queue, woken or preempted"
+	};
+	const struct text *text = &app->text;
+
+	print_heading(&app->text, app->reading);
+	if (!only_histograms) {
+		print_thieves(
+			app, use, WR_VICTIM_RUNNABLE,
+			use->first_only
+				? "First tasks to preempt these threads"
+				: "Tasks that ran on these threads' CPUs while they were runnable");
+		print_thieves(app, use, WR_VICTIM_MOVED,
+			      "Of which on other CPUs, to which they were moved while preempted");
+		if (use->idle_time)
+			text_line(text, "And for %s their CPU was idle, or waking up.",
+				  duration_text(text, use->idle_time).text);
+		text_newline(text);
+		if (use->asleep) {
+			print_thieves(
+				app, use, WR_VICTIM_ASLEEP,
+				use->first_only
+					? "First tasks to run when they fell asleep"
+					: "Tasks that ran on their last CPU while they slept");
+			text_newline(text);
+		}
+		if (cpu->has_interrupts) {
+			print_thieves(app, use, WR_VICTIM_RUNNING, "Interrupts while they ran");
+			text_newline(text);
+		}
+		print_migrations(text, use);
+	}
+	for (size_t kind = 0; kind < WR_HISTOGRAM_COUNT; kind++) {
+		if (kind || !only_histograms)
+			text_newline(text);
+		print_histogram(text, titles[kind], &use->histograms[kind]);
 	}
 }
 
-static struct wr_error *run(struct app *app)
-{
-	struct job job = { { app->options.grouping, app->options.asleep } };
-	struct wr_error *error = app_read(app, (struct pass){ &job, begin, end });
+static const char *const json_tables[] = { "rows", "histograms", "migrations", "facts", NULL };
 
-	wr_cpu_use_sort(&job.use);
-	if (!error)
-		write_result(app, &job);
-	wr_cpu_use_free(&job.use);
-	return error;
-}
-
-const struct view cpu_view = {
-	.name = "cpu",
+const struct command cpu_command = {
+	.view = &wr_cpu_view,
 	.summary = "the tasks and interrupts that took the CPU",
 	.examples = "  waitreport cpu --comm worker\n"
 		    "  waitreport cpu --tid 1234 --asleep --by name\n"
 		    "  waitreport cpu --histogram --csv\n",
-	.formats = TABLE_FORMATS,
-	.run = run,
-	.can_answer = can_answer,
-	.needs = NEED_WAITS | NEED_CPU,
+	.takes = "percent-limit",
+	.print = print,
+	.json_tables = json_tables,
 };

@@ -1,75 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "views/files.h"
-
+/* The files view as text: the large rows one by one, and the small ones by family. */
 #include <inttypes.h>
 
-#include "advice.h"
-#include "heading.h"
-#include "views/views.h"
+#include "analysis/files/files.h"
+#include "formats/heading.h"
+#include "views/syscalls.h"
 
 enum {
 	MOST_CALLERS = 3,
 	WHO_WIDTH = 22,
 };
 
-void files_attach(struct app *app, struct wr_files *files)
-{
-	wr_files_attach(files, &app->scope);
-}
-
-void files_collect(struct app *app, struct wr_files *files)
-{
-	wr_files_collect(files);
-
-	const bool paths = files->lacks_paths && !app->scope.contents->paths;
-	const bool addresses = files->lacks_addresses && !app->scope.contents->sockets;
-	WR_AUTO_FREE char *line = advice_line(app, files_view.needs);
-
-	if (paths || addresses)
-		wr_note(&app->diag,
-			"%s%s%s were not recorded; to get them, use `waitreport record`, or: %s",
-			paths ? "paths" : "", paths && addresses ? " and " : "",
-			addresses ? "TCP addresses" : "", line);
-}
-
-const char *const files_columns[] = {
-	WHO_COLUMNS, "fd",     "target",    "kind",     "guessed",         "syscall",
-	"calls",     "errors", "bytes",     "total_ns", CALL_WAIT_COLUMNS, "max_ns",
-	"percent",   "waker",  "waker_tid", "waker_ns", "callchain",       NULL,
-};
-
-void files_write_rows(struct table *table, const struct wr_files *files)
-{
-	wr_vec_each(row, &files->rows) {
-		const struct wr_syscall_group *group = &files->waits.groups.data[row->key.group];
-
-		table_who(table, group->who);
-		table_id(table, row->key.fd);
-		table_text(table, row->key.target);
-		table_string(table, wr_file_kind_name(row->key.kind));
-		table_bool(table, row->guessed);
-		table_text(table, row->key.syscall_name);
-		table_number(table, row->sums.stats.count);
-		table_number(table, row->sums.errors);
-		if (row->has_bytes)
-			table_number(table, row->bytes);
-		else
-			table_nothing(table);
-		table_number(table, row->sums.stats.total);
-		table_call_waits(table, &row->sums);
-		table_number(table, row->sums.stats.max);
-		table_real(table, percent_of(row->sums.stats.total, group->time));
-		table_text(table, wr_named_waker_text(table->names, &row->waker));
-		table_id(table, row->waker.kind == WR_WAKER_THREAD ? row->waker.who.tid : -1);
-		table_number(table, row->waker_time);
-		table_chain(table, row->named_chain);
-	}
-}
-
-static struct word bytes_text(bool known, uint64_t bytes)
+static struct wr_word bytes_text(bool known, uint64_t bytes)
 {
 	static const char *const units[] = { "B", "kB", "MB", "GB", "TB" };
-	struct word word = { "-" };
+	struct wr_word word = { "-" };
 	double value = (double)bytes;
 	size_t unit = 0;
 
@@ -81,17 +26,12 @@ static struct word bytes_text(bool known, uint64_t bytes)
 	return word;
 }
 
-static int time_width(const struct text *text)
-{
-	return text->exact_times ? 17 : 10;
-}
-
 static void print_figures(const struct text *text, const struct wr_syscall_sums *sums,
-			  struct word bytes, const char *who)
+			  struct wr_word bytes, const char *who)
 {
 	text_printf(text, " %*s %*s %8" PRIu64 " %8s  ", time_width(text),
 		    bounded_text(text, sums->stats.total, sums->bounds).text, time_width(text),
-		    call_wait_text(text, sums).text, sums->stats.count, bytes.text);
+		    syscall_wait_text(text, sums).text, sums->stats.count, bytes.text);
 	text_padded(text, who, -WHO_WIDTH);
 }
 
@@ -107,7 +47,7 @@ static void print_row(const struct text *text, const struct wr_files *files,
 	// The C library's wrapper would only repeat the syscall's name.
 	const bool has_caller = caller && !wr_name_table_is_runtime(text->names, caller);
 
-	text_printf(text, "%6.2f%%", percent_of(row->sums.stats.total, group->time));
+	text_printf(text, "%6.2f%%", wr_percent_of(row->sums.stats.total, group->time));
 	print_figures(text, &row->sums, bytes_text(row->has_bytes, row->bytes),
 		      who_text(text->names, group->who));
 	text_printf(text, " %s on ", wr_name_table_text(text->names, row->key.syscall_name));
@@ -124,9 +64,9 @@ static void print_row(const struct text *text, const struct wr_files *files,
 		text_printf(text, "%swoken by %s", has_caller ? "; " : "",
 			    wr_name_table_text(text->names,
 					       wr_named_waker_text(text->names, &row->waker)));
-	if (has_waker && percent_of(row->waker_time, row->sums.waited) < 95)
+	if (has_waker && wr_percent_of(row->waker_time, row->sums.waited) < 95)
 		text_printf(text, " for %.0f%% of the waiting",
-			    percent_of(row->waker_time, row->sums.waited));
+			    wr_percent_of(row->waker_time, row->sums.waited));
 	text_newline(text);
 }
 
@@ -140,7 +80,7 @@ static void print_small_rows(const struct app *app, const struct wr_files *files
 
 	wr_files_families(files, first, &families);
 	wr_vec_each(family, &families) {
-		if (percent_of(family->sums.stats.total, total) < app->options.percent_limit) {
+		if (wr_percent_of(family->sums.stats.total, total) < app->options.percent_limit) {
 			rest += family->rows;
 			rest_time += family->sums.stats.total;
 			continue;
@@ -150,23 +90,24 @@ static void print_small_rows(const struct app *app, const struct wr_files *files
 			      who_text(text->names, (struct wr_who){ family->comm, -1, -1 }));
 		text_line(text, " %s in %s: %s",
 			  wr_name_table_text(text->names, family->syscall_name),
-			  count_text(family->rows, "small row").text,
+			  wr_count_text(family->rows, "small row").text,
 			  wr_name_table_text(text->names, family->family));
 	}
 	if (rest)
 		text_line(text, "%7s %*s  [%s below %g%%; --csv lists all]", "", time_width(text),
-			  duration_text(text, rest_time).text, count_text(rest, "row").text,
+			  duration_text(text, rest_time).text, wr_count_text(rest, "row").text,
 			  app->options.percent_limit);
 	wr_vec_free(&families);
 }
 
-static void write_text(const struct app *app, const struct wr_files *files)
+static void print(const struct app *app, const void *result)
 {
+	const struct wr_files *files = result;
 	const struct text *text = &app->text;
 	uint64_t total = 0;
 	size_t shown = 0;
 
-	print_heading(app);
+	print_heading(&app->text, app->reading);
 	if (!files->rows.count) {
 		text_line(text, "No calls on files to show.");
 		return;
@@ -177,56 +118,17 @@ static void write_text(const struct app *app, const struct wr_files *files)
 		    "TOTAL", time_width(text), "WAITING", "CALLS", "BYTES", WHO_WIDTH, "WHO",
 		    "WHAT");
 	text_newline(text);
-	while (shown < files->rows.count && percent_of(files->rows.data[shown].sums.stats.total,
-						       total) >= app->options.percent_limit)
+	while (shown < files->rows.count && wr_percent_of(files->rows.data[shown].sums.stats.total,
+							  total) >= app->options.percent_limit)
 		print_row(text, files, &files->rows.data[shown++]);
 	print_small_rows(app, files, shown, total);
 }
 
-static struct wr_error *begin(struct app *app, void *files)
-{
-	files_attach(app, files);
-	return need_syscalls(app, files_view.needs);
-}
-
-static struct wr_error *end(struct app *app, void *files)
-{
-	files_collect(app, files);
-	note_syscall_limits(app, files_view.needs);
-	return NULL;
-}
-
-static struct wr_error *run(struct app *app)
-{
-	const struct options *options = &app->options;
-	struct wr_files files = FILES_BY_PROCESS;
-	struct table table;
-
-	if (options->grouping_given)
-		files.waits.grouping = options->grouping;
-
-	struct wr_error *error = app_read(app, (struct pass){ &files, begin, end });
-
-	wr_files_sort(&files);
-	note_unseen_calls(app, &files.waits);
-	if (!error && options->format == FORMAT_TEXT) {
-		write_text(app, &files);
-	} else if (!error) {
-		table_begin(&table, app->output.file, options->format, &app->names, files_columns);
-		files_write_rows(&table, &files);
-		table_end(&table);
-	}
-	wr_files_free(&files);
-	return error;
-}
-
-const struct view files_view = {
-	.name = "files",
+const struct command files_command = {
+	.view = &wr_files_view,
 	.summary = "time in syscalls by file, socket, pipe and epoll set",
 	.examples = "  waitreport files\n"
 		    "  waitreport files --by thread --min-wait 1ms\n",
-	.formats = TABLE_FORMATS,
-	.run = run,
-	.can_answer = has_syscalls,
-	.needs = NEED_WAITS | NEED_WAKERS | NEED_SYSCALLS | NEED_FILES,
+	.takes = "percent-limit",
+	.print = print,
 };

@@ -1,141 +1,148 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The doctor: what a recording holds, how good it is, and what would make it better. */
-#include "views/info.h"
+/* The info view as text: a labelled line for each kind of fact. */
+#include <inttypes.h>
 
-#include "advice.h"
-#include "views/views.h"
+#include "analysis/info/info.h"
+#include "views/command.h"
 
-static uint32_t text_of(struct app *app, const char *text)
+static void label(const struct text *text, const char *name)
 {
-	return text ? wr_name_table_add_text(&app->names, text) : 0;
+	text_styled(text, STYLE_STRONG, "%-11s", name);
 }
 
-static void describe(struct app *app, struct info *info)
+static const char *or_else(const struct app *app, uint32_t text, const char *otherwise)
 {
-	const struct wr_description *description = app->scope.description;
-	const struct wr_machine *machine = description->machine;
-	WR_AUTO_FREE char *command =
-		shell_words(description->recorder.words, description->recorder.count);
-
-	info->container = text_of(app, description->container);
-	info->hostname = text_of(app, machine->hostname);
-	info->kernel = text_of(app, machine->release);
-	info->arch = text_of(app, machine->arch);
-	info->cpu_model = text_of(app, machine->cpu_model);
-	info->perf_version = text_of(app, machine->perf_version);
-	info->command = text_of(app, command);
-	info->cpus = machine->cpus;
-	info->big_endian = machine->big_endian;
-	info->system_wide = app->scope.facts->system_wide;
-	info->pid_namespace = app->scope.facts->pid_namespace;
-	info->start = app->scope.facts->start;
-	info->end = app->scope.facts->end;
+	return text ? wr_name_table_text(&app->reading->names, text) : otherwise;
 }
 
-static void count(struct app *app, struct info *info)
+static void print_origin(const struct app *app, const struct wr_info *info)
 {
-	const struct wr_scope *scope = &app->scope;
-	const struct wr_totals totals = app->scope.description->totals;
+	const struct text *text = &app->text;
 
-	info->samples += totals.samples;
-	info->records += totals.records;
-	info->malformed += totals.malformed;
-	info->out_of_order += totals.out_of_order;
-	info->unknown_records += totals.unknown_records;
-	info->unknown_features += totals.unknown_features;
-	info->holes += scope->facts->holes;
-	info->throttles += scope->facts->throttles;
-	for (uint32_t id = 1; id <= scope->facts->threads; id++)
-		info->threads += wr_timeline_thread(scope->timeline, id)->recorded;
-	wr_vec_each(event, &scope->description->event_counts) {
-		const uint32_t name = text_of(app, event->name);
+	label(text, "File");
+	text_printf(text, "%s (%s%s)", app->reading->overview.name,
+		    or_else(app, info->container, ""), info->big_endian ? ", big-endian" : "");
+	if (app->reading->overview.recordings > 1)
+		text_printf(text, " and %zu more; counts are sums",
+			    app->reading->overview.recordings - 1);
+	text_newline(text);
+	label(text, "Machine");
+	text_printf(text, "%s, Linux %s, %s", or_else(app, info->hostname, "no host name"),
+		    or_else(app, info->kernel, "of unknown version"),
+		    or_else(app, info->arch, "unknown architecture"));
+	if (info->cpus)
+		text_printf(text, ", %s", wr_count_text(info->cpus, "CPU").text);
+	text_newline(text);
+	label(text, "Command");
+	text_line(text, "%s", or_else(app, info->command, "not recorded"));
+	label(text, "Recorded");
+	text_line(text, "%s, from %s to %s; %s, %s%s",
+		  duration_text(text, app->reading->overview.length).text,
+		  wr_timestamp_text(info->start).text, wr_timestamp_text(info->end).text,
+		  info->system_wide ? "system-wide" : "per task",
+		  wr_count_text(info->threads, "thread").text,
+		  info->pid_namespace ? ", in a PID namespace" : "");
+}
 
-		if (!wr_map_get(&info->event_places, name)) {
-			wr_vec_push(&info->events, (struct event_count){ name });
-			wr_map_set(&info->event_places, name, (uint32_t)info->events.count);
+static void print_if_any(const struct text *text, uint64_t count, const char *what)
+{
+	if (count)
+		text_printf(text, ", %" PRIu64 " %s", count, what);
+}
+
+static void print_records(const struct app *app, const struct wr_info *info)
+{
+	const struct text *text = &app->text;
+
+	wr_vec_each(event, &info->events) {
+		label(text, event == info->events.data ? "Events" : "");
+		text_line(text, "%9" PRIu64 "  %s", event->samples, or_else(app, event->name, ""));
+	}
+	label(text, "Records");
+	text_printf(text, "%" PRIu64 " with %s; %" PRIu64 " lost, %s removed", info->records,
+		    wr_count_text(info->samples, "sample").text, app->reading->overview.lost,
+		    wr_count_text(app->reading->overview.repeats_removed, "repeat").text);
+	print_if_any(text, info->holes, "holes");
+	print_if_any(text, info->throttles, "times throttled");
+	print_if_any(text, info->malformed, "damaged");
+	print_if_any(text, info->out_of_order, "out of order");
+	print_if_any(text, info->unknown_records, "of unknown type");
+	print_if_any(text, info->unknown_features, "unknown header sections");
+	text_newline(text);
+}
+
+static void print_quality(const struct app *app, const struct wr_info *info)
+{
+	const struct text *text = &app->text;
+	const struct wr_quality *quality = &info->quality;
+
+	label(text, "Waits");
+	text_printf(text, "%" PRIu64, quality->waits);
+	if (quality->waits)
+		text_printf(text, ", %.1f%% exact",
+			    wr_percent_of(quality->waits_by_bound[WR_BOUND_EXACT], quality->waits));
+	print_if_any(text, quality->waits_by_bound[WR_BOUND_AT_MOST], "upper bounds");
+	print_if_any(text, quality->waits_by_bound[WR_BOUND_AT_LEAST], "lower bounds");
+	text_newline(text);
+	label(text, "Chains");
+	text_printf(text, "%" PRIu64, quality->with_chain);
+	if (quality->with_chain)
+		text_printf(text, ", %.1f%% whole",
+			    wr_percent_of(quality->by_end[WR_CHAIN_WHOLE], quality->with_chain));
+	print_if_any(text, quality->by_end[WR_CHAIN_DUMP_TOO_SMALL],
+		     "past the end of the stack dump");
+	print_if_any(text, quality->by_end[WR_CHAIN_NO_UNWIND_INFO], "without unwind tables");
+	print_if_any(text, quality->by_end[WR_CHAIN_BROKEN], "broken off");
+	print_if_any(text, quality->by_end[WR_CHAIN_TOO_DEEP], "too deep");
+	print_if_any(text, quality->with_nameless_frame, "with a nameless frame");
+	text_newline(text);
+	wr_vec_each(binary, &info->missing) {
+		label(text, binary == info->missing.data ? "Missing" : "");
+		text_line(text, "%s: %s%s%s", or_else(app, binary->path, ""),
+			  or_else(app, binary->reason, ""), binary->build_id ? "; build id " : "",
+			  or_else(app, binary->build_id, ""));
+	}
+}
+
+static void print_views(const struct app *app, const struct wr_info *info, const char *name,
+			bool answered)
+{
+	const char *separator = "";
+
+	label(&app->text, name);
+	for (size_t i = 0; app->reading->views[i]; i++) {
+		if (wr_info_answers(info, i) == answered) {
+			text_printf(&app->text, "%s%s", separator, app->reading->views[i]->name);
+			separator = ", ";
 		}
-		info->events.data[wr_map_get(&info->event_places, name) - 1].samples +=
-			event->samples;
+	}
+	text_newline(&app->text);
+}
+
+static void print(const struct app *app, const void *result)
+{
+	const struct wr_info *info = result;
+
+	print_origin(app, info);
+	print_records(app, info);
+	print_quality(app, info);
+	print_views(app, info, "Answers", true);
+	if (info->unanswered)
+		print_views(app, info, "Cannot", false);
+	if (info->advice) {
+		label(&app->text, "For more");
+		text_line(&app->text, "%s", or_else(app, info->advice, ""));
 	}
 }
 
-static void list_missing(struct app *app, struct info *info)
-{
-	struct wr_missing_binary binary;
+static const char *const json_tables[] = { "facts", "events",   "missing_binaries",
+					   "views", "warnings", NULL };
 
-	for (size_t i = 0; wr_stacks_missing(app->scope.stacks, i, &binary); i++) {
-		const struct missing_binary missing = { text_of(app, binary.path),
-							text_of(app, binary.build_id),
-							text_of(app, binary.reason) };
-		const uint64_t key = wr_pair(missing.path, missing.build_id);
-
-		if (wr_map_get(&info->missing_places, key))
-			continue;
-		wr_vec_push(&info->missing, missing);
-		wr_map_set(&info->missing_places, key, (uint32_t)info->missing.count);
-	}
-}
-
-static void advise(struct app *app, struct info *info)
-{
-	const struct wr_contents *contents = app->scope.contents;
-	unsigned int needs = 0;
-	bool lacking = !app->scope.facts->has_switch_ins || !contents->switch_chains;
-
-	for (size_t i = 0; i < view_count; i++) {
-		const bool answers = !views[i]->can_answer || views[i]->can_answer(&app->scope);
-
-		info->unanswered |= (uint32_t)!answers << i;
-		needs |= views[i]->needs;
-		lacking |= !answers;
-	}
-
-	WR_AUTO_FREE char *line = lacking && !info->advice ? advice_line(app, needs) : NULL;
-
-	if (line)
-		info->advice = text_of(app, line);
-}
-
-static struct wr_error *begin(struct app *app, void *arg)
-{
-	wr_quality_attach(&((struct info *)arg)->quality, &app->scope);
-	return NULL;
-}
-
-static struct wr_error *end(struct app *app, void *arg)
-{
-	struct info *info = arg;
-
-	wr_quality_collect(&info->quality);
-	if (app->overview.recordings == 1)
-		describe(app, info);
-	count(app, info);
-	list_missing(app, info);
-	advise(app, info);
-	return NULL;
-}
-
-static struct wr_error *run(struct app *app)
-{
-	struct info info = { 0 };
-	struct wr_error *error = app_read(app, (struct pass){ &info, begin, end });
-
-	if (!error)
-		(app->options.format == FORMAT_TEXT ? print_info_text : print_info_data)(app,
-											 &info);
-	wr_quality_free(&info.quality);
-	wr_vec_free(&info.events);
-	wr_vec_free(&info.missing);
-	wr_map_free(&info.event_places);
-	wr_map_free(&info.missing_places);
-	return error;
-}
-
-const struct view info_view = {
-	.name = "info",
+const struct command info_command = {
+	.view = &wr_info_view,
 	.summary = "what a recording holds and lacks, and how to make a better one",
 	.examples = "  waitreport info\n"
 		    "  waitreport info --format json server.data\n",
-	.formats = TABLE_FORMATS,
-	.run = run,
+	.print = print,
+	.json_tables = json_tables,
 };

@@ -1,95 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "views/locks.h"
-
-#include "advice.h"
-#include "heading.h"
-#include "views/views.h"
+/* The locks view as text: each lock with its waiters and their releasers. */
+#include "analysis/locks/locks.h"
+#include "formats/heading.h"
+#include "views/command.h"
 
 enum {
 	MOST_ROWS_OF_A_LOCK = 5,
 	MOST_CALLERS = 3
-};
-
-static bool can_answer(const struct wr_scope *scope)
-{
-	const struct wr_contents *contents = scope->contents;
-
-	return wr_has_waits(contents) &&
-	       (contents->switch_chains || contents->syscalls || contents->off_cpu);
-}
-
-static struct wr_error *begin(struct app *app, void *locks)
-{
-	wr_locks_attach(locks, &app->scope);
-	if (can_answer(&app->scope))
-		return NULL;
-	return advice_refuse(
-		app, locks_view.needs,
-		wr_has_waits(app->scope.contents)
-			? "has neither call chains nor syscalls to tell waits for locks by"
-			: "has no events about waiting");
-}
-
-static struct wr_error *end(struct app *app, void *arg)
-{
-	struct wr_locks *locks = arg;
-	const struct wr_contents *contents = app->scope.contents;
-	const bool by_frame = locks->lacks_addresses && !contents->syscalls;
-
-	wr_locks_collect(locks);
-	if (by_frame || (locks->rows.count && !contents->wakeup_chains))
-		note_lack(
-			app, locks_view.needs,
-			by_frame
-				? "locks are told apart by call site, as their addresses were not recorded"
-				: "the chains that released the locks were not recorded");
-	return app_check_waits(app);
-}
-
-void locks_write_rows(struct table *table, const struct wr_locks *locks)
-{
-	wr_vec_each(row, &locks->rows) {
-		const struct wr_lock *lock = wr_locks_lock(locks, row->key.lock);
-
-		table_text(table, lock->name);
-		table_string(table, wr_lock_kind_name(lock->kind));
-		table_id(table, row->key.waiter.pid);
-		table_text(table, row->key.waiter.comm);
-		table_number(table, row->stats.count);
-		table_number(table, row->stats.total);
-		table_number(table, row->stats.max);
-		table_number(table, wr_stats_percentile(&row->stats, 50));
-		table_number(table, wr_stats_percentile(&row->stats, 99));
-		table_string(table, wr_bounds_name(row->bounds));
-		table_chain(table, row->key.named_chain);
-		table_text(table, wr_named_waker_text(table->names, &row->key.releaser));
-		table_chain(table, row->key.releaser.named_chain);
-		table_number(table, row->releaser_waited);
-		table_string(table, row->holdup.total ? wr_state_name(row->holdup.state) : "");
-		table_text(table, row->holdup.syscall_name);
-		table_chain(table, row->holdup.named_chain);
-	}
-}
-
-const char *const locks_columns[] = {
-	"lock",
-	"kind",
-	"pid",
-	"comm",
-	"count",
-	"total_ns",
-	"max_ns",
-	"p50_ns",
-	"p99_ns",
-	"bound",
-	"waiter_callchain",
-	"releaser",
-	"releaser_callchain",
-	"releaser_wait_ns",
-	"releaser_wait_state",
-	"releaser_wait_syscall",
-	"releaser_wait_callchain",
-	NULL,
 };
 
 static void print_place(const struct text *text, const char *before, uint32_t named_chain)
@@ -148,7 +65,7 @@ static void print_lock(const struct text *text, const struct wr_locks *locks,
 		    lock->kind == WR_LOCK_GIL ? " (Python's GIL)" : "");
 	if (lock->pid >= 0)
 		text_printf(text, " of pid %d", (int)lock->pid);
-	text_line(text, ": %s, p50 %s, max %s", count_text(sum.count, "wait").text,
+	text_line(text, ": %s, p50 %s, max %s", wr_count_text(sum.count, "wait").text,
 		  duration_text(text, wr_stats_percentile(&sum, 50)).text,
 		  duration_text(text, sum.max).text);
 	wr_stats_free(&sum);
@@ -190,7 +107,7 @@ static const struct wr_lock_row *print_class(const struct app *app, const struct
 	for (size_t count; row < end; row += count) {
 		for (count = 1; row + count < end && row[count].key.lock == row->key.lock; count++)
 			;
-		if (percent_of(row->lock_total, total) >= app->options.percent_limit) {
+		if (wr_percent_of(row->lock_total, total) >= app->options.percent_limit) {
 			print_lock(text, locks, row, count);
 		} else {
 			folded++;
@@ -200,16 +117,17 @@ static const struct wr_lock_row *print_class(const struct app *app, const struct
 	if (folded) {
 		text_newline(text);
 		text_line(text, "%10s  [%s below %g%%]", duration_text(text, folded_time).text,
-			  count_text(folded, "lock").text, app->options.percent_limit);
+			  wr_count_text(folded, "lock").text, app->options.percent_limit);
 	}
 	return end;
 }
 
-static void write_text(const struct app *app, const struct wr_locks *locks)
+static void print(const struct app *app, const void *result)
 {
+	const struct wr_locks *locks = result;
 	const struct wr_lock_row *row = locks->rows.data;
 
-	print_heading(app);
+	print_heading(&app->text, app->reading);
 	if (!locks->rows.count || row->class != WR_CONTENTION)
 		text_line(&app->text,
 			  "No contention on mutexes, read-write locks or semaphores to show.");
@@ -220,32 +138,11 @@ static void write_text(const struct app *app, const struct wr_locks *locks)
 	}
 }
 
-static struct wr_error *run(struct app *app)
-{
-	struct wr_locks locks = { 0 };
-	struct wr_error *error = app_read(app, (struct pass){ &locks, begin, end });
-	struct table table;
-
-	wr_locks_sort(&locks);
-	if (!error && app->options.format == FORMAT_TEXT) {
-		write_text(app, &locks);
-	} else if (!error) {
-		table_begin(&table, app->output.file, app->options.format, &app->names,
-			    locks_columns);
-		locks_write_rows(&table, &locks);
-		table_end(&table);
-	}
-	wr_locks_free(&locks);
-	return error;
-}
-
-const struct view locks_view = {
-	.name = "locks",
+const struct command locks_command = {
+	.view = &wr_locks_view,
 	.summary = "contention on user-space locks, with who released them",
 	.examples = "  waitreport locks\n"
 		    "  waitreport locks --min-wait 1ms --lines\n",
-	.formats = TABLE_FORMATS,
-	.run = run,
-	.can_answer = can_answer,
-	.needs = NEED_WAITS | NEED_WAKERS | NEED_SYSCALLS,
+	.takes = "percent-limit",
+	.print = print,
 };

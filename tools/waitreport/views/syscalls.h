@@ -1,39 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * The parts of the syscalls view, for views that show its tables too. With wr_syscalls_attach(),
- * _collect() and _sort() done:
- *
- *	table_begin_in(&table, json, name table, syscalls_columns);
- *	syscalls_write_rows(&table, &syscalls);
- *	table_end(&table);
- */
+/* The texts of the syscalls view's two variants, and what the files view shares with them. */
 #pragma once
 
-#include "analysis/syscalls/subsystem_sums.h"
-#include "analysis/syscalls/syscalls.h"
-#include "app.h"
-#include "formats/table.h"
+#include "analysis/syscalls/variants.h"
+#include "analysis/syscalls/waits.h"
+#include "views/command.h"
 
-/** A view's `can_answer`. */
-bool has_syscalls(const struct wr_scope *scope);
-/** For a pass's `begin`: an error with the line for `needs`, unless there are syscall events. */
-struct wr_error *need_syscalls(struct app *app, unsigned int needs);
-/** For its `end`: notes on what the recorded events leave out. */
-void note_syscall_limits(struct app *app, unsigned int needs);
-/** After the last recording: a note on time that may be in calls that left no event. */
-void note_unseen_calls(struct app *app, const struct wr_syscall_waits *waits);
+extern const struct listing_layout each_syscall_layout;
+void print_subsystems(const struct app *app, const struct wr_by_subsystem *result);
 
-#define CALL_WAIT_COLUMNS "wait_ns", "runqueue_ns", "run_ns", "bound", "wait_bound"
-void table_call_waits(struct table *table, const struct wr_syscall_sums *sums);
-/** Waiting time for a column of text; "-" if it is not known. */
-struct word call_wait_text(const struct text *text, const struct wr_syscall_sums *sums);
-
-extern const char *const syscalls_columns[];
-void syscalls_write_rows(struct table *table, const struct wr_syscalls *syscalls);
-
-extern const char *const subsystems_columns[];
-void subsystems_write_rows(struct table *table, const wr_subsystem_rows *rows);
-
-/** --each and --slowest; --subsystems. */
-struct wr_error *run_each_call(struct app *app);
-struct wr_error *run_subsystems(struct app *app);
+/** The waiting time of some syscalls; "-" if it is not known. */
+static inline struct wr_word syscall_wait_text(const struct text *text,
+					       const struct wr_syscall_sums *sums)
+{
+	return sums->has_wait ? bounded_text(text, sums->waited, wr_syscall_sums_wait_bounds(sums))
+			      : (struct wr_word){ "-" };
+}

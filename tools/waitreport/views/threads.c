@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/threads/threads.h"
-
+/* The threads view as text: a table with a bar of states for each thread. */
 #include <inttypes.h>
 
-#include "advice.h"
+#include "analysis/threads/threads.h"
 #include "formats/grid.h"
-#include "formats/table.h"
-#include "heading.h"
-#include "views/views.h"
+#include "formats/heading.h"
+#include "views/command.h"
 
 enum {
 	BAR_WIDTH = 20
@@ -21,50 +19,6 @@ static const char *const marks[WR_STATE_COUNT] = {
 	[WR_STATE_UNKNOWN] = "?",
 };
 
-static struct wr_error *begin(struct app *app, void *threads)
-{
-	wr_threads_attach(threads, &app->scope);
-	return app_need_waits(app);
-}
-
-static struct wr_error *end(struct app *app, void *threads)
-{
-	wr_threads_collect(threads);
-	if (!app->scope.facts->has_switch_outs)
-		note_lack(app, NEED_WAITS,
-			  "not every switch was recorded, so running time is counted as unknown");
-	return app_check_waits(app);
-}
-
-static void write_table(struct app *app, const struct wr_threads *threads)
-{
-	static const char *const columns[] = { WHO_COLUMNS, "lifetime_ns", "switches", "migrations",
-					       // In the order of wr_state.
-					       "running_ns", "sleep_ns", "blocked_ns", "iowait_ns",
-					       "stopped_ns", "idle_ns", "waiting_ns", "runqueue_ns",
-					       "preempted_ns", "unknown_ns", "voluntary_switches",
-					       "involuntary_switches", "at_most_ns", "at_least_ns",
-					       "start_ns", "threads", NULL };
-	struct table table;
-
-	table_begin(&table, app->output.file, app->options.format, &app->names, columns);
-	wr_vec_each(row, &threads->rows) {
-		table_who(&table, row->who);
-		table_number(&table, row->lifetime);
-		table_number(&table, row->voluntary + row->involuntary);
-		table_number(&table, row->migrations);
-		for (size_t state = 0; state < WR_STATE_COUNT; state++)
-			table_number(&table, row->states[state]);
-		table_number(&table, row->voluntary);
-		table_number(&table, row->involuntary);
-		table_number(&table, row->by_bound[WR_BOUND_AT_MOST]);
-		table_number(&table, row->by_bound[WR_BOUND_AT_LEAST]);
-		table_number(&table, row->start);
-		table_number(&table, row->threads);
-	}
-	table_end(&table);
-}
-
 static void print_bar(const struct text *text, const void *item)
 {
 	const struct wr_ledger *ledger = item;
@@ -73,7 +27,7 @@ static void print_bar(const struct text *text, const void *item)
 
 	for (unsigned int state = 0; state < WR_STATE_COUNT; state++) {
 		sum += ledger->states[state];
-		for (; printed + 0.5 < percent_of(sum, ledger->lifetime) * BAR_WIDTH / 100;
+		for (; printed + 0.5 < wr_percent_of(sum, ledger->lifetime) * BAR_WIDTH / 100;
 		     printed++)
 			text_in_state_colour(text, state, marks[state]);
 	}
@@ -102,14 +56,15 @@ static void add_row(struct grid *grid, const char *name, const struct wr_ledger 
 	grid_cell(grid, "%" PRIu64, row->migrations);
 }
 
-static void write_text(struct app *app, const struct wr_threads *threads)
+static void print(const struct app *app, const void *result)
 {
+	const struct wr_threads *threads = result;
 	static const char *const titles[] = { "<THREAD", "<PROCESS", "<NAME" };
 	const bool is_group = threads->grouping != WR_BY_THREAD;
 	struct grid grid = { &app->text };
 	struct wr_ledger all = { 0 };
 
-	print_heading(app);
+	print_heading(&app->text, app->reading);
 	if (!threads->rows.count) {
 		text_line(&app->text, "No threads to show.");
 		return;
@@ -128,32 +83,17 @@ static void write_text(struct app *app, const struct wr_threads *threads)
 	grid_column(&grid, "INVOL.");
 	grid_column(&grid, "MIGR.");
 	wr_vec_each(row, &threads->rows)
-		add_row(&grid, who_text(&app->names, row->who), row, &all, is_group);
+		add_row(&grid, who_text(&app->reading->names, row->who), row, &all, is_group);
 	if (threads->rows.count > 1)
 		add_row(&grid, "all", &all, &all, is_group);
 	grid_print(&grid);
 }
 
-static struct wr_error *run(struct app *app)
-{
-	struct wr_threads threads = { app->options.grouping };
-	struct wr_error *error = app_read(app, (struct pass){ &threads, begin, end });
-
-	wr_threads_sort(&threads);
-	if (!error)
-		(app->options.format == FORMAT_TEXT ? write_text : write_table)(app, &threads);
-	wr_threads_free(&threads);
-	return error;
-}
-
-const struct view threads_view = {
-	.name = "threads",
+const struct command threads_command = {
+	.view = &wr_threads_view,
 	.summary = "each thread's lifetime, split into states",
 	.examples = "  waitreport threads\n"
 		    "  waitreport threads --by name\n"
 		    "  waitreport threads --state iowait    only threads that waited for I/O\n",
-	.formats = TABLE_FORMATS,
-	.run = run,
-	.can_answer = has_waits,
-	.needs = NEED_WAITS,
+	.print = print,
 };

@@ -1,108 +1,229 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "views/why.h"
-
+/* The why view as text: its findings in sentences, largest first. */
 #include <inttypes.h>
 
-#include "advice.h"
-#include "profiles.h"
-#include "views/views.h"
+#include "analysis/why/findings.h"
+#include "formats/safe.h"
+#include "views/command.h"
+#include "views/profiles.h"
 
-static struct wr_error *begin(struct app *app, void *why)
+enum {
+	MOST_CALLERS = 3,
+	LINE_WIDTH = 110,
+	/** A share of a finding below this percentage is not worth a line. */
+	LEAST_SHARE = 10,
+	/** Nor is a finding below this percentage worth more than one. */
+	LEAST_DETAILED = 2,
+};
+
+struct printer {
+	const struct text *text;
+	const struct wr_why *why;
+	/** The width of the times; and the column at which a finding's words start. */
+	int time_width, margin;
+};
+
+static const char *name_of(const struct text *text, uint32_t comm)
 {
-	wr_why_attach(why, &app->scope);
-	return app_need_waits(app);
+	return who_text(text->names, (struct wr_who){ comm, -1, -1 });
 }
 
-static struct wr_error *end(struct app *app, void *arg)
+static void print_ending(const struct text *text, const struct wr_path_part_key *key)
 {
-	struct wr_why *why = arg;
-	const struct wr_scope *scope = &app->scope;
-	const bool picks = wr_filter_picks_threads(scope->filter);
-	struct wr_error *error = app_check_waits(app);
+	const char *object = wr_name_table_text(text->names, key->object);
+	struct wr_named_waker waker = key->waker;
 
-	if (error)
-		return error;
-	if (!wr_why_collect(why))
-		return wr_error_create(
-			"%s has %s; `waitreport threads --all` lists its threads, and --tid picks one",
-			app->name, picks ? "no such thread" : "no command of its own to explain");
-	if (why->other_matches)
-		wr_note(&app->diag,
-			"%" PRIu32
-			" threads match, and this is the one that lived longest; --tid picks another",
-			why->other_matches + 1);
-	if (wr_why_picks_timekeeper(scope))
-		wr_note(&app->diag,
-			"`sleep` only timed this recording; `waitreport threads` lists the threads, and --tid picks one");
-	if (!scope->contents->wakeups && !scope->contents->delays)
-		note_lack(app, why_view.needs,
-			  "wake-ups were not recorded, so the path follows only exits and timers");
-	return NULL;
+	// The finding may sum wakers of several ids, and inferred ones with recorded ones.
+	waker.who.tid = -1;
+	waker.inferred = false;
+
+	const char *name =
+		wr_name_table_text(text->names, wr_named_waker_text(text->names, &waker));
+	const bool is_plain_sleep = waker.kind == WR_WAKER_TIMER &&
+				    (strstr(object, "nanosleep") || wr_equal(object, "timer"));
+
+	text_printf(text, " (%s%s", is_plain_sleep ? "" : object,
+		    *object && !is_plain_sleep ? ", " : "");
+	if (waker.kind == WR_WAKER_THREAD)
+		text_printf(text, "woken by %s)", name);
+	else
+		text_printf(text, "%s)", waker.kind ? name : "waker not recorded");
 }
 
-const char *const why_columns[] = { WHO_COLUMNS, "state",      "total_ns", "callchain",
-				    "count",     "bound",      "syscall",  "waits_for",
-				    "waker",     "waker_kind", "via",      "via_inferred",
-				    NULL };
-
-void why_write_rows(struct table *table, const struct wr_why *why)
+static void print_sentence(const struct text *text, const struct wr_finding *finding)
 {
-	wr_vec_each(part, &why->parts) {
-		const struct wr_path_part_key *key = &part->key;
+	static const char *const verbs[WR_STATE_COUNT] = {
+		[WR_STATE_RUNNING] = "ran",
+		[WR_STATE_SLEEP] = "slept",
+		[WR_STATE_BLOCKED] = "was blocked",
+		[WR_STATE_IOWAIT] = "waited for I/O",
+		[WR_STATE_STOPPED] = "was stopped",
+		[WR_STATE_IDLE] = "was idle",
+		[WR_STATE_WAITING] = "waited",
+		[WR_STATE_RUNQUEUE] = "waited for a CPU",
+		[WR_STATE_PREEMPTED] = "was preempted",
+		[WR_STATE_UNKNOWN] = "did what the recording does not show",
+	};
+	const struct wr_path_part_key *key = &finding->part->key;
 
-		table_who(table, key->who);
-		table_string(table, wr_state_name(key->state));
-		table_number(table, part->stats.total);
-		table_chain(table, key->named_chain);
-		table_number(table, part->stats.count);
-		table_string(table, wr_bound_name(key->bound));
-		table_text(table, key->syscall_name);
-		table_text(table, key->object);
-		table_text(table, wr_named_waker_text(table->names, &key->waker));
-		table_string(table,
-			     wr_is_asleep(key->state) ? wr_waker_kind_name(key->waker.kind) : "");
-		table_text(table,
-			   wr_route_text(&why->routes, table->names, key->route, key->who.comm));
-		table_bool(table, wr_route_is_inferred(&why->routes, key->route));
+	text_styled(text, STYLE_STRONG, "%s ", name_of(text, key->who.comm));
+	text_in_state_colour(text, key->state, verbs[key->state]);
+	if (wr_is_asleep(key->state) && key->named_chain) {
+		text_printf(text, " in ");
+		text_callers(text, key->named_chain, MOST_CALLERS);
 	}
+	if (wr_is_asleep(key->state))
+		print_ending(text, key);
+	text_newline(text);
 }
 
-static struct wr_error *run_table(struct app *app, struct pass pass)
+static void start_detail(const struct printer *printer)
 {
-	struct wr_why *why = pass.arg;
-	struct wr_error *error = app_read(app, pass);
-	struct table table;
+	text_padded(printer->text, "", printer->margin);
+}
 
-	wr_why_sort(why);
-	if (!error && app->options.format == FORMAT_TEXT) {
-		print_why(app, why);
-	} else if (!error) {
-		table_begin(&table, app->output.file, app->options.format, &app->names,
-			    why_columns);
-		why_write_rows(&table, why);
-		table_end(&table);
+static void print_route(const struct printer *printer, const struct wr_leader *leader,
+			const char *last, bool with_time)
+{
+	const struct text *text = printer->text;
+	const struct wr_path_part_key *key = &leader->part->key;
+	const struct wr_route_words words =
+		wr_route_words(&printer->why->routes, text->names, key->route);
+	size_t column = (size_t)printer->margin;
+
+	start_detail(printer);
+	if (with_time) {
+		const struct wr_word time = duration_text(text, leader->total);
+
+		text_printf(text, "%s: ", time.text);
+		column += strlen(time.text) + 2;
 	}
-	return error;
+	for (size_t i = 0; i <= words.count; i++) {
+		const char *hop =
+			i < words.count ? wr_name_table_text(text->names, words.hops[i]) : last;
+
+		column += safe_width(hop) + 4;
+		if (i && column > LINE_WIDTH) {
+			text_newline(text);
+			start_detail(printer);
+			column = (size_t)printer->margin + safe_width(hop) + 4;
+		}
+		text_styled(text, STYLE_FAINT, "%s%s%s", i ? " <- " : "", hop,
+			    words.count ? "" : " itself");
+	}
+	text_newline(text);
 }
 
-static struct wr_error *run(struct app *app)
+static size_t count_worth_showing(const struct wr_leaders *leaders, uint64_t total)
 {
-	struct wr_why why = { 0 };
-	struct wr_error *error = (wants_profile(app) ? run_why_profile : run_table)(
-		app, (struct pass){ &why, begin, end });
+	size_t count = wr_min(leaders->count, 1);
 
-	wr_why_free(&why);
-	return error;
+	while (count < wr_min(leaders->count, WR_MOST_LEADERS) &&
+	       wr_percent_of(leaders->top[count].total, total) >= LEAST_SHARE)
+		count++;
+	return count;
 }
 
-const struct view why_view = {
-	.name = "why",
+static void print_details(const struct printer *printer, const struct wr_finding *finding)
+{
+	const struct text *text = printer->text;
+	const struct wr_leader *thread = &finding->threads.top[0], *route = &finding->routes.top[0];
+	const struct wr_who who = finding->part->key.who;
+	const char *last =
+		finding->threads.count > 1 ? name_of(text, who.comm) : who_text(text->names, who);
+	const size_t routes = count_worth_showing(&finding->routes, finding->total);
+
+	for (size_t i = 0; i < count_worth_showing(&finding->functions, finding->total); i++) {
+		start_detail(printer);
+		text_printf(text, "about %s in ",
+			    duration_text(text, finding->functions.top[i].total).text);
+		text_callers(text, finding->functions.top[i].part->key.named_chain, MOST_CALLERS);
+		text_newline(text);
+	}
+	if (finding->threads.count > 1) {
+		start_detail(printer);
+		text_line(text, "%zu threads; the most, %s, in tid %" PRId32,
+			  finding->threads.count, duration_text(text, thread->total).text,
+			  thread->part->key.who.tid);
+	}
+	for (size_t i = 0; i < routes && (routes > 1 || route->part->key.route); i++)
+		print_route(printer, &route[i], last,
+			    wr_percent_of(route->total, finding->total) < 100 - LEAST_SHARE ||
+				    routes > 1);
+}
+
+static void start_finding(const struct printer *printer, uint64_t total, wr_bounds bounds)
+{
+	const double percent = wr_percent_of(total, printer->why->total);
+
+	text_styled(printer->text,
+		    percent >= 50   ? STYLE_HOT
+		    : percent >= 10 ? STYLE_WARM
+				    : STYLE_PLAIN,
+		    "%3.0f%%  ", percent);
+	text_padded(printer->text, bounded_text(printer->text, total, bounds).text,
+		    printer->time_width);
+	text_printf(printer->text, "  ");
+}
+
+static void print_lead(const struct app *app, const struct wr_why *why)
+{
+	const struct text *text = &app->text;
+
+	text_styled(text, STYLE_STRONG, "%s %s %s", who_text(text->names, why->who),
+		    why->is_clipped || why->is_partial ? "over" : "took",
+		    duration_text(text, why->length).text);
+	if (app->reading->overview.recordings > 1)
+		text_printf(text, " in %zu recordings", app->reading->overview.recordings);
+	if (why->total != why->length)
+		text_printf(text, ", of which %s %s the filter",
+			    why->total ? duration_text(text, why->total).text : "nothing",
+			    "passes");
+	text_newline(text);
+}
+
+static void print(const struct app *app, const void *result)
+{
+	const struct wr_why *why = result;
+	const struct text *text = &app->text;
+	struct printer printer = { text, why };
+	wr_findings findings = wr_findings_of(why, &app->reading->names);
+	uint64_t rest = why->total;
+	size_t shown = 0;
+
+	for (; shown < findings.count &&
+	       wr_percent_of(findings.data[shown].total, why->total) >= app->options.percent_limit;
+	     shown++)
+		printer.time_width =
+			(int)wr_max((uint64_t)printer.time_width,
+				    strlen(bounded_text(text, findings.data[shown].total,
+							findings.data[shown].bounds)
+						   .text));
+	printer.margin = printer.time_width + (int)strlen("100%    ");
+	print_lead(app, why);
+	for (size_t i = 0; i < shown; i++) {
+		start_finding(&printer, findings.data[i].total, findings.data[i].bounds);
+		print_sentence(text, &findings.data[i]);
+		if (!i || wr_percent_of(findings.data[i].total, why->total) >= LEAST_DETAILED)
+			print_details(&printer, &findings.data[i]);
+		rest -= findings.data[i].total;
+	}
+	if (shown < findings.count) {
+		start_finding(&printer, rest, 0);
+		text_line(text, "[%zu more below %g%%]", findings.count - shown,
+			  app->options.percent_limit);
+	}
+	wr_vec_free(&findings);
+}
+
+const struct command why_command = {
+	.view = &wr_why_view,
 	.summary = "the critical path: which waits really held a thread up",
 	.examples = "  waitreport why                        the recorded command's main thread\n"
 		    "  waitreport why --tid 1234 --time +2,+2.5\n"
 		    "  waitreport why --focus handle_request\n",
-	.formats = TABLE_FORMATS | PROFILE_FORMATS,
-	.run = run,
-	.can_answer = has_waits,
-	.needs = NEED_WAITS | NEED_WAKERS | NEED_SYSCALLS | NEED_WALL,
+	.takes = "percent-limit",
+	.print = print,
+	.other_formats = PROFILE_FORMATS,
+	.write_other = write_why_profile,
 };

@@ -12,25 +12,26 @@
 #include "stacks/symbols/provider.h"
 #include "stacks/symbols/short_list.h"
 
-static struct wr_reading read_symtab(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_symtab(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	const struct wr_image *image = wr_binary_image(query->context->binaries, query->binary);
 
 	if (!image)
-		return (struct wr_reading){ query->binary->file.problem };
+		return (struct wr_symbol_reading){ query->binary->file.problem };
 	if (!wr_image_has_symtab(image))
-		return (struct wr_reading){ WR_PROBLEM_NO_SYMBOLS };
+		return (struct wr_symbol_reading){ WR_PROBLEM_NO_SYMBOLS };
 	wr_elf_symbols_read(image, query->kind, table);
-	return (struct wr_reading){ .complete = true };
+	return (struct wr_symbol_reading){ .complete = true };
 }
 
-static struct wr_reading read_exports(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_exports(struct wr_symbol_query *query,
+					     struct wr_symbols *table)
 {
 	const struct wr_image *image = wr_binary_image(query->context->binaries, query->binary);
 
 	if (image)
 		wr_elf_symbols_read(image, query->kind, table);
-	return (struct wr_reading){ query->binary->file.problem };
+	return (struct wr_symbol_reading){ query->binary->file.problem };
 }
 
 /* Warn, and return false, if there is a --symfs and it is not a folder. */

@@ -6,15 +6,16 @@
 #include "stacks/symbols/provider.h"
 
 /* Such a table may hold only the functions that were sampled, so it is never complete. */
-static struct wr_reading read_embedded(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_embedded(struct wr_symbol_query *query,
+					      struct wr_symbols *table)
 {
 	const struct wr_embedded_file *file =
 		wr_binary_embedded_file(query->context->binaries, query->binary);
 
 	if (!file)
-		return (struct wr_reading){ WR_PROBLEM_NOT_FOUND };
+		return (struct wr_symbol_reading){ WR_PROBLEM_NOT_FOUND };
 	wr_symbols_add_embedded(table, file);
-	return (struct wr_reading){ 0 };
+	return (struct wr_symbol_reading){ 0 };
 }
 
 static struct wr_symbol_name find_function(struct wr_symbol_query *query, uint64_t address)

@@ -39,7 +39,7 @@ static void keep_latest(struct wr_symbols *table, size_t first)
 	table->all.count = end;
 }
 
-static struct wr_reading read_map(struct wr_symbol_query *query, struct wr_symbols *table)
+static struct wr_symbol_reading read_map(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	const char *symfs = query->context->options->symfs;
 	const size_t first = table->all.count;
@@ -48,13 +48,13 @@ static struct wr_reading read_map(struct wr_symbol_query *query, struct wr_symbo
 
 	// This machine's file of that name would be about some other process.
 	if (!symfs && !wr_recorded_here(&query->context->binaries->finder))
-		return (struct wr_reading){ WR_PROBLEM_NOT_FOUND };
+		return (struct wr_symbol_reading){ WR_PROBLEM_NOT_FOUND };
 
 	WR_AUTO_FREE char *path = wr_format("%s%s", symfs ? symfs : "", query->binary->wanted.path);
 	char *text = query->kept = wr_read_file(path, LARGEST_MAP, &size);
 
 	if (!text)
-		return (struct wr_reading){ wr_problem_of_errno(errno) };
+		return (struct wr_symbol_reading){ wr_problem_of_errno(errno) };
 	for (char *rest = text, *line; (line = wr_cut_line(&rest, text + size));)
 		if (wr_cut_hex(&line, &address) && wr_cut_hex(&line, &length) && *line &&
 		    length <= UINT32_MAX)
@@ -62,7 +62,7 @@ static struct wr_reading read_map(struct wr_symbol_query *query, struct wr_symbo
 				    (struct wr_symbol){ address, line, (uint32_t)length,
 							.binding = WR_BINDING_VERBATIM });
 	keep_latest(table, first);
-	return (struct wr_reading){ 0 };
+	return (struct wr_symbol_reading){ 0 };
 }
 
 static void explain(const struct wr_provider_context *context,

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The threads view: each thread's lifetime, split into states. Its state is a `struct wr_threads`.
+ */
+#include "analysis/view/view.h"
+#include "analysis/threads/threads.h"
+#include "analysis/view/notes.h"
+
+static void start(void *state, const struct wr_settings *settings)
+{
+	((struct wr_threads *)state)->grouping = settings->grouping;
+}
+
+static struct wr_error *attach(void *threads, struct wr_reading *reading)
+{
+	wr_threads_attach(threads, &reading->scope);
+	return wr_need_waits(reading, WR_NEED_WAITS);
+}
+
+static struct wr_error *collect(void *threads, struct wr_reading *reading)
+{
+	wr_threads_collect(threads);
+	if (!reading->scope.facts->has_switch_outs)
+		wr_note_lack(
+			reading, WR_NEED_WAITS,
+			"not every switch was recorded, so running time is counted as unknown");
+	return wr_check_waits(reading);
+}
+
+static void finish(void *threads, struct wr_reading *reading)
+{
+	wr_threads_sort(threads);
+}
+
+static void free_state(void *threads)
+{
+	wr_threads_free(threads);
+}
+
+/** The states' columns are in the order of `enum wr_state`. */
+static const struct wr_column columns[] = {
+	// clang-format off
+	WR_WHO_COLUMNS,
+	{ "lifetime_ns", WR_TYPE_UNSIGNED },
+	{ "switches", WR_TYPE_UNSIGNED },
+	{ "migrations", WR_TYPE_UNSIGNED },
+	{ "running_ns", WR_TYPE_UNSIGNED },
+	{ "sleep_ns", WR_TYPE_UNSIGNED },
+	{ "blocked_ns", WR_TYPE_UNSIGNED },
+	{ "iowait_ns", WR_TYPE_UNSIGNED },
+	{ "stopped_ns", WR_TYPE_UNSIGNED },
+	{ "idle_ns", WR_TYPE_UNSIGNED },
+	{ "waiting_ns", WR_TYPE_UNSIGNED },
+	{ "runqueue_ns", WR_TYPE_UNSIGNED },
+	{ "preempted_ns", WR_TYPE_UNSIGNED },
+	{ "unknown_ns", WR_TYPE_UNSIGNED },
+	{ "voluntary_switches", WR_TYPE_UNSIGNED },
+	{ "involuntary_switches", WR_TYPE_UNSIGNED },
+	{ "at_most_ns", WR_TYPE_UNSIGNED },
+	{ "at_least_ns", WR_TYPE_UNSIGNED },
+	{ "start_ns", WR_TYPE_UNSIGNED },
+	{ "threads", WR_TYPE_UNSIGNED },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_rows(const void *state, struct wr_row *row)
+{
+	const struct wr_threads *threads = state;
+
+	wr_vec_each(ledger, &threads->rows) {
+		wr_put_who(row, ledger->who);
+		wr_put_unsigned(row, ledger->lifetime);
+		wr_put_unsigned(row, ledger->voluntary + ledger->involuntary);
+		wr_put_unsigned(row, ledger->migrations);
+		for (size_t i = 0; i < WR_STATE_COUNT; i++)
+			wr_put_unsigned(row, ledger->states[i]);
+		wr_put_unsigned(row, ledger->voluntary);
+		wr_put_unsigned(row, ledger->involuntary);
+		wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_MOST]);
+		wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_LEAST]);
+		wr_put_unsigned(row, ledger->start);
+		wr_put_unsigned(row, ledger->threads);
+		wr_end_row(row);
+	}
+}
+
+const struct wr_view wr_threads_view = {
+	.name = "threads",
+	.takes = "by",
+	.can_answer = wr_scope_has_waits,
+	.needs = WR_NEED_WAITS,
+	.size = sizeof(struct wr_threads),
+	.start = start,
+	.attach = attach,
+	.collect = collect,
+	.finish = finish,
+	.free = free_state,
+	.tables = { { "rows", columns, put_rows } },
+};

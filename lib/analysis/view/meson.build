@@ -1,0 +1,7 @@
+lib_sources += files(
+  'figures.c',
+  'notes.c',
+  'reading.c',
+  'rows.c',
+  'view.c',
+)

@@ -1,0 +1,7 @@
+lib_sources += files(
+  'advice.c',
+  'files.c',
+  'log.c',
+  'recording.c',
+  'session.c',
+)

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "session/recording.h"
+
+enum {
+	PROGRESS_EVERY = 1 << 14
+};
+
+static const char *copy(const char *text)
+{
+	return text ? wr_strdup(text) : NULL;
+}
+
+struct wr_error *wr_recording_create(const struct wr_location *location,
+				     const struct wr_stacks_options *options,
+				     struct wr_recording **ret)
+{
+	struct wr_recording *recording = *ret = wr_new(struct wr_recording);
+	struct wr_stacks_options *own = &recording->options;
+
+	*own = *options;
+	own->symfs = own->kallsyms = own->vmlinux = own->buildid_dir = NULL;
+	own->symfs = copy(options->symfs);
+	own->kallsyms = copy(options->kallsyms);
+	own->vmlinux = copy(options->vmlinux);
+	own->buildid_dir = copy(options->buildid_dir);
+
+	struct wr_error *error = wr_source_open(location, &recording->diag, &recording->source);
+
+	if (error)
+		return error;
+
+	const struct wr_description *description = &recording->source->description;
+
+	wr_stacks_create(description->machine, own, &recording->diag, &recording->stacks);
+	wr_timeline_create(description, recording->stacks, &recording->diag, &recording->timeline);
+	return NULL;
+}
+
+struct wr_error *wr_recording_run(struct wr_recording *recording)
+{
+	struct wr_source *source = recording->source;
+	const struct wr_contents *contents = &source->description.contents;
+	struct wr_error *error = NULL;
+	struct wr_event event;
+
+	if (recording->was_read)
+		return wr_error_create("the recording has been read already; open it again");
+	recording->was_read = true;
+	if (contents->switch_chains || contents->wakeup_chains)
+		wr_stacks_prefetch(recording->stacks);
+	for (uint64_t i = 1; !recording->stop && wr_source_next(source, &event, &error); i++) {
+		if (!wr_is_observation(event.kind))
+			wr_stacks_apply(recording->stacks, &event);
+		wr_timeline_feed(recording->timeline, &event);
+		if (wr_unlikely(i % PROGRESS_EVERY == 0) && recording->progress) {
+			wr_source_count(source);
+			recording->progress(recording->progress_arg, &source->description.totals);
+		}
+	}
+	if (error || recording->stop)
+		return error;
+	wr_stacks_prepare_names(recording->stacks);
+	wr_timeline_finish(recording->timeline);
+	wr_source_explain(source);
+	return NULL;
+}
+
+void wr_recording_close(struct wr_recording *recording)
+{
+	if (!recording)
+		return;
+	wr_timeline_destroy(recording->timeline);
+	wr_stacks_destroy(recording->stacks);
+	wr_source_close(recording->source);
+	wr_diag_free(&recording->diag);
+	free((char *)recording->options.symfs);
+	free((char *)recording->options.kallsyms);
+	free((char *)recording->options.vmlinux);
+	free((char *)recording->options.buildid_dir);
+	free(recording);
+}
