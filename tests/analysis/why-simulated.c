@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "model/span.h"
+#include "support/builder.h"
 #include "support/command.h"
 #include "support/simulator.h"
 #include "support/suite.h"

@@ -1,19 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The frame that most timeline tests share: the command APP starts at 0 ms and exits at 100 ms. */
+/* The frame that most tests of a built perf.data share: the command APP starts at 0 ms and exits at
+ * 100 ms. */
 #pragma once
 
+#include "support/cast.h"
 #include "support/spans.h"
 #include "support/suite.h"
 #include "support/tracepoints.h"
-
-enum {
-	IDLE = 0,
-	APP = 100,
-	OTHER = 200,
-};
-
-#define NAP "nap;do_nanosleep;schedule"
-#define READ "ksys_read;pipe_read;schedule"
 
 static inline struct builder *start_app(struct setup setup)
 {
@@ -42,6 +35,15 @@ static inline struct builder *system_wide_command(void)
 	return start_app((struct setup){ .system_wide = true, .cmdline = "perf record -a app" });
 }
 
+/** Save as "perf.data", and read that. */
+static inline struct spans spans_of(struct builder *b)
+{
+	const struct wr_options options = { .size = sizeof(options), .kallsyms = "kallsyms" };
+	const char *path = save(b, "perf.data");
+
+	return read_spans(&path, 1, &options);
+}
+
 /** APP exits on CPU 0, and the recording is read. */
 static inline struct spans finish(struct builder *b)
 {
@@ -53,16 +55,6 @@ static inline struct spans finish(struct builder *b)
 static inline void run_on(struct builder *b, double ms, int32_t cpu, int32_t tid)
 {
 	sched_switch(b, AT(ms, cpu, IDLE), 'r', tid, "do_idle;schedule_idle");
-}
-
-/** ck_assert_str_eq() for long texts that are best compared one above the other. */
-#define assert_spans(actual, expected) assert_spans_at(__FILE__, __LINE__, actual, expected)
-
-static inline void assert_spans_at(const char *file, int line, const char *actual,
-				   const char *expected)
-{
-	if (!wr_equal(actual, expected))
-		fail_at(file, line, "\n     got: %s\nexpected: %s", actual, expected);
 }
 
 /** A thread of a system-wide recording that is not the command's. */

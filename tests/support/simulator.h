@@ -6,7 +6,8 @@
  */
 #pragma once
 
-#include "support/builder.h"
+#include "base/vec.h"
+#include "support/at.h"
 #include "waitreport/waitreport.h"
 
 enum {
@@ -87,5 +88,51 @@ struct recording_style {
 	uint32_t holes;
 };
 
+/** One thing that a recorder would have seen. */
+struct observation {
+	enum observation_type {
+		SEEN_FORK,
+		SEEN_EXIT,
+		SEEN_SWITCH,
+		SEEN_SWITCH_OUT,
+		SEEN_SWITCH_IN,
+		SEEN_WAKING,
+		SEEN_WAKEUP_NEW,
+		SEEN_DELAY,
+		SEEN_SYSCALL_ENTER,
+		SEEN_SYSCALL_EXIT,
+	} type;
+	struct at at;
+	/** The thread that is forked or woken, or on the other side of a switch. */
+	int32_t other;
+	/** For a switch: the letter of the state that the thread leaves in, and its chain. */
+	char state;
+	const char *chain;
+	/** For SEEN_DELAY: "sleep", "blocked" or "iowait", and the wait's length. */
+	const char *kind;
+	uint64_t delay;
+};
+
+/** A stretch in which one CPU's observations were lost. */
+struct sim_hole {
+	uint64_t start, end;
+	int32_t cpu;
+	uint64_t lost;
+};
+
+struct observations {
+	/** Roughly in time order. */
+	WR_VEC(struct observation) all;
+	WR_VEC(struct sim_hole) holes;
+};
+
+/** The only syscall that is made: read. */
+#define SIM_SYSCALL 0
+
+/** What a recording in this style would hold. The result lives until the test ends. */
+struct observations observe_simulation(const struct simulation *simulation,
+				       struct recording_style style, uint64_t seed);
+
+/** The same as perf would have stored it. */
 struct builder *record_simulation(const struct simulation *simulation, struct recording_style style,
 				  uint64_t seed);

@@ -32,7 +32,7 @@ static int collect(struct wr_recording *recording, const struct wr_span *span, v
 	return 0;
 }
 
-static void assert_in_order(const struct spans *spans)
+void assert_in_order(const struct spans *spans)
 {
 	struct wr_map latest = { 0 };
 
@@ -63,14 +63,6 @@ struct spans read_spans(const char *const *paths, size_t count, const struct wr_
 	keep(spans.all.data);
 	assert_in_order(&spans);
 	return spans;
-}
-
-struct spans spans_of(struct builder *b)
-{
-	const struct wr_options options = { .size = sizeof(options), .kallsyms = "kallsyms" };
-	const char *path = save(b, "perf.data");
-
-	return read_spans(&path, 1, &options);
 }
 
 static double milliseconds(uint64_t time)

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A recording's spans, read through the public API. Results live until the test ends. */
+/* A recording's spans, and their description as text. Results live until the test ends. */
 #pragma once
 
-#include "support/builder.h"
+#include "base/vec.h"
+#include "support/at.h"
+#include "support/suite.h"
 #include "waitreport/waitreport.h"
 
 struct span {
@@ -14,6 +16,9 @@ struct span {
 	const char *comm;
 	/** Outermost first, joined by ';'. */
 	const char *chain;
+	/** What ended a wait, where the test's rig asked for that: "child 101", "timer inferred".
+	 */
+	const char *waker;
 };
 
 struct spans {
@@ -22,10 +27,11 @@ struct spans {
 	const char *warnings;
 };
 
-/** Fails the test if the spans of a tid overlap or are out of order. */
+/** Read through the public API. Fails the test if the spans of a tid overlap or are out of order.
+ */
 struct spans read_spans(const char *const *paths, size_t count, const struct wr_options *options);
-/** Save as "perf.data", and read that. */
-struct spans spans_of(struct builder *b);
+/** The check that read_spans() makes, for spans that were got in another way. */
+void assert_in_order(const struct spans *spans);
 
 static inline bool is_wait(enum wr_state state)
 {
@@ -43,3 +49,13 @@ const char *life_of(struct spans spans, int32_t tid);
 const char *waits_of(struct spans spans, int32_t tid);
 /** A thread's `index`th wait, which must exist. */
 const struct span *nth_wait(struct spans spans, int32_t tid, size_t index);
+
+/** ck_assert_str_eq() for long texts that are best compared one above the other. */
+#define assert_spans(actual, expected) assert_spans_at(__FILE__, __LINE__, actual, expected)
+
+static inline void assert_spans_at(const char *file, int line, const char *actual,
+				   const char *expected)
+{
+	if (!wr_equal(actual, expected))
+		fail_at(file, line, "\n     got: %s\nexpected: %s", actual, expected);
+}

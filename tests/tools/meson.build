@@ -8,6 +8,7 @@ foreach suite : [
   'recordings',
   'scale',
   'usage',
+  'wakers',
 ]
   test('tools-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
     depends: waitreport_exe,

@@ -1,30 +1,43 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What perf would have recorded of a simulation. */
+/* What a recorder would have seen of a simulation, with its repeats, skews and losses. */
 #include "support/simulator.h"
 #include "support/suite.h"
-#include "support/tracepoints.h"
-
-#define SYSCALL_READ 0
-#define ROUND_PERIOD (5 * WR_MS)
-
-struct hole {
-	uint64_t start, end;
-	int32_t cpu;
-	uint64_t lost;
-};
 
 struct recorder {
 	const struct simulation *sim;
 	struct recording_style style;
-	struct builder *b;
 	uint64_t seed;
-	WR_VEC(struct hole) holes;
+	struct observations seen;
 };
+
+static struct observation *see(struct recorder *r, enum observation_type type, struct at at,
+			       int32_t other)
+{
+	wr_vec_push(&r->seen.all, (struct observation){ type, at, other });
+	return wr_vec_last(&r->seen.all);
+}
+
+static void see_switch(struct recorder *r, struct at at, char state, const struct sim_event *event)
+{
+	struct observation *seen = see(r, SEEN_SWITCH, at, event->other);
+
+	seen->state = state;
+	seen->chain = event->span.chain;
+}
+
+static void see_delay(struct recorder *r, struct at at, const char *kind, int32_t tid,
+		      uint64_t delay)
+{
+	struct observation *seen = see(r, SEEN_DELAY, at, tid);
+
+	seen->kind = kind;
+	seen->delay = delay;
+}
 
 /* Whether the record finds room in its CPU's buffer. */
 static bool fits(struct recorder *r, struct at at)
 {
-	wr_vec_each(hole, &r->holes)
+	wr_vec_each(hole, &r->seen.holes)
 		if (hole->cpu == at.cpu && at.time >= hole->start && at.time < hole->end) {
 			hole->lost++;
 			return false;
@@ -61,15 +74,15 @@ static void record_switch(struct recorder *r, const struct sim_event *event)
 	const bool is_seen = state != 'X' || r->style.system_wide;
 
 	if (r->style.syscalls && strchr("SD", state) && written(r, shifted(out, -4)))
-		sys_enter(r->b, shifted(out, -4), SYSCALL_READ, NULL);
+		see(r, SEEN_SYSCALL_ENTER, shifted(out, -4), 0);
 	if (is_seen && written(r, out))
-		sched_switch(r->b, out, state, in.tid, event->span.chain);
+		see_switch(r, out, state, event);
 	if (r->style.switch_records && is_seen && written(r, shifted(out, 1)))
-		switch_out(r->b, shifted(out, 1), strchr("Rr", state), in.tid);
+		see(r, SEEN_SWITCH_OUT, shifted(out, 1), in.tid)->state = state;
 	if (r->style.switch_records && written(r, shifted(in, 2)))
-		switch_in(r->b, shifted(in, 2), out.tid);
+		see(r, SEEN_SWITCH_IN, shifted(in, 2), out.tid);
 	if (r->style.syscalls && event->resumes_call && written(r, shifted(in, 4)))
-		sys_exit(r->b, shifted(in, 4), SYSCALL_READ, 1);
+		see(r, SEEN_SYSCALL_EXIT, shifted(in, 4), 0);
 }
 
 static void record_delay(struct recorder *r, struct at at, const struct sim_event *event)
@@ -77,11 +90,11 @@ static void record_delay(struct recorder *r, struct at at, const struct sim_even
 	const uint64_t delay = event->span.end - event->span.start;
 
 	if (event->span.state == WR_STATE_IOWAIT && fits(r, at))
-		sched_stat(r->b, at, "iowait", event->other, delay);
+		see_delay(r, at, "iowait", event->other, delay);
 	at.time += 100;
 	if (fits(r, at))
-		sched_stat(r->b, at, event->span.state == WR_STATE_SLEEP ? "sleep" : "blocked",
-			   event->other, delay);
+		see_delay(r, at, event->span.state == WR_STATE_SLEEP ? "sleep" : "blocked",
+			  event->other, delay);
 }
 
 static void record_wake(struct recorder *r, const struct sim_event *event)
@@ -93,7 +106,7 @@ static void record_wake(struct recorder *r, const struct sim_event *event)
 		return;
 	for (uint32_t copy = 0; copy < copies; copy++, at.time += 100)
 		if (r->style.wakeups && fits(r, at))
-			sched_waking(r->b, at, event->other);
+			see(r, SEEN_WAKING, at, event->other);
 
 	/* The scheduler's clock, which measures delays, is not the one that stamps the records. */
 	at.time = event->at.time - WR_US + random_below(&r->seed, 3 * WR_US);
@@ -106,9 +119,9 @@ static void record_event(struct recorder *r, const struct sim_event *event)
 {
 	switch (event->type) {
 	case SIM_FORK:
-		fork_thread(r->b, event->at, SIM_FIRST_TID, event->other);
+		see(r, SEEN_FORK, event->at, event->other);
 		if (r->style.wakeups)
-			sched_wakeup_new(r->b, shifted(event->at, 1), event->other);
+			see(r, SEEN_WAKEUP_NEW, shifted(event->at, 1), event->other);
 		break;
 	case SIM_SWITCH:
 		record_switch(r, event);
@@ -117,7 +130,7 @@ static void record_event(struct recorder *r, const struct sim_event *event)
 		record_wake(r, event);
 		break;
 	case SIM_EXIT:
-		exit_thread(r->b, event->at);
+		see(r, SEEN_EXIT, event->at, 0);
 		break;
 	}
 }
@@ -131,7 +144,7 @@ static void plan_holes(struct recorder *r)
 	for (uint32_t i = 0; i < r->style.holes; i++) {
 		const uint64_t start = first + i * share + random_below(&r->seed, share / 2);
 
-		*wr_vec_add(&r->holes) = (struct hole){
+		*wr_vec_add(&r->seen.holes) = (struct sim_hole){
 			start,
 			start + random_below(&r->seed, share / 4),
 			(int32_t)random_below(&r->seed, r->sim->cpus),
@@ -139,23 +152,16 @@ static void plan_holes(struct recorder *r)
 	}
 }
 
-struct builder *record_simulation(const struct simulation *simulation, struct recording_style style,
-				  uint64_t seed)
+struct observations observe_simulation(const struct simulation *simulation,
+				       struct recording_style style, uint64_t seed)
 {
-	struct builder *b = new_builder(
-		(struct setup){ .cpus = simulation->cpus, .system_wide = style.system_wide });
-	struct recorder r = { simulation, style, b, seed };
+	struct recorder r = { simulation, style, seed };
 
 	if (style.holes)
 		plan_holes(&r);
-	enable(b, &tp_sched_switch);
-	start_command(b, AT(0, 0, SIM_FIRST_TID), "app");
 	wr_vec_each(event, &simulation->events)
 		record_event(&r, event);
-	wr_vec_each(hole, &r.holes)
-		if (hole->lost)
-			lose_records(b, (struct at){ hole->end, hole->cpu, -1 }, hole->lost);
-	wr_vec_free(&r.holes);
-	arrange_in_rounds(b, ROUND_PERIOD);
-	return b;
+	keep(r.seen.all.data);
+	keep(r.seen.holes.data);
+	return r.seen;
 }
