@@ -53,3 +53,16 @@ build() {
 built_command() {
 	build tools/waitreport/waitreport && echo "$build_dir/tools/waitreport/waitreport"
 }
+
+# list_views COMMAND: print the views of its --help, one on each line. One that compares two
+# recordings is followed by " @", which stands for the first of them.
+list_views() {
+	local view
+
+	for view in $("$1" --help | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
+		if [[ $("$1" "$view" --help) == *"BEFORE AFTER"* ]]; then
+			view+=" @"
+		fi
+		echo "$view"
+	done
+}
