@@ -64,6 +64,7 @@ expect() {
 }
 
 # include_through FILE HEADER OTHER: the file includes a header of the library, and that the other.
+# shellcheck disable=SC2317 # expect calls it
 include_through() {
 	include "$1" "$2"
 	include "lib/$2" "$3"
