@@ -92,26 +92,38 @@ static const struct constant *const sets['Z' - 'A' + 1] = {
 	// clang-format on
 };
 
-static void put_text(wr_line *line, const char *text)
+/* Listings have millions of arguments. These two are inlined, so that their lengths and divisions
+ * are worked out by the compiler. */
+
+static WR_ALWAYS_INLINE void put_text(wr_line *line, const char *text)
 {
-	for (; *text; text++)
-		wr_vec_push(line, *text);
+	const size_t size = strlen(text);
+
+	wr_vec_reserve(line, line->count + size + 1);
+	memcpy(line->data + line->count, text, size + 1);
+	line->count += size;
 }
 
-static void put_number(wr_line *line, const char *prefix, uint64_t value, unsigned int base)
+static WR_ALWAYS_INLINE void put_number(wr_line *line, const char *prefix, uint64_t value,
+					unsigned int base)
 {
-	char digits[24] = "", *at = &digits[sizeof(digits) - 1];
+	size_t count = 1;
 
-	put_text(line, value ? prefix : "");
-	do
+	if (value)
+		put_text(line, prefix);
+	for (uint64_t rest = value; rest >= base; rest /= base)
+		count++;
+	wr_vec_reserve(line, line->count + count);
+	line->count += count;
+	for (char *at = line->data + line->count; count--; value /= base)
 		*--at = "0123456789abcdef"[value % base];
-	while (value /= base);
-	put_text(line, at);
 }
 
 static void put_signed(wr_line *line, int64_t value)
 {
-	put_number(line, value < 0 ? "-" : "", value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
+	if (value < 0)
+		put_text(line, "-");
+	put_number(line, "", value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
 }
 
 static void put_constants(wr_line *line, const struct constant *set, enum wr_abi abi,
@@ -198,7 +210,8 @@ const char *wr_arguments_text(const struct wr_arguments *arguments, wr_line *lin
 	for (size_t i = 0; i < count; i++) {
 		const uint64_t value = arguments->values[i];
 
-		put_text(line, i ? ", " : "");
+		if (i)
+			put_text(line, ", ");
 		// Each 32-bit architecture splits such a number over its registers in its own way.
 		if (arguments->narrow && arguments->signature[i] == 'q') {
 			put_text(line, "...");

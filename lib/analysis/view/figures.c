@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const uint64_t powers_of_ten[WR_MOST_DIGITS] = {
+static const uint64_t powers_of_ten[] = {
 	// clang-format off
 	1U, 10U, 100U, 1000U, 10000U, 100000U, 1000000U, 10000000U, 100000000U, 1000000000U,
 	10000000000U, 100000000000U, 1000000000000U, 10000000000000U, 100000000000000U,
@@ -23,7 +23,7 @@ static unsigned int count_digits(uint64_t value)
 }
 
 /** Write the last `count` digits of a number, with zeroes in front if it has fewer. */
-static char *write_padded(char *at, uint64_t value, unsigned int count)
+static inline char *write_padded(char *at, uint64_t value, unsigned int count)
 {
 #define DECADE(tens)                                                                               \
 	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
@@ -54,17 +54,14 @@ struct wr_word wr_word_of(const char *format, ...)
 	return word;
 }
 
-struct wr_word wr_duration_text(uint64_t ns, bool exact)
+char *wr_write_duration(char *at, uint64_t ns, bool exact)
 {
 	static const char units[][4] = { " us", " ms", " s" };
 	// The last digit is worth 10 ns at the first step, and a second at the last.
 	const unsigned int last_step = 3 * WR_COUNT(units) - 1;
-	struct wr_word word;
 
-	if (exact || ns < 1000) {
-		memcpy(wr_write_digits(word.text, ns), " ns", sizeof(" ns"));
-		return word;
-	}
+	if (exact || ns < 1000)
+		return stpcpy(wr_write_digits(at, ns), " ns");
 
 	unsigned int step = (unsigned int)wr_min(count_digits(ns) - 4, last_step);
 	const uint64_t digit = powers_of_ten[step + 1];
@@ -75,25 +72,37 @@ struct wr_word wr_duration_text(uint64_t ns, bool exact)
 		value = 100;
 		step++;
 	}
-
-	char *at = wr_write_digits(word.text, value);
-	const unsigned int decimals = 2 - step % 3;
-
-	for (unsigned int i = 0; i < decimals; i++)
-		*(at - i) = *(at - i - 1);
-	if (decimals)
-		*(at++ - decimals) = '.';
+	if (step % 3 == 0) {
+		at = write_padded(at, value / 100, 1);
+		at = write_padded(stpcpy(at, "."), value, 2);
+	} else if (step % 3 == 1) {
+		at = write_padded(at, value / 10, 2);
+		at = write_padded(stpcpy(at, "."), value, 1);
+	} else {
+		at = wr_write_digits(at, value);
+	}
 	memcpy(at, units[step / 3], sizeof(*units));
+	return at + (units[step / 3][2] ? 3 : 2);
+}
+
+char *wr_write_timestamp(char *at, uint64_t ns)
+{
+	return write_padded(stpcpy(wr_write_digits(at, ns / WR_SECOND), "."), ns % WR_SECOND, 9);
+}
+
+struct wr_word wr_duration_text(uint64_t ns, bool exact)
+{
+	struct wr_word word;
+
+	*wr_write_duration(word.text, ns, exact) = '\0';
 	return word;
 }
 
 struct wr_word wr_timestamp_text(uint64_t ns)
 {
 	struct wr_word word;
-	char *at = wr_write_digits(word.text, ns / WR_SECOND);
 
-	*at++ = '.';
-	*write_padded(at, ns % WR_SECOND, 9) = '\0';
+	*wr_write_timestamp(word.text, ns) = '\0';
 	return word;
 }
 

@@ -24,13 +24,10 @@ static inline double wr_percent_of(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
-enum {
-	/** The digits of the largest 64-bit number. */
-	WR_MOST_DIGITS = 20
-};
-
-/**
- * Write a number at `at`, without a NUL, and give the place after it. Listings have millions of
- * numbers, and printf would take most of their time.
+/*
+ * These write the same figures at `at`, which has the room of a word, and give the place after
+ * them. Listings have millions of figures, and printf would take most of their time.
  */
 char *wr_write_digits(char *at, uint64_t value);
+char *wr_write_duration(char *at, uint64_t ns, bool exact);
+char *wr_write_timestamp(char *at, uint64_t ns);

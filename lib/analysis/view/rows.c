@@ -17,6 +17,18 @@ size_t wr_column_index(const struct wr_table *table, const char *name)
 	return index;
 }
 
+void wr_check_row(struct wr_row *row)
+{
+	const struct wr_column *column = row->table->columns;
+
+	for (const struct wr_cell *cell = row->cells; cell < row->cells + row->filled;
+	     cell++, column++)
+		assert(column->name && (cell->type == column->type || cell->type == WR_TYPE_NONE ||
+					column->type == WR_TYPE_ANY));
+	assert(!column->name);
+	row->checked++;
+}
+
 void wr_put_waker(struct wr_row *row, const struct wr_named_waker *waker)
 {
 	wr_put_text(row, wr_named_waker_text(row->names, waker));

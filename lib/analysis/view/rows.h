@@ -4,7 +4,7 @@
  * A view then puts one cell for each column into a row, in that order, and ends the row, which
  * hands it to whoever is listening. Nothing is kept, so a table can be of any length.
  *
- * Each cell is checked against its column, so a table and the code that fills it cannot drift
+ * Rows are checked against the columns, so a table and the code that fills it cannot drift
  * apart unnoticed.
  */
 #pragma once
@@ -15,7 +15,9 @@
 #include "analysis/common/stats.h"
 
 enum {
-	WR_MOST_COLUMNS = 40
+	WR_MOST_COLUMNS = 40,
+	/** The same code fills every row, so checking all of a long listing would only slow it. */
+	WR_ROWS_CHECKED = 4096,
 };
 
 struct wr_column {
@@ -58,7 +60,9 @@ struct wr_row {
 	void *arg;
 	bool stopped;
 
-	size_t filled;
+	/** No member of a cell has its type, so the compiler can keep it in a register. */
+	uint16_t filled;
+	uint16_t checked;
 	struct wr_cell cells[WR_MOST_COLUMNS];
 };
 
@@ -69,9 +73,7 @@ static inline struct wr_cell *wr_next_cell(struct wr_row *row, enum wr_type type
 {
 	struct wr_cell *cell = &row->cells[row->filled];
 
-	assert(row->filled < WR_MOST_COLUMNS && row->table->columns[row->filled].name);
-	assert(type == row->table->columns[row->filled].type || type == WR_TYPE_NONE ||
-	       row->table->columns[row->filled].type == WR_TYPE_ANY);
+	assert(row->filled < WR_MOST_COLUMNS);
 	row->filled++;
 	cell->type = type;
 	return cell;
@@ -188,10 +190,14 @@ static inline struct wr_who wr_who_in(const struct wr_cell *cells)
 
 void wr_put_waker(struct wr_row *row, const struct wr_named_waker *waker);
 
+/** Assert that the cells are those of the table's columns. */
+void wr_check_row(struct wr_row *row);
+
 /** Hand the row over, and make it ready for the next. */
 static inline void wr_end_row(struct wr_row *row)
 {
-	assert(!row->table->columns[row->filled].name);
+	if (wr_unlikely(row->checked < WR_ROWS_CHECKED))
+		wr_check_row(row);
 	row->filled = 0;
 	if (row->take && !row->stopped)
 		row->stopped = row->take(row, row->arg) != 0;

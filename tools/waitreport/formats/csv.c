@@ -3,6 +3,23 @@
 
 #include "formats/safe.h"
 
+enum {
+	SHORT_CELL = sizeof(struct wr_word)
+};
+
+struct csv_chain {
+	char *cell;
+	size_t size;
+};
+
+/** Whether a byte can stand in a cell without quotes. */
+static bool is_bare(char byte)
+{
+	// Letters and digits come after both the comma and the quote, so most bytes need one test.
+	return wr_likely(byte > ',' && byte <= '~') ||
+	       (is_printable_ascii(byte) && byte != ',' && byte != '"');
+}
+
 static void write_header(struct csv *csv, const struct wr_table *table)
 {
 	csv->width = wr_table_width(table);
@@ -37,69 +54,88 @@ static char *quoted_cell(const struct csv *csv, const char *value)
 	return cell;
 }
 
-/** Nearly every text needs no more than quotes, and is copied without an allocation. */
-static void add_text(struct csv *csv, const char *value)
+/*
+ * A row is written through a bare pointer, `at`. Whenever a cell starts, the line has room for a
+ * short cell in every column, so only a longer one has to ask for more.
+ */
+
+static char *make_room(struct csv *csv, const char *at, size_t size)
 {
-	bool has_comma = false;
-	size_t size = 0;
-
-	for (; is_printable_ascii(value[size]) && value[size] != '"'; size++)
-		has_comma |= value[size] == ',';
-	if (wr_unlikely(value[size] || looks_like_formula(value))) {
-		WR_AUTO_FREE char *cell = quoted_cell(csv, value);
-
-		line_add_words(&csv->line, cell);
-	} else if (has_comma) {
-		line_add_words(&csv->line, "\"");
-		line_add(&csv->line, value, size);
-		line_add_words(&csv->line, "\"");
-	} else if (size) {
-		line_add(&csv->line, value, size);
-	}
+	if (at)
+		line_extend(&csv->line, at);
+	return line_room(&csv->line, size + csv->width * (SHORT_CELL + sizeof("\"\",")));
 }
 
-static void add_chain(struct csv *csv, const struct wr_row *row, size_t column)
+static char *write_long(struct csv *csv, const char *at, const char *cell, size_t size)
 {
-	char **cell = wr_vec_at(&csv->chains, wr_row_unsigned(row, column));
+	return mempcpy(make_room(csv, at, size), cell, size);
+}
 
-	if (!*cell) {
+/** Nearly every text is short and needs no more than quotes. */
+static char *write_text(struct csv *csv, char *at, const char *value)
+{
+	size_t size = 0;
+
+	for (; size < SHORT_CELL && is_bare(value[size]); size++)
+		at[size] = value[size];
+	if (wr_likely(!value[size] && !looks_like_formula(value)))
+		return at + size;
+	for (size = 0; is_bare(value[size]) || value[size] == ',';)
+		size++;
+	if (value[size] || looks_like_formula(value)) {
+		WR_AUTO_FREE char *cell = quoted_cell(csv, value);
+
+		return write_long(csv, at, cell, strlen(cell));
+	}
+	if (!memchr(value, ',', size))
+		return write_long(csv, at, value, size);
+	return stpcpy(write_long(csv, stpcpy(at, "\""), value, size), "\"");
+}
+
+static char *write_chain(struct csv *csv, const char *at, const struct wr_row *row, size_t column)
+{
+	struct csv_chain *chain = wr_vec_at(&csv->chains, wr_row_unsigned(row, column));
+
+	if (!chain->cell) {
 		line_buffer joined = { 0 };
 		const char *function;
 
 		for (size_t i = 0; (function = wr_row_function(row, column, i)); i++)
 			line_add_frame(&joined, function, i);
 		wr_vec_push(&joined, '\0');
-		*cell = quoted_cell(csv, joined.data);
+		chain->cell = quoted_cell(csv, joined.data);
+		chain->size = strlen(chain->cell);
 		wr_vec_free(&joined);
 	}
-	line_add_words(&csv->line, *cell);
+	return write_long(csv, at, chain->cell, chain->size);
 }
 
-static void add_cell(struct csv *csv, const struct wr_row *row, size_t column)
+static char *write_signed(char *at, int64_t value)
+{
+	return value < 0 ? wr_write_digits(stpcpy(at, "-"), -(uint64_t)value)
+			 : wr_write_digits(at, (uint64_t)value);
+}
+
+static char *write_cell(struct csv *csv, char *at, const struct wr_row *row, size_t column)
 {
 	switch (wr_row_type(row, column)) {
 	case WR_TYPE_UNSIGNED:
-		line_add_unsigned(&csv->line, wr_row_unsigned(row, column));
-		break;
+		return wr_write_digits(at, wr_row_unsigned(row, column));
 	case WR_TYPE_SIGNED:
-		line_add_signed(&csv->line, wr_row_signed(row, column));
-		break;
+		return write_signed(at, wr_row_signed(row, column));
 	case WR_TYPE_REAL:
-		line_add_words(&csv->line, wr_word_of("%.4f", wr_row_real(row, column)).text);
-		break;
+		return stpcpy(at, wr_word_of("%.4f", wr_row_real(row, column)).text);
 	case WR_TYPE_FLAG:
-		line_add_words(&csv->line, wr_row_unsigned(row, column) ? "true" : "false");
-		break;
+		return wr_row_unsigned(row, column) ? stpcpy(at, "true") : stpcpy(at, "false");
 	case WR_TYPE_TEXT:
-		add_text(csv, wr_row_text(row, column));
-		break;
+		return write_text(csv, at, wr_row_text(row, column));
 	case WR_TYPE_CHAIN:
-		add_chain(csv, row, column);
-		break;
+		return write_chain(csv, at, row, column);
 	case WR_TYPE_NONE:
 	case WR_TYPE_ANY:
 		break;
 	}
+	return at;
 }
 
 int csv_row(const struct wr_row *row, void *arg)
@@ -108,11 +144,15 @@ int csv_row(const struct wr_row *row, void *arg)
 
 	if (!csv->width)
 		write_header(csv, wr_row_table(row));
-	for (size_t column = 0; column < csv->width; column++) {
-		if (column)
-			line_add_words(&csv->line, ",");
-		add_cell(csv, row, column);
+
+	const size_t width = csv->width;
+	char *at = make_room(csv, NULL, 0);
+
+	for (size_t column = 0; column < width; column++) {
+		at = write_cell(csv, at, row, column);
+		*at++ = ',';
 	}
+	line_extend(&csv->line, at - 1);
 	line_write(&csv->line, csv->file);
 	return 0;
 }
@@ -125,8 +165,8 @@ void csv_end(struct csv *csv, const struct wr_table *table)
 
 void csv_free(struct csv *csv)
 {
-	wr_vec_each(cell, &csv->chains)
-		free(*cell);
+	wr_vec_each(chain, &csv->chains)
+		free(chain->cell);
 	wr_vec_free(&csv->chains);
 	wr_vec_free(&csv->line);
 }

@@ -16,7 +16,7 @@ struct csv {
 	size_t width;
 	line_buffer line;
 	/** The cells of call chains, which come again and again, by the chain's number. */
-	WR_VEC(char *) chains;
+	WR_VEC(struct csv_chain) chains;
 };
 
 /** A wr_row_fn whose argument is a `struct csv`. */

@@ -6,7 +6,7 @@
 
 void put_number(FILE *out, uint64_t value)
 {
-	char digits[WR_MOST_DIGITS];
+	char digits[sizeof(struct wr_word)];
 
 	fwrite_unlocked(digits, 1, (size_t)(wr_write_digits(digits, value) - digits), out);
 }

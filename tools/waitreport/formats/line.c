@@ -5,13 +5,20 @@
 
 void line_add_safe(line_buffer *line, const char *text)
 {
-	size_t plain = 0;
+	enum {
+		STRETCH = 64
+	};
 
-	while (is_printable_ascii(text[plain]))
-		plain++;
-	line_add(line, text, plain);
-	if (wr_unlikely(text[plain])) {
-		WR_AUTO_FREE char *rest = safe_copy(text + plain, "");
+	// Copying a stretch at a time saves finding the text's length first.
+	while (is_printable_ascii(*text)) {
+		char *at = line_room(line, STRETCH);
+
+		for (const char *end = at + STRETCH; at < end && is_printable_ascii(*text);)
+			*at++ = *text++;
+		line_extend(line, at);
+	}
+	if (wr_unlikely(*text)) {
+		WR_AUTO_FREE char *rest = safe_copy(text, "");
 
 		line_add_words(line, rest);
 	}

@@ -37,15 +37,9 @@ static inline void line_add_words(line_buffer *line, const char *words)
 	line_add(line, words, strlen(words));
 }
 
-static inline void line_add_spaces(line_buffer *line, size_t count)
-{
-	memset(line_room(line, count), ' ', count);
-	line->count += count;
-}
-
 static inline void line_add_unsigned(line_buffer *line, uint64_t value)
 {
-	line_extend(line, wr_write_digits(line_room(line, WR_MOST_DIGITS), value));
+	line_extend(line, wr_write_digits(line_room(line, sizeof(struct wr_word)), value));
 }
 
 static inline void line_add_signed(line_buffer *line, int64_t value)
@@ -55,13 +49,27 @@ static inline void line_add_signed(line_buffer *line, int64_t value)
 	line_add_unsigned(line, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-/** A figure, aligned to the right in at least `width` columns. */
-static inline void line_add_figure(line_buffer *line, const char *figure, size_t width)
+/*
+ * The next two copy a whole word's room and then keep only a part of it, because the compiler turns
+ * a copy of a fixed size into a few instructions.
+ */
+
+/** At most as many as a word holds. */
+static inline void line_add_spaces(line_buffer *line, size_t count)
 {
-	const size_t size = strlen(figure);
+	memset(line_room(line, sizeof(struct wr_word)), ' ', sizeof(struct wr_word));
+	line->count += wr_min(count, sizeof(struct wr_word));
+}
+
+/** A figure that ends at `end`, aligned to the right in at least `width` columns. */
+static inline void line_add_figure(line_buffer *line, const struct wr_word *figure, const char *end,
+				   size_t width)
+{
+	const size_t size = (size_t)(end - figure->text);
 
 	line_add_spaces(line, wr_minus(width, size));
-	line_add(line, figure, size);
+	memcpy(line_room(line, sizeof(*figure)), figure, sizeof(*figure));
+	line->count += size;
 }
 
 /** Any bytes, made fit for a terminal as put_safe() does. */

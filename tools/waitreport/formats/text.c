@@ -5,18 +5,22 @@
 
 #include "formats/safe.h"
 
-struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds)
+char *write_bounded(char *at, const struct text *text, uint64_t ns, wr_bounds bounds)
 {
 	const bool upper = bounds & wr_bounds_of(WR_BOUND_AT_MOST);
 	const bool lower = bounds & wr_bounds_of(WR_BOUND_AT_LEAST);
 
-	if (!upper && !lower)
-		return duration_text(text, ns);
-	return wr_word_of("%s%s",
-			  upper && lower ? "~ "
-			  : upper        ? "<= "
-					 : ">= ",
-			  duration_text(text, ns).text);
+	if (upper || lower)
+		at = stpcpy(at, upper && lower ? "~ " : upper ? "<= " : ">= ");
+	return wr_write_duration(at, ns, text->exact_times);
+}
+
+struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds)
+{
+	struct wr_word word;
+
+	*write_bounded(word.text, text, ns, bounds) = '\0';
+	return word;
 }
 
 const char *who_text(struct wr_name_table *names, struct wr_who who)

@@ -44,6 +44,8 @@ static inline struct wr_word duration_text(const struct text *text, uint64_t ns)
 
 /** The same after "<= ", ">= " or "~ " if it is a bound. */
 struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds);
+/** The same, written as wr_write_duration() does. */
+char *write_bounded(char *at, const struct text *text, uint64_t ns, wr_bounds bounds);
 /** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the name table. */
 const char *who_text(struct wr_name_table *names, struct wr_who who);
 

@@ -44,15 +44,17 @@ static void add_time(struct listing *listing, size_t column, size_t bounds_colum
 {
 	const struct wr_cell *time = listing_cell(listing, column);
 	const wr_bounds bounds = (wr_bounds)listing_cell(listing, bounds_column)->number;
+	struct wr_word figure;
+	const char *end = time->type
+				  ? write_bounded(figure.text, listing->text, time->number, bounds)
+				  : stpcpy(figure.text, "-");
 
-	line_add_figure(&listing->line,
-			time->type ? bounded_text(listing->text, time->number, bounds).text : "-",
-			1 + (size_t)time_width(listing->text));
+	line_add_figure(&listing->line, &figure, end, 1 + (size_t)time_width(listing->text));
 }
 
 /** Add a name between two fixed texts, all in one style. */
-static inline void add_styled(struct listing *listing, enum style style, const char *before,
-			      const char *name, const char *after)
+static WR_ALWAYS_INLINE void add_styled(struct listing *listing, enum style style,
+					const char *before, const char *name, const char *after)
 {
 	if (listing->text->colour)
 		line_add_words(&listing->line, style_start(style));
@@ -87,8 +89,10 @@ static void print_row(struct listing *listing)
 	const struct wr_cell *caller = listing_cell(listing, CALLER);
 	const struct wr_cell *source = listing_cell(listing, SOURCE);
 	line_buffer *line = &listing->line;
+	struct wr_word start;
 
-	line_add_figure(line, wr_timestamp_text(listing_cell(listing, START)->number).text, 17);
+	line_add_figure(line, &start,
+			wr_write_timestamp(start.text, listing_cell(listing, START)->number), 17);
 	add_time(listing, DURATION, BOUND);
 	add_time(listing, WAIT, WAIT_BOUND);
 	line_add_words(line, "  ");
