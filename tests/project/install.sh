@@ -31,8 +31,11 @@ read -ra flags < <(pkg-config --cflags --libs waitreport)
 "${compiler[@]}" -std=c99 -pedantic-errors -Wall -Wextra -Werror -o "$scratch/example" \
 	"$example" "${flags[@]}"
 cd "$source/tests/fixtures/demo"
-diff <("$scratch/example" naps.data symfs kallsyms | grep ': naps ') - <<-END
+diff <("$scratch/example" naps.data symfs kallsyms | grep -E '(: |^)naps ') - <<-END
 	1000320808 ns (exact): naps in nanosleep at _start main sleep_1s nap
 	100293089 ns (exact): naps in nanosleep at _start main sleep_100ms nap
 	10246803 ns (exact): naps in nanosleep at _start main sleep_10ms nap
+	naps spent 1000320808 ns in nanosleep
+	naps spent 100293089 ns in nanosleep
+	naps spent 10246803 ns in nanosleep
 END
