@@ -11,6 +11,7 @@ subdir('stacks')
 subdir('timeline')
 subdir('analysis')
 subdir('session')
+subdir('record')
 subdir('api')
 
 # The command and the tests link the layers directly; other programs get the public header alone.

@@ -1,6 +1,7 @@
 subdir('common')
 subdir('cpu')
 subdir('diff')
+subdir('digest')
 subdir('files')
 subdir('info')
 subdir('lanes')

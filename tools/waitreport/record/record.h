@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* `waitreport record`: work out the right `perf record` line, run it, and say what came of it. */
+/* `waitreport record`: have the recorder make a recording, and say what came of it. */
 #pragma once
 
 /** `words` follow "record", and end in a NULL. Gives the exit status. */

@@ -2,10 +2,31 @@
 #include "record/signals.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+static struct wr_interruption next_signal(void *arg)
+{
+	const struct signals *signals = arg;
+	struct signalfd_siginfo info;
+
+	if (read(signals->interrupter.fd, &info, sizeof(info)) <= 0 || info.ssi_signo == SIGCHLD)
+		return (struct wr_interruption){ 0 };
+	// A hang-up goes only to the leader of the terminal's session, which may be us.
+	return (struct wr_interruption){ (int)info.ssi_signo,
+					 info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP };
+}
+
+static void restore(void *arg)
+{
+	const struct signals *signals = arg;
+
+	sigaction(SIGCHLD, &signals->old_child, NULL);
+	sigaction(SIGPIPE, &signals->old_pipe, NULL);
+	sigaction(SIGXFSZ, &signals->old_file_size, NULL);
+	sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
+}
 
 struct wr_error *signals_take(struct signals *signals)
 {
@@ -25,42 +46,22 @@ struct wr_error *signals_take(struct signals *signals)
 	sigaction(SIGCHLD, &(const struct sigaction){ .sa_handler = SIG_DFL }, &signals->old_child);
 	sigaction(SIGPIPE, &ignore, &signals->old_pipe);
 	sigaction(SIGXFSZ, &ignore, &signals->old_file_size);
-	signals->fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-	return signals->fd < 0 ? wr_error_create("cannot wait for signals: %s", strerror(errno))
-			       : NULL;
-}
 
-void signals_restore(const struct signals *signals)
-{
-	sigaction(SIGCHLD, &signals->old_child, NULL);
-	sigaction(SIGPIPE, &signals->old_pipe, NULL);
-	sigaction(SIGXFSZ, &signals->old_file_size, NULL);
-	sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
+	const int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+
+	signals->interrupter = (struct wr_interrupter){ signals, fd, next_signal, restore };
+	return fd < 0 ? wr_error_create("cannot wait for signals: %s", strerror(errno)) : NULL;
 }
 
 void signals_release(struct signals *signals)
 {
 	struct signalfd_siginfo info;
 
-	while (read(signals->fd, &info, sizeof(info)) > 0)
+	while (read(signals->interrupter.fd, &info, sizeof(info)) > 0)
 		;
-	close(signals->fd);
-	signals->fd = -1;
+	close(signals->interrupter.fd);
+	signals->interrupter.fd = -1;
 	sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
-}
-
-struct interruption signals_wait(const struct signals *signals, int fd, uint64_t most)
-{
-	struct pollfd watched[] = { { signals->fd, POLLIN }, { fd, POLLIN } };
-	const struct timespec limit = { (time_t)(most / WR_SECOND), (long)(most % WR_SECOND) };
-	struct signalfd_siginfo info;
-
-	ppoll(watched, WR_COUNT(watched), most == UINT64_MAX ? NULL : &limit, NULL);
-	if (read(signals->fd, &info, sizeof(info)) <= 0 || info.ssi_signo == SIGCHLD)
-		return (struct interruption){ 0 };
-	// A hang-up goes to the session's leader alone, which may be us.
-	return (struct interruption){ (int)info.ssi_signo,
-				      info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP };
 }
 
 void die_by_signal(int number)

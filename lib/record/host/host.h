@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What this machine has and allows: its kernel, its memory and our privileges. It only looks. */
+#pragma once
+
+#include "record/host/system.h"
+#include "sources/perf/plan/plan.h"
+
+struct wr_host {
+	const struct wr_system *system;
+	/** The kernel's events. How many of them we may see is left for the setup to decide. */
+	struct wr_offer offer;
+	/** The machine's name for its architecture. */
+	char *arch;
+	/** Where tracefs is mounted, or NULL. The offer has it only if we can read it. */
+	char *tracefs;
+	/** The sysctls kernel.perf_event_paranoid and kernel.kptr_restrict. */
+	long paranoid, kptr_restrict;
+	/** Whether the back end may see everything, lock any amount of memory, and run in real
+	 * time. */
+	bool privileged, locks_memory, sets_priority;
+	/** The back end has privileges of its own, and so may be able to read what we cannot. */
+	bool backend_has_privileges;
+	/** /proc/kallsyms shows us only zeroes. */
+	bool hides_kernel_addresses;
+	uint32_t cpus;
+	/** In bytes: what is free to use, and what a user may lock for the events' buffers. */
+	uint64_t memory, lockable;
+};
+
+/** Fill in a zeroed host. Free it either way. */
+struct wr_error *wr_host_inspect(struct wr_host *host, const struct wr_system *system,
+				 bool backend_has_privileges);
+void wr_host_free(struct wr_host *host);

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "record/host/processes.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	/** The places of some fields in a stat file, counted from the state. */
+	USER_TIME_FIELD = 11,
+	THREADS_FIELD = 17,
+};
+
+struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid, int32_t tid)
+{
+	WR_AUTO_FREE char *text =
+		wr_system_text(system, "/proc/%" PRId32 "/task/%" PRId32 "/stat", pid, tid);
+	// The fields follow the thread's name in brackets, which may itself hold brackets.
+	char *rest = text ? strrchr(text, ')') : NULL;
+	struct wr_proc_stat status = { 0 };
+
+	if (!rest || rest[1] != ' ')
+		return status;
+	rest += 2;
+	status.state = *rest;
+	for (int field = 0; rest && field <= THREADS_FIELD; field++) {
+		const uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
+
+		if (field == USER_TIME_FIELD || field == USER_TIME_FIELD + 1)
+			status.cpu_ticks += value;
+		status.threads = value;
+	}
+	return status;
+}
+
+bool wr_process_is_alive(const struct wr_system *system, int32_t pid)
+{
+	const struct wr_proc_stat status = wr_proc_stat_of(system, pid, pid);
+
+	// A main thread that has exited is a zombie for as long as other threads live.
+	return status.state && (!strchr("ZX", status.state) || status.threads > 1);
+}
+
+bool wr_process_is_busy(const struct wr_system *system, int32_t pid)
+{
+	const char state = wr_proc_stat_of(system, pid, pid).state;
+
+	return state && state != 'S';
+}
+
+struct wr_error *wr_process_check(const struct wr_system *system, int32_t pid, bool privileged)
+{
+	WR_AUTO_FREE char *folder = wr_system_path(system, "/proc/%" PRId32, pid);
+	WR_AUTO_FREE char *text = wr_system_text(system, "/proc/%" PRId32 "/status", pid);
+	const char *group = wr_value_after(text, "Tgid:");
+	struct stat status;
+
+	if (stat(folder, &status) < 0 || !wr_process_is_alive(system, pid))
+		return wr_error_create(
+			"there is no process %" PRId32 "; `pgrep NAME` finds one by its name", pid);
+	if (group && strtol(group, NULL, 10) != pid)
+		return wr_error_create("%" PRId32 " is a thread; record its process: -p %ld", pid,
+				       strtol(group, NULL, 10));
+	if (status.st_uid != geteuid() && !privileged)
+		return wr_error_create("process %" PRId32 " is another user's; run: sudo "
+				       "waitreport record -p %" PRId32,
+				       pid, pid);
+	return NULL;
+}

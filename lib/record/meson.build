@@ -1,0 +1,12 @@
+lib_sources += files(
+  'caller.c',
+  'command.c',
+  'recorder.c',
+  'request.c',
+  'setup.c',
+)
+
+subdir('host')
+subdir('perf')
+subdir('snapshot')
+subdir('store')

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'backend.c',
+  'line.c',
+  'process.c',
+  'program.c',
+)

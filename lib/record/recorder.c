@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "record/recorder.h"
+
+#include "linux/task_state.h"
+#include "record/command.h"
+#include "record/host/probe.h"
+#include "record/host/processes.h"
+#include "record/perf/backend.h"
+#include "record/snapshot/taker.h"
+#include "record/store/store.h"
+
+/** How often to see whether the recorded processes are still there. */
+#define WATCH_PERIOD (250 * WR_MS)
+/** The first kernel that lets events be timed by a clock that programs can read. */
+#define CLOCK_CHOICE_SINCE WR_KERNEL(4, 1, 0)
+
+struct wr_recorder {
+	const struct wr_recorder_request *request;
+	const struct wr_recorder_listener *listener;
+	const struct wr_interrupter *interrupter;
+
+	struct wr_system system;
+	struct wr_host host;
+	struct wr_setup setup;
+	struct wr_backend *backend;
+
+	struct wr_store store;
+	struct wr_probe probe;
+	struct wr_child_command command;
+	struct wr_snapshot snapshot;
+	struct wr_snapshot_taker taker;
+	/** The signal that came before anything was recorded, or 0. */
+	int cancelled_by;
+};
+
+struct wr_error *wr_recorder_create(const struct wr_recorder_request *request,
+				    const struct wr_recorder_listener *listener,
+				    struct wr_recorder **ret)
+{
+	struct wr_recorder *recorder = *ret = wr_new(struct wr_recorder);
+	struct wr_system *system = &recorder->system;
+	struct wr_host *host = &recorder->host;
+	struct wr_error *error;
+
+	recorder->request = request;
+	recorder->listener = listener;
+	wr_system_init(system, request->system_root);
+	wr_snapshot_taker_init(&recorder->taker, system, &recorder->snapshot);
+	if ((error = wr_perf_backend_create(request, system, listener, &recorder->backend)) ||
+	    (error = wr_host_inspect(host, system, recorder->backend->has_own_privileges)))
+		return error;
+	host->offer.old_perf = !recorder->backend->has_switch_records;
+	return wr_setup_choose(&recorder->setup, request, host);
+}
+
+char *wr_recorder_dry_run(const struct wr_recorder *recorder)
+{
+	wr_setup_explain(&recorder->setup, recorder->listener);
+	if (wr_setup_wants_probe(&recorder->setup))
+		wr_tell(recorder->listener, WR_MESSAGE_NOTE,
+			"this line records no paths: on this kernel they take a probe, which "
+			"`waitreport record` adds and removes");
+	return wr_perf_backend_line(recorder->backend, &recorder->setup);
+}
+
+static struct wr_error *check_processes(const struct wr_recorder *recorder)
+{
+	wr_vec_each(pid, &recorder->request->pids) {
+		struct wr_error *error =
+			wr_process_check(&recorder->system, *pid, recorder->host.privileged);
+
+		if (error)
+			return error;
+	}
+	return NULL;
+}
+
+struct wr_error *wr_recorder_prepare(struct wr_recorder *recorder)
+{
+	struct wr_error *error = check_processes(recorder);
+
+	return error ? error : wr_store_open(&recorder->store, recorder->request->output);
+}
+
+/** For an error that does not end the run. It may be NULL, and is freed. */
+static void warn_of(const struct wr_recorder *recorder, struct wr_error *error)
+{
+	const struct wr_recorder_listener *listener = recorder->listener;
+
+	if (error)
+		listener->message(listener->arg, WR_MESSAGE_WARNING, error->message);
+	wr_error_free(error);
+}
+
+/** Whether the events' times can be compared with ours. */
+static bool shares_clock(const struct wr_recorder *recorder)
+{
+	return recorder->backend->chooses_clock &&
+	       recorder->host.offer.kernel >= CLOCK_CHOICE_SINCE;
+}
+
+/** Ask for less after each refusal. Without an error the events are on, unless it is cancelled. */
+static struct wr_error *start_backend(struct wr_recorder *recorder)
+{
+	struct wr_backend *backend = recorder->backend;
+	const struct wr_backend_job job = {
+		.setup = &recorder->setup,
+		.path = recorder->store.unfinished,
+		.command_pid = recorder->command.pid,
+		.on_our_clock = shares_clock(recorder),
+		.interrupter = recorder->interrupter,
+	};
+	struct wr_error *error;
+
+	while (!(error = backend->ops->start(backend, &job)) &&
+	       !backend->ops->enable(backend, &recorder->cancelled_by) && !recorder->cancelled_by) {
+		wr_store_discard(&recorder->store);
+		// A process that has ended meanwhile explains the refusal better than any message.
+		if ((error = check_processes(recorder)) ||
+		    (error = backend->ops->step_down(backend, &recorder->setup)))
+			break;
+	}
+	return error;
+}
+
+/** The snapshot of everything that was running before the recording. */
+static void snapshot_others(struct wr_recorder *recorder)
+{
+	const struct wr_recorder_request *request = recorder->request;
+	struct wr_snapshot_taker *taker = &recorder->taker;
+	// Stacks come to 16 kB of text each, which is too much for a whole machine.
+	const size_t stack_size = request->pids.count ? request->stack_size : 0;
+	wr_id_list pids = { 0 };
+
+	if (request->wish.system_wide)
+		wr_system_ids(&recorder->system, &pids, "/proc");
+	wr_vec_each(pid, &request->pids)
+		wr_vec_push(&pids, *pid);
+	wr_vec_each(pid, &pids)
+		if (*pid != recorder->command.pid)
+			wr_snapshot_take_threads(taker, *pid, stack_size);
+	wr_vec_each(pid, &pids)
+		if (*pid != recorder->command.pid && *pid != recorder->backend->helper)
+			wr_snapshot_take_descriptors(taker, *pid, false);
+	wr_vec_free(&pids);
+	if (taker->was_refused)
+		wr_tell(recorder->listener, WR_MESSAGE_NOTE,
+			"/proc does not show us all the syscalls and descriptors from before the "
+			"recording; use sudo to have them");
+}
+
+/** Note the command, the time of the start, and what is there already. */
+static void note_start(struct wr_recorder *recorder)
+{
+	const struct wr_recorder_request *request = recorder->request;
+	struct wr_snapshot *snapshot = &recorder->snapshot;
+
+	snapshot->command_pid = recorder->command.pid;
+	for (char *const *word = request->command; word && *word; word++)
+		wr_vec_push(&snapshot->command, wr_snapshot_text(snapshot, *word));
+	// What /proc shows is of use only if all that follows is recorded, on the same clock.
+	if (request->perf.overwrites || !shares_clock(recorder))
+		return;
+	// While the command is held, its descriptors cannot change.
+	if (recorder->command.pid)
+		wr_snapshot_take_descriptors(&recorder->taker, recorder->command.pid, true);
+	snapshot->start = wr_system_now(&recorder->system);
+	snapshot_others(recorder);
+}
+
+/** Whether there is still something to record. The whole machine always is. */
+static bool has_subject(struct wr_recorder *recorder)
+{
+	const struct wr_recorder_request *request = recorder->request;
+
+	if (request->command)
+		return wr_command_is_running(&recorder->command);
+	wr_vec_each(pid, &request->pids)
+		if (wr_process_is_alive(&recorder->system, *pid))
+			return true;
+	return !request->pids.count;
+}
+
+/** Return when it is time to stop recording. */
+static void watch(struct wr_recorder *recorder, uint64_t start)
+{
+	const struct wr_recorder_request *request = recorder->request;
+	const struct wr_system *system = &recorder->system;
+	struct wr_backend *backend = recorder->backend;
+	const uint64_t deadline = request->duration ? start + request->duration : WR_FOREVER;
+
+	while (has_subject(recorder) && backend->ops->is_running(backend) &&
+	       wr_system_now(system) < deadline) {
+		const uint64_t left =
+			request->duration ? wr_minus(deadline, wr_system_now(system)) : WR_FOREVER;
+		const struct wr_interruption interruption =
+			wr_await(recorder->interrupter, -1,
+				 request->pids.count ? wr_min(left, WATCH_PERIOD) : left);
+
+		if (interruption.signal && !request->command)
+			return;
+		// A signal is the command's to deal with, and the recording goes on while it does.
+		wr_command_interrupt(&recorder->command, interruption);
+	}
+}
+
+/** Stop recording, and put the files in their places if they can be read. */
+static struct wr_error *finish(struct wr_recorder *recorder)
+{
+	struct wr_snapshot *snapshot = &recorder->snapshot;
+	struct wr_backend *backend = recorder->backend;
+
+	wr_snapshot_take_runners(&recorder->taker);
+
+	const uint64_t stop = wr_system_now(&recorder->system);
+	const bool was_recording = backend->ops->disable(backend);
+	struct wr_error *failure = backend->ops->finish(backend);
+
+	// Without proof that it recorded up to here, the recording ends with its last record.
+	if (snapshot->start && was_recording && !failure)
+		snapshot->stop = stop;
+
+	struct wr_error *error = wr_store_keep(&recorder->store, snapshot);
+
+	if (!failure)
+		return error;
+	// The back end's failure is the cause of any trouble with its file.
+	if (error) {
+		wr_error_free(error);
+		return failure;
+	}
+	error = wr_error_create("%s; what it wrote until then is in %s", failure->message,
+				recorder->store.path);
+	wr_error_free(failure);
+	return error;
+}
+
+static struct wr_error *record(void *arg)
+{
+	struct wr_recorder *recorder = arg;
+	const struct wr_recorder_request *request = recorder->request;
+	struct wr_error *error = NULL;
+
+	if (wr_setup_wants_probe(&recorder->setup)) {
+		warn_of(recorder, wr_probe_add(&recorder->probe, &recorder->host));
+		recorder->setup.offer.path_probe = recorder->probe.event;
+	}
+	if (request->command)
+		error = wr_command_hold(&recorder->command, request->command,
+					recorder->interrupter);
+	if (error || (error = start_backend(recorder)) || recorder->cancelled_by)
+		return error;
+
+	const uint64_t start = wr_system_now(&recorder->system);
+
+	wr_setup_explain(&recorder->setup, recorder->listener);
+	note_start(recorder);
+	if (request->command &&
+	    (error = wr_command_release(&recorder->command, request->command[0])))
+		return error;
+	recorder->listener->started(recorder->listener->arg);
+	watch(recorder, start);
+	return finish(recorder);
+}
+
+/** However far record() came: leave nothing of ours behind, and see the command to its end. */
+static void wind_up(struct wr_recorder *recorder)
+{
+	struct wr_child_command *command = &recorder->command;
+	struct wr_backend *backend = recorder->backend;
+
+	wr_command_cancel(command);
+	if (backend->ops->is_running(backend) || recorder->cancelled_by) {
+		backend->ops->abandon(backend);
+		wr_store_discard(&recorder->store);
+	}
+	warn_of(recorder, wr_probe_remove(&recorder->probe));
+	// Memory may have run out, so this message is not formatted.
+	if (wr_command_is_running(command))
+		recorder->listener->message(recorder->listener->arg, WR_MESSAGE_NOTE,
+					    "the recording is over, and the command goes on");
+	while (wr_command_is_running(command))
+		wr_command_interrupt(command, wr_await(recorder->interrupter, -1, WR_FOREVER));
+}
+
+struct wr_error *wr_recorder_run(struct wr_recorder *recorder,
+				 const struct wr_interrupter *interrupter,
+				 struct wr_recorder_outcome *ret)
+{
+	const struct wr_setup *setup = &recorder->setup;
+
+	recorder->interrupter = interrupter;
+
+	struct wr_error *error = wr_guard(record, recorder);
+
+	wind_up(recorder);
+	*ret = (struct wr_recorder_outcome){
+		.command_status = recorder->command.status,
+		.cancelled_by = recorder->cancelled_by,
+		.path = recorder->store.path,
+		.system_wide = wr_plan_is_system_wide(&setup->offer, &setup->wish),
+		.buffers_limited = setup->buffers_limited,
+	};
+	return error;
+}
+
+void wr_recorder_destroy(struct wr_recorder *recorder)
+{
+	if (!recorder)
+		return;
+	if (recorder->backend)
+		recorder->backend->ops->destroy(recorder->backend);
+	wr_snapshot_taker_free(&recorder->taker);
+	wr_snapshot_free(&recorder->snapshot);
+	wr_store_free(&recorder->store);
+	wr_host_free(&recorder->host);
+	free(recorder);
+}

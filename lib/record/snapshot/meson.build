@@ -1,0 +1,6 @@
+lib_sources += files(
+  'descriptors.c',
+  'sockets.c',
+  'taker.c',
+  'threads.c',
+)
