@@ -32,8 +32,6 @@ function check_includes(    i, later) {
 }
 
 function breach(rule, text) {
-	if (index(" " left_out " ", " " rule " "))
-		return
 	print rule ": " text
 	failed = 1
 }
@@ -165,7 +163,5 @@ END {
 	check_includes()
 	for (i = 1; i <= file_count; i++)
 		check_file(file[i])
-	if (left_out != "")
-		print "Not checked: " left_out
 	exit failed
 }

@@ -2,7 +2,7 @@
 public_header = files('../../lib/include/waitreport/waitreport.h')
 compiler = cc.cmd_array()
 
-test('project-layers', find_program('layers.sh'), args: [meson.project_source_root()])
+test('project-layers', find_program('layers.sh'), args: meson.project_source_root())
 test('project-layers-breaches', find_program('layers-breaches.sh'))
 test('project-exports', find_program('exports.sh'), args: [libwaitreport, public_header, compiler])
 test('project-manual', find_program('manual.sh'), args: [waitreport_exe, manual_source])
