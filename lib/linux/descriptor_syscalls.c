@@ -2,6 +2,7 @@
 #include "linux/descriptor_syscalls.h"
 
 #include "base/name_list.h"
+#include "linux/architectures.h"
 #include "linux/constants.h"
 #include "linux/signatures.h"
 
@@ -107,9 +108,9 @@ struct wr_descriptor_syscall wr_descriptor_syscall_of(const char *syscall_name)
 
 uint32_t wr_cloexec_flag(const char *arch)
 {
-	if (arch && wr_name_in(arch, "parisc* alpha*"))
-		return 010000000;
-	return arch && wr_starts_with(arch, "sparc") ? 020000000 : WR_O_CLOEXEC;
+	const uint32_t own = wr_architecture_of(arch)->own_cloexec;
+
+	return own ? own : WR_O_CLOEXEC;
 }
 
 enum wr_ioctl wr_ioctl_of(enum wr_abi abi, uint64_t request)

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'architectures.c',
   'arguments.c',
   'descriptor_syscalls.c',
   'file_kinds.c',

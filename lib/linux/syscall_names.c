@@ -5,30 +5,6 @@
 
 #include "base/alloc.h"
 
-/** By the start of uname's word; the first match counts. The tables are libseccomp's. */
-static const struct {
-	const char *arch, *table, *table_32bit;
-} tables[] = {
-	{ "x86_64", "x86_64", "x86" },
-	{ "amd64", "x86_64", "x86" },
-	{ "i", "x86", "x86" },
-	{ "x86", "x86", "x86" },
-	{ "aarch64", "aarch64", "arm" },
-	{ "arm64", "aarch64", "arm" },
-	{ "arm", "arm", "arm" },
-	{ "s390x", "s390x", "s390" },
-	{ "s390", "s390", "s390" },
-	{ "ppc64", "ppc64", "ppc" },
-	{ "ppc", "ppc", "ppc" },
-	{ "riscv64", "riscv64", "riscv64" },
-	// It has the generic table, like riscv64.
-	{ "loongarch64", "riscv64", "riscv64" },
-	{ "mips64", "mips64", "mips" },
-	{ "mips", "mips", "mips" },
-	{ "parisc64", "parisc64", "parisc" },
-	{ "parisc", "parisc", "parisc" },
-};
-
 /** The word at a place in a list with spaces between its words. NULL past the end, and for "-". */
 static char *word_at(const char *list, int64_t place)
 {
@@ -39,7 +15,7 @@ static char *word_at(const char *list, int64_t place)
 }
 
 /** Since Linux 5.1, a new syscall has the same number everywhere, but for an ABI's own offset. */
-static char *common_name(const char *arch, int64_t number)
+static char *common_name(const struct wr_architecture *architecture, int64_t number)
 {
 	enum {
 		FIRST_COMMON = 424
@@ -56,50 +32,27 @@ static char *common_name(const char *arch, int64_t number)
 
 	if (number < 0)
 		return NULL;
-	if (arch && wr_starts_with(arch, "mips"))
-		number %= 1000;
-	else if (arch && wr_starts_with(arch, "alpha"))
-		number -= 110;
-	return word_at(names, number - FIRST_COMMON);
+	if (architecture->numbers_per_abi)
+		number %= architecture->numbers_per_abi;
+	return word_at(names, number - architecture->syscall_offset - FIRST_COMMON);
 }
 
-static char *name_in_table(const char *arch, bool task_is_32bit, int64_t number)
+static char *name_in_table(const char *table_name, int64_t number)
 {
-	for (size_t i = 0; arch && number >= 0 && number <= INT32_MAX && i < WR_COUNT(tables);
-	     i++) {
-		if (!wr_starts_with(arch, tables[i].arch))
-			continue;
+	const uint32_t table = table_name ? seccomp_arch_resolve_name(table_name) : 0;
 
-		const uint32_t table = seccomp_arch_resolve_name(
-			task_is_32bit ? tables[i].table_32bit : tables[i].table);
-
-		return table ? seccomp_syscall_resolve_num_arch(table, (int)number) : NULL;
-	}
-	return NULL;
+	return table && number >= 0 && number <= INT32_MAX
+		       ? seccomp_syscall_resolve_num_arch(table, (int)number)
+		       : NULL;
 }
 
 char *wr_syscall_name(const char *arch, bool task_is_32bit, int64_t number)
 {
-	char *name = name_in_table(arch, task_is_32bit, number);
+	const struct wr_architecture *architecture = wr_architecture_of(arch);
+	char *name = name_in_table(task_is_32bit ? architecture->table_32bit : architecture->table,
+				   number);
 
-	return name ? name : common_name(arch, number);
-}
-
-enum wr_abi wr_abi_of(const char *arch)
-{
-	static const struct {
-		const char *arch;
-		enum wr_abi abi;
-	} abis[] = {
-		{ "aarch64", WR_ABI_ARM }, { "arm", WR_ABI_ARM },     { "ppc", WR_ABI_POWER },
-		{ "s390", WR_ABI_S390 },   { "mips", WR_ABI_OTHER },  { "parisc", WR_ABI_OTHER },
-		{ "sparc", WR_ABI_OTHER }, { "alpha", WR_ABI_OTHER },
-	};
-
-	for (size_t i = 0; arch && i < WR_COUNT(abis); i++)
-		if (wr_starts_with(arch, abis[i].arch))
-			return abis[i].abi;
-	return WR_ABI_GENERIC;
+	return name ? name : common_name(architecture, number);
 }
 
 char *wr_errno_name(enum wr_abi abi, int64_t number)

@@ -284,7 +284,8 @@ static const struct {
 
 TEST_EACH(arguments_are_those_of_the_recorded_machine, arguments)
 {
-	struct wr_arguments call = { wr_signature_of(row->syscall), .abi = wr_abi_of(row->arch),
+	struct wr_arguments call = { wr_signature_of(row->syscall),
+				     .abi = wr_architecture_of(row->arch)->abi,
 				     .narrow = row->narrow };
 	wr_line line = { 0 };
 

@@ -27,7 +27,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 	replay->tables.files = &replay->files;
 	replay->tables.now = &scope->facts->end;
 	replay->sockets = (struct wr_sockets){ &replay->files, scope->names };
-	replay->abi = wr_abi_of(arch);
+	replay->abi = wr_architecture_of(arch)->abi;
 	replay->cloexec_flag = wr_cloexec_flag(arch);
 	replay->swap = machine->big_endian != WR_HOST_BIG_ENDIAN;
 	replay->sees_all = scope->contents->all_syscall_entries &&

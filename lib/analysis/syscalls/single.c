@@ -103,7 +103,7 @@ void wr_single_syscalls_attach(struct wr_single_syscalls *syscalls, struct wr_sc
 {
 	const unsigned int wants = wr_syscall_waits_attach(&syscalls->waits, scope);
 
-	syscalls->abi = wr_abi_of(scope->description->machine->arch);
+	syscalls->abi = wr_architecture_of(scope->description->machine->arch)->abi;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ syscalls,
 					       wants | WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS,

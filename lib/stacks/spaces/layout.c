@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/spaces/layout.h"
 
+#include "linux/architectures.h"
+
 void wr_layout_init(struct wr_layout *layout, const struct wr_machine *machine,
 		    struct wr_binaries *binaries)
 {
@@ -100,8 +102,7 @@ static bool is_compat_vdso(const struct wr_layout *layout, const struct wr_mappi
 {
 	const char *arch = layout->machine->arch;
 
-	return mapping->start <= UINT32_MAX &&
-	       (arch ? strstr(arch, "64") != NULL : sizeof(long) == 8);
+	return mapping->start <= UINT32_MAX && wr_architecture_of(arch)->is_64bit;
 }
 
 static struct wr_region user_region(struct wr_layout *layout, int32_t pid,

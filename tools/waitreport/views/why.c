@@ -4,6 +4,7 @@
 
 #include "analysis/why/findings.h"
 #include "formats/safe.h"
+#include "linux/syscall_classes.h"
 #include "views/command.h"
 #include "views/profiles.h"
 
@@ -39,8 +40,9 @@ static void print_ending(const struct text *text, const struct wr_path_part_key 
 
 	const char *name =
 		wr_name_table_text(text->names, wr_named_waker_text(text->names, &waker));
-	const bool is_plain_sleep = waker.kind == WR_WAKER_TIMER &&
-				    (strstr(object, "nanosleep") || wr_equal(object, "timer"));
+	const bool is_plain_sleep =
+		waker.kind == WR_WAKER_TIMER &&
+		(wr_syscall_is_in(object, WR_SYSCALL_SLEEPS) || wr_equal(object, "timer"));
 
 	text_printf(text, " (%s%s", is_plain_sleep ? "" : object,
 		    *object && !is_plain_sleep ? ", " : "");
