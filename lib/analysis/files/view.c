@@ -79,6 +79,16 @@ static const struct wr_column columns[] = {
 	// clang-format on
 };
 
+static struct wr_extent measure(const void *state)
+{
+	const struct wr_files *files = state;
+	struct wr_extent extent = { files->rows.count };
+
+	wr_vec_each(sum, &files->rows)
+		extent.total += sum->sums.stats.total;
+	return extent;
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_files *files = state;
@@ -103,7 +113,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_id(row, sum->waker.kind == WR_WAKER_THREAD ? sum->waker.who.tid : -1);
 		wr_put_unsigned(row, sum->waker_time);
 		wr_put_chain(row, sum->named_chain);
-		wr_end_row(row);
+		if (!wr_end_row(row))
+			break;
 	}
 }
 
@@ -118,5 +129,5 @@ const struct wr_view wr_files_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows } },
+	.tables = { { "rows", columns, put_rows, measure } },
 };

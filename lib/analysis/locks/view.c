@@ -76,6 +76,16 @@ static const struct wr_column columns[] = {
 	// clang-format on
 };
 
+static struct wr_extent measure(const void *state)
+{
+	const struct wr_locks *locks = state;
+	struct wr_extent extent = { locks->rows.count };
+
+	wr_vec_each(sum, &locks->rows)
+		extent.total += sum->stats.total;
+	return extent;
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_locks *locks = state;
@@ -100,7 +110,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_string(row, sum->holdup.total ? wr_state_name(sum->holdup.state) : "");
 		wr_put_text(row, sum->holdup.syscall_name);
 		wr_put_chain(row, sum->holdup.named_chain);
-		wr_end_row(row);
+		if (!wr_end_row(row))
+			break;
 	}
 }
 
@@ -113,5 +124,5 @@ const struct wr_view wr_locks_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows } },
+	.tables = { { "rows", columns, put_rows, measure } },
 };

@@ -92,7 +92,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_string(row, is_wait ? wr_subsystem_name(key->subsystem) : "");
 		if (report->by_waker)
 			wr_put_waker(row, &key->waker);
-		wr_end_row(row);
+		if (!wr_end_row(row))
+			break;
 	}
 }
 

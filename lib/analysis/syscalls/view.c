@@ -56,6 +56,16 @@ static const struct wr_column columns[] = {
 	// clang-format on
 };
 
+static struct wr_extent measure(const void *state)
+{
+	const struct wr_syscalls *syscalls = state;
+	struct wr_extent extent = { syscalls->rows.count };
+
+	wr_vec_each(sum, &syscalls->rows)
+		extent.total += sum->sums.stats.total;
+	return extent;
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_syscalls *syscalls = state;
@@ -76,7 +86,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_unsigned(row, stats->max);
 		wr_put_real(row, wr_percent_of(stats->total, group->time));
 		wr_put_who(row, group->who);
-		wr_end_row(row);
+		if (!wr_end_row(row))
+			break;
 	}
 }
 
@@ -99,5 +110,5 @@ const struct wr_view wr_syscalls_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows } },
+	.tables = { { "rows", columns, put_rows, measure } },
 };

@@ -28,6 +28,11 @@ struct wr_column {
 	bool internal;
 };
 
+/** How many rows a table has, and the sum of their times. */
+struct wr_extent {
+	uint64_t rows, total;
+};
+
 struct wr_table {
 	const char *name;
 	/** The list ends with a column that has no name. */
@@ -37,6 +42,8 @@ struct wr_table {
 	 * those rows into its reading's `stream` as they become known.
 	 */
 	void (*put_rows)(const void *state, struct wr_row *row);
+	/** For a reader that takes only the first rows, such as the page. May be NULL. */
+	struct wr_extent (*measure)(const void *state);
 };
 
 struct wr_cell {
@@ -193,14 +200,15 @@ void wr_put_waker(struct wr_row *row, const struct wr_named_waker *waker);
 /** Assert that the cells are those of the table's columns. */
 void wr_check_row(struct wr_row *row);
 
-/** Hand the row over, and make it ready for the next. */
-static inline void wr_end_row(struct wr_row *row)
+/** Hand the row over, and make it ready for the next. False if no more rows are wanted. */
+static inline bool wr_end_row(struct wr_row *row)
 {
 	if (wr_unlikely(row->checked < WR_ROWS_CHECKED))
 		wr_check_row(row);
 	row->filled = 0;
 	if (row->take && !row->stopped)
 		row->stopped = row->take(row, row->arg) != 0;
+	return !row->stopped;
 }
 
 /** The columns of a table that lists single facts, one to a row. */

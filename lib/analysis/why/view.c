@@ -73,6 +73,13 @@ static const struct wr_column columns[] = {
 	// clang-format on
 };
 
+static struct wr_extent measure(const void *state)
+{
+	const struct wr_why *why = state;
+
+	return (struct wr_extent){ why->parts.count, why->total };
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_why *why = state;
@@ -94,7 +101,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_text(row,
 			    wr_route_text(&why->routes, row->names, key->route, key->who.comm));
 		wr_put_flag(row, wr_route_is_inferred(&why->routes, key->route));
-		wr_end_row(row);
+		if (!wr_end_row(row))
+			break;
 	}
 }
 
@@ -107,5 +115,5 @@ const struct wr_view wr_why_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows } },
+	.tables = { { "rows", columns, put_rows, measure } },
 };

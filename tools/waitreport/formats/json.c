@@ -61,7 +61,7 @@ struct json *json_key(struct json *json, const char *key)
 
 static bool is_plain(char byte)
 {
-	return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<' &&
+	return is_printable_ascii(byte) && byte != '"' && byte != '\\' && byte != '<' &&
 	       byte != '>' && byte != '&';
 }
 
@@ -76,14 +76,11 @@ void json_string(struct json *json, const char *value)
 	}
 	putc_unlocked('"', out);
 	while (*value) {
-		size_t plain = 0;
-
-		while (is_plain(value[plain]))
-			plain++;
-		fwrite_unlocked(value, 1, plain, out);
-		value += plain;
-		if (!*value)
-			break;
+		// Most texts are so short that a call to fwrite() would cost more than this loop.
+		if (wr_likely(is_plain(*value))) {
+			putc_unlocked(*value++, out);
+			continue;
+		}
 
 		const uint32_t character = next_character(&value);
 

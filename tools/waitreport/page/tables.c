@@ -18,6 +18,7 @@ static void note_files(struct wr_reading *reading, const void *files)
 }
 
 static const struct page_table {
+	/** Its main table must have a `measure`. */
 	const struct wr_view *view;
 	/** What to show if no recording can answer it, and whether to add the remedy. */
 	const char *if_missing;
@@ -81,19 +82,8 @@ void page_tables_finish(struct page_tables *tables, struct wr_reading *reading)
 
 struct table_writer {
 	struct json_rows json;
-	/** Of all rows, also those that the page has no room for. */
-	uint64_t total, count;
-	size_t total_column, written;
+	size_t written;
 };
-
-static int add_up(const struct wr_row *row, void *arg)
-{
-	struct table_writer *writer = arg;
-
-	writer->total += wr_row_unsigned(row, writer->total_column);
-	writer->count++;
-	return 0;
-}
 
 static int put_row(const struct wr_row *row, void *arg)
 {
@@ -114,14 +104,13 @@ static void put_table(struct page_data *data, const struct wr_view *view, const 
 {
 	const struct wr_table *table = &view->tables[0];
 	struct json *json = data->json;
-	struct table_writer writer = { { json, number_chain, data },
-				       .total_column = wr_table_find(table, "total_ns") };
+	const struct wr_extent extent = table->measure(state);
+	struct table_writer writer = { { json, number_chain, data } };
 
-	wr_table_rows(table, state, data->names, add_up, &writer);
 	json_open(json_key(json, view->name), '{');
 	json_string(json_key(json, "of"), owner);
-	json_number(json_key(json, "total"), writer.total);
-	json_number(json_key(json, "left_out"), wr_minus(writer.count, MOST_ROWS));
+	json_number(json_key(json, "total"), extent.total);
+	json_number(json_key(json, "left_out"), wr_minus(extent.rows, MOST_ROWS));
 	json_key(json, "rows");
 	wr_table_rows(table, state, data->names, put_row, &writer);
 	json_rows_end(&writer.json);
