@@ -30,7 +30,10 @@ enum wr_event_kind {
 	WR_EVENT_EXIT,
 	/** The user part of the earlier samples that ended in this cookie: `deferred`. */
 	WR_EVENT_DEFERRED_CHAIN,
-	/** From now on, events of `cpu` are missing; of any CPU if that is -1: `hole`. */
+	/**
+	 * From now on, events of `cpu` are missing; of any CPU if that is -1: `hole`. Its time is
+	 * that of the CPU's last event before the loss, even if the loss is known to begin later.
+	 */
 	WR_EVENT_HOLE,
 	/** The kernel has stopped, or resumed, one kind of event on `cpu`: `throttle`. */
 	WR_EVENT_THROTTLE,

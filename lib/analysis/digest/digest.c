@@ -60,10 +60,9 @@ static void add_row(const struct wr_digest *digest, struct wr_digest_place *plac
 	place->by_state[state] += row->stats.total;
 	if (place->by_state[state] >= place->by_state[place->state])
 		place->state = state;
-	// A run-queue span with a chain follows a wait at this place, which counts if it is shown.
-	if (state != WR_STATE_RUNQUEUE || !row->key.named_chain ||
-	    is_left_out(digest, WR_STATE_SLEEP))
-		place->count += row->stats.count;
+	// Where sleep is left out, a run-queue span is all that is shown of its wait.
+	place->count +=
+		is_left_out(digest, WR_STATE_SLEEP) ? row->stats.count : wr_report_row_waits(row);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -146,6 +145,7 @@ static struct wr_error *attach(void *state, struct wr_reading *reading)
 	struct wr_digest *digest = state;
 
 	digest->report.grouping = WR_BY_NAME;
+	digest->report.counts_waits = true;
 	wr_report_attach(&digest->report, &reading->scope);
 	return NULL;
 }
