@@ -3,6 +3,7 @@ foreach suite : [
   'diff',
   'files',
   'files-sockets',
+  'files-tables',
   'locks',
   'syscalls',
   'threads',

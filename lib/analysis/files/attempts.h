@@ -55,6 +55,8 @@ struct wr_replay {
 	struct wr_file *not_open;
 	/** Stands in for the descriptors of a poll or a select whose list was not recorded. */
 	struct wr_file *unknown_list;
+	/** From a tid to its place among the snapshot's threads, plus one. */
+	struct wr_map asleep;
 	/**
 	 * The attempts by thread id, and two caches: by the timeline's name for a syscall, and by
 	 * kernel chain.

@@ -123,7 +123,7 @@ static void make_pair(struct wr_replay *replay, struct wr_fd_table *table,
 	struct wr_file *ends[2];
 
 	if (!known && ((fds[0] = wr_fd_table_guess_free(table, 0)) < 0 ||
-		       (fds[1] = wr_fd_table_guess_free(table, fds[0] + 1)) < 0))
+		       (fds[1] = wr_fd_table_guess_free(table, (uint32_t)fds[0] + 1)) < 0))
 		return;
 	for (size_t i = 0; i < 2; i++) {
 		// If a number that was surely free is used from here on, only this syscall can have
@@ -143,7 +143,7 @@ static void make_pair(struct wr_replay *replay, struct wr_fd_table *table,
 	}
 	// After a wrong guess, some other number is open.
 	if (ends[1]->guessed)
-		wr_fd_table_blur(table);
+		wr_fd_table_blur(&replay->tables, table);
 	ends[0]->twin = ends[1];
 	ends[1]->twin = ends[0];
 	wr_file_release(&replay->files, ends[0]);
@@ -164,11 +164,8 @@ static void accept_one(struct wr_replay *replay, struct wr_fd_table *table,
 static void set_cloexec(struct wr_replay *replay, struct wr_fd_table *table, int32_t fd,
 			bool cloexec)
 {
-	struct wr_descriptor *descriptor =
-		fd >= 0 ? wr_fd_table_find(&replay->tables, table, fd) : NULL;
-
-	if (descriptor)
-		descriptor->cloexec = cloexec;
+	if (fd >= 0)
+		wr_fd_table_set_cloexec(&replay->tables, table, fd, cloexec);
 }
 
 static void control(struct wr_replay *replay, struct wr_fd_table *table,
@@ -266,7 +263,7 @@ void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 	if (result < 0 || result > INT32_MAX)
 		return;
 	if (may_hide_descriptors(replay, attempt, result))
-		wr_fd_table_blur(wr_fd_table_of(&replay->tables, thread));
+		wr_fd_table_blur(&replay->tables, wr_fd_table_of(&replay->tables, thread));
 	if (action == WR_ACTION_NONE || action == WR_ACTION_USE || action == WR_ACTION_PATH)
 		return;
 

@@ -2,6 +2,7 @@ lib_sources += files(
   'attempts.c',
   'dumps.c',
   'effects.c',
+  'fd_tree.c',
   'files.c',
   'open_files.c',
   'replay.c',

@@ -33,7 +33,10 @@ struct wr_arrival {
 struct wr_file {
 	/** From 1 up; a later file may have it again. */
 	uint32_t id;
-	/** How many references it has, and how many of those are descriptors. */
+	/**
+	 * How many references it has, and how many of those are descriptors. Tables that share a
+	 * descriptor count as one, so `descriptors` tells only whether any process has it open.
+	 */
 	uint32_t references, descriptors;
 	enum wr_file_kind kind;
 	/** A text: its path, or any other description that is to be shown as it is. */

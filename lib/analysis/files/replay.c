@@ -24,7 +24,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 	const char *arch = machine->arch;
 
 	replay->scope = scope;
-	replay->tables.files = &replay->files;
+	replay->tables.forest.files = &replay->files;
 	replay->tables.now = &scope->facts->end;
 	replay->sockets = (struct wr_sockets){ &replay->files, scope->names };
 	replay->abi = wr_architecture_of(arch)->abi;
@@ -46,6 +46,7 @@ void wr_replay_free(struct wr_replay *replay)
 	wr_fd_tables_free(&replay->tables);
 	wr_sockets_free(&replay->sockets);
 	wr_open_files_free(&replay->files);
+	wr_map_free(&replay->asleep);
 	wr_vec_free(&replay->attempts);
 	wr_vec_free(&replay->operations);
 	wr_vec_free(&replay->clues);
@@ -87,18 +88,18 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 static void read_snapshot_stack(struct wr_replay *replay, struct wr_attempt *attempt,
 				const struct wr_thread *thread)
 {
-	if (attempt->operation.action != WR_ACTION_POLL &&
-	    attempt->operation.action != WR_ACTION_SELECT)
+	const uint32_t place = wr_map_get(&replay->asleep, (uint32_t)thread->tid);
+
+	if (!place || (attempt->operation.action != WR_ACTION_POLL &&
+		       attempt->operation.action != WR_ACTION_SELECT))
 		return;
-	wr_vec_each(asleep, &replay->scope->description->snapshot->threads) {
-		if (asleep->tid != thread->tid)
-			continue;
 
-		struct wr_dump dump = { asleep->sp, asleep->pc, asleep->stack, asleep->stack_size };
+	const struct wr_snapshot_thread *asleep =
+		&replay->scope->description->snapshot->threads.data[place - 1];
+	struct wr_dump dump = { asleep->sp, asleep->pc, asleep->stack, asleep->stack_size };
 
-		wr_stacks_dress(replay->scope->stacks, thread->pid, &dump);
-		wr_replay_read_dump(replay, thread, attempt, &dump.sample);
-	}
+	wr_stacks_dress(replay->scope->stacks, thread->pid, &dump);
+	wr_replay_read_dump(replay, thread, attempt, &dump.sample);
 }
 
 /** The thread's attempt at a syscall, whether or not its entry was seen. */

@@ -8,17 +8,16 @@ void wr_replay_seed(struct wr_replay *replay, const struct wr_descriptor_seed *s
 
 	struct wr_fd_tables *tables = &replay->tables;
 	struct wr_fd_table *table = wr_fd_table_of_pid(tables, seed->pid);
-	struct wr_descriptor *descriptor = wr_fd_table_use(tables, table, seed->fd);
-	struct wr_file *file = descriptor->file;
+	struct wr_file *file = wr_fd_table_use(tables, table, seed->fd)->file;
 
-	descriptor->cloexec = seed->cloexec;
+	wr_fd_table_set_cloexec(tables, table, seed->fd, seed->cloexec);
 	file->kind = seed->kind;
 	file->inherited = !seed->kind;
 	file->name = seed->target ? wr_name_table_add_text(replay->scope->names, seed->target) : 0;
 	for (size_t i = 0; i < seed->member_count; i++)
 		if (seed->members[i] >= 0)
 			wr_epoll_add(
-				tables->files, file,
+				&replay->files, file,
 				(struct wr_member){
 					seed->members[i],
 					wr_fd_table_use(tables, table, seed->members[i])->file });
@@ -122,4 +121,7 @@ void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot 
 {
 	wr_vec_each(process, &snapshot->processes)
 		seed_process(replay, process);
+	wr_vec_each(asleep, &snapshot->threads)
+		wr_map_set(&replay->asleep, (uint32_t)asleep->tid,
+			   (uint32_t)(asleep - snapshot->threads.data) + 1);
 }

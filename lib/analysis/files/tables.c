@@ -2,8 +2,7 @@
 #include "analysis/files/tables.h"
 
 enum {
-	STANDARD_DESCRIPTORS = 3,
-	MOST_SEARCHED = 1 << 16,
+	STANDARD_DESCRIPTORS = 3
 };
 
 struct wr_fd_table {
@@ -16,10 +15,7 @@ struct wr_fd_table {
 	 */
 	int32_t floor;
 	uint32_t cleared;
-	/** How many syscalls may have given it descriptors unseen. */
-	uint32_t chances;
-	WR_VEC(struct wr_descriptor) descriptors;
-	struct wr_map places;
+	struct wr_fd_tree tree;
 };
 
 static struct wr_fd_table *create(struct wr_fd_tables *tables)
@@ -34,34 +30,14 @@ static struct wr_fd_table *create(struct wr_fd_tables *tables)
 	return *table;
 }
 
-static void destroy(struct wr_fd_table *table)
-{
-	wr_vec_free(&table->descriptors);
-	wr_map_free(&table->places);
-	free(table);
-}
-
-static void vacate(struct wr_fd_tables *tables, const struct wr_fd_table *table,
-		   struct wr_descriptor *descriptor)
-{
-	struct wr_file *file = descriptor->file;
-
-	descriptor->file = NULL;
-	descriptor->chances = table->chances;
-	if (file)
-		file->descriptors--;
-	wr_file_release(tables->files, file);
-}
-
 static void release(struct wr_fd_tables *tables, struct wr_fd_table *table)
 {
 	if (!table || --table->references)
 		return;
-	wr_vec_each(descriptor, &table->descriptors)
-		vacate(tables, table, descriptor);
+	wr_fd_tree_clear(&tables->forest, &table->tree);
 	wr_vec_push(&tables->unused, table->place);
 	tables->all.data[table->place] = NULL;
-	destroy(table);
+	free(table);
 }
 
 static struct wr_fd_table *copy(struct wr_fd_tables *tables, const struct wr_fd_table *from)
@@ -71,9 +47,7 @@ static struct wr_fd_table *copy(struct wr_fd_tables *tables, const struct wr_fd_
 	table->origin = from->origin;
 	table->floor = from->floor;
 	table->cleared = from->cleared;
-	table->chances = from->chances;
-	wr_vec_each(descriptor, &from->descriptors)
-		wr_fd_table_set(tables, table, *descriptor);
+	table->tree = wr_fd_tree_copy(from->tree);
 	return table;
 }
 
@@ -166,9 +140,7 @@ void wr_fd_tables_exec(struct wr_fd_tables *tables, const struct wr_thread *thre
 
 	struct wr_fd_table *table = wr_fd_tables_unshare(tables, thread);
 
-	wr_vec_each(descriptor, &table->descriptors)
-		if (descriptor->file && descriptor->cloexec)
-			vacate(tables, table, descriptor);
+	wr_fd_tree_sweep(&tables->forest, &table->tree, WR_SWEEP_EXEC, 0, UINT64_MAX);
 	// Any of those that have not been seen may have been closed too.
 	table->floor = STANDARD_DESCRIPTORS;
 }
@@ -181,8 +153,8 @@ void wr_fd_tables_exit(struct wr_fd_tables *tables, const struct wr_thread *thre
 void wr_fd_tables_free(struct wr_fd_tables *tables)
 {
 	wr_vec_each(table, &tables->all)
-		if (*table)
-			destroy(*table);
+		free(*table);
+	wr_fd_forest_free(&tables->forest);
 	wr_vec_free(&tables->all);
 	wr_vec_free(&tables->unused);
 	wr_vec_free(&tables->by_thread);
@@ -191,11 +163,19 @@ void wr_fd_tables_free(struct wr_fd_tables *tables)
 	wr_map_free(&tables->inherited);
 }
 
-static struct wr_descriptor *seen(const struct wr_fd_table *table, int32_t fd)
+static const struct wr_descriptor *open_at(const struct wr_fd_table *table, int32_t fd)
 {
-	const uint32_t place = wr_map_get(&table->places, (uint32_t)fd);
+	const struct wr_descriptor *descriptor;
 
-	return place ? &table->descriptors.data[place - 1] : NULL;
+	wr_fd_tree_get(table->tree, fd, &descriptor);
+	return descriptor;
+}
+
+static enum wr_fd_state state_at(const struct wr_fd_table *table, int32_t fd)
+{
+	const struct wr_descriptor *descriptor;
+
+	return wr_fd_tree_get(table->tree, fd, &descriptor);
 }
 
 /** Its number was used again before /proc was read, so what that described is a later file. */
@@ -211,118 +191,114 @@ static void forget_snapshot(struct wr_file *file)
 void wr_fd_table_set(struct wr_fd_tables *tables, struct wr_fd_table *table,
 		     struct wr_descriptor descriptor)
 {
-	struct wr_descriptor *place = seen(table, descriptor.fd);
+	const struct wr_descriptor *old = open_at(table, descriptor.fd);
 
-	if (!place) {
-		place = wr_vec_add(&table->descriptors);
-		wr_map_set(&table->places, (uint32_t)descriptor.fd,
-			   (uint32_t)table->descriptors.count);
-	}
-	if (place->file && wr_unlikely(*tables->now < place->file->snapshot_time))
-		forget_snapshot(place->file);
-	if (descriptor.file)
-		wr_file_hold(descriptor.file)->descriptors++;
-	vacate(tables, table, place);
-	*place = descriptor;
+	if (old && wr_unlikely(*tables->now < old->file->snapshot_time))
+		forget_snapshot(old->file);
+	wr_fd_tree_set(&tables->forest, &table->tree, descriptor);
 }
 
-struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
-				       int32_t fd)
+const struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
+					     int32_t fd)
 {
-	struct wr_descriptor *descriptor = seen(table, fd);
+	const struct wr_descriptor *descriptor;
 
-	if (wr_likely(descriptor))
-		return descriptor->file ? descriptor : NULL;
+	if (wr_likely(wr_fd_tree_get(table->tree, fd, &descriptor) != WR_FD_UNSEEN))
+		return descriptor;
 
 	const uint32_t id = wr_map_get(&tables->inherited, wr_pair(table->origin, (uint32_t)fd));
 
 	if (!id || (uint32_t)fd >= table->cleared)
 		return NULL;
-	wr_fd_table_set(tables, table,
-			(struct wr_descriptor){ fd, .file = tables->files->all.data[id - 1] });
-	return seen(table, fd);
+	wr_fd_table_set(
+		tables, table,
+		(struct wr_descriptor){ fd, .file = tables->forest.files->all.data[id - 1] });
+	return open_at(table, fd);
 }
 
-struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
-				      int32_t fd)
+const struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
+					    int32_t fd)
 {
-	struct wr_descriptor *descriptor = wr_fd_table_find(tables, table, fd);
+	const struct wr_descriptor *descriptor = wr_fd_table_find(tables, table, fd);
 
 	if (wr_likely(descriptor))
 		return descriptor;
 
-	struct wr_file *file = wr_file_create(tables->files, WR_FILE_UNKNOWN);
+	struct wr_file *file = wr_file_create(tables->forest.files, WR_FILE_UNKNOWN);
 
 	// If it was closed, then something that no event shows has opened it, such as recvmsg().
-	file->inherited = !seen(table, fd) && (uint32_t)fd < table->cleared;
+	file->inherited = state_at(table, fd) == WR_FD_UNSEEN && (uint32_t)fd < table->cleared;
 	wr_fd_table_set(tables, table, (struct wr_descriptor){ fd, .file = file });
 	if (file->inherited)
 		wr_map_set(&tables->inherited, wr_pair(table->origin, (uint32_t)fd), file->id);
 	else
-		wr_file_release(tables->files, file);
-	return seen(table, fd);
+		wr_file_release(tables->forest.files, file);
+	return open_at(table, fd);
 }
 
 void wr_fd_table_allot(struct wr_fd_tables *tables, struct wr_fd_table *table,
 		       struct wr_descriptor descriptor)
 {
-	const struct wr_descriptor *old = seen(table, descriptor.fd);
+	const struct wr_descriptor *old = open_at(table, descriptor.fd);
 
-	if (old && old->file && old->file->guessed)
+	if (old && old->file->guessed)
 		wr_file_refute(old->file);
 	if (descriptor.fd > table->floor)
 		table->floor = descriptor.fd;
 	wr_fd_table_set(tables, table, descriptor);
 }
 
+void wr_fd_table_set_cloexec(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd,
+			     bool cloexec)
+{
+	const struct wr_descriptor *old = wr_fd_table_find(tables, table, fd);
+
+	if (old && old->cloexec != cloexec)
+		wr_fd_tree_set(&tables->forest, &table->tree,
+			       (struct wr_descriptor){ fd, cloexec, old->file, old->since });
+}
+
 void wr_fd_table_close(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd)
 {
 	// Some programs close every number there could be, and those need no place each.
-	if (fd < table->floor || seen(table, fd))
-		wr_fd_table_set(tables, table,
-				(struct wr_descriptor){ fd, .chances = table->chances });
+	if (fd < table->floor || state_at(table, fd) != WR_FD_UNSEEN)
+		wr_fd_table_set(tables, table, (struct wr_descriptor){ fd });
 }
 
 void wr_fd_table_close_range(struct wr_fd_tables *tables, struct wr_fd_table *table, uint32_t first,
 			     uint32_t last, bool at_exec)
 {
-	wr_vec_each(descriptor, &table->descriptors) {
-		if ((uint32_t)descriptor->fd < first || (uint32_t)descriptor->fd > last)
-			continue;
-		descriptor->cloexec = true;
-		if (!at_exec)
-			vacate(tables, table, descriptor);
-	}
+	const uint64_t end = (uint64_t)last + 1;
+
+	wr_fd_tree_sweep(&tables->forest, &table->tree,
+			 at_exec ? WR_SWEEP_MARK : WR_SWEEP_CLOSE_SEEN, first, end);
 	if (at_exec)
 		return;
 	if (last >= INT32_MAX) {
 		table->cleared = (uint32_t)wr_min(table->cleared, first);
 		table->floor = (int32_t)wr_min((uint32_t)table->floor, first);
 	}
-	for (uint32_t fd = first; fd <= last && fd < wr_min((uint32_t)table->floor, MOST_SEARCHED);
-	     fd++)
-		wr_fd_table_close(tables, table, (int32_t)fd);
+	// Below the floor, those that have not been seen were open too.
+	wr_fd_tree_sweep(&tables->forest, &table->tree, WR_SWEEP_CLOSE_ALL, first,
+			 wr_min(end, (uint32_t)table->floor));
 }
 
-int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, int32_t from)
+int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, uint32_t from)
 {
-	for (int32_t fd = from; fd < MOST_SEARCHED; fd++) {
-		const struct wr_descriptor *descriptor = seen(table, fd);
+	const uint64_t closed = wr_fd_tree_first(table->tree, from, WR_FD_FREE | WR_FD_LIKELY_FREE);
+	const uint64_t unseen =
+		wr_fd_tree_first(table->tree, wr_max(from, (uint32_t)table->floor), WR_FD_UNSEEN);
+	const uint64_t fd = wr_min(closed, unseen);
 
-		if (descriptor ? !descriptor->file : fd >= table->floor)
-			return fd;
-	}
-	return -1;
+	return fd <= INT32_MAX ? (int32_t)fd : -1;
 }
 
 bool wr_fd_table_is_free(const struct wr_fd_table *table, int32_t fd)
 {
-	const struct wr_descriptor *descriptor = seen(table, fd);
-
-	return descriptor && !descriptor->file && descriptor->chances == table->chances;
+	return state_at(table, fd) == WR_FD_FREE;
 }
 
-void wr_fd_table_blur(struct wr_fd_table *table)
+void wr_fd_table_blur(struct wr_fd_tables *tables, struct wr_fd_table *table)
 {
-	table->chances++;
+	wr_fd_tree_sweep(&tables->forest, &table->tree, WR_SWEEP_BLUR, 0, UINT64_MAX);
 }

@@ -7,25 +7,14 @@
  */
 #pragma once
 
-#include "analysis/files/open_files.h"
+#include "analysis/files/fd_tree.h"
 #include "model/span.h"
-
-struct wr_descriptor {
-	int32_t fd;
-	bool cloexec;
-	/** NULL if it is closed. */
-	struct wr_file *file;
-	/** When it was last set. */
-	uint64_t since;
-	/** The table's count of blurs when this was closed: see wr_fd_table_is_free(). */
-	uint32_t chances;
-};
 
 struct wr_fd_table;
 
-/** Set the first two, and zero the rest. */
+/** Set `forest.files` and `now`, and zero the rest. */
 struct wr_fd_tables {
-	struct wr_open_files *files;
+	struct wr_fd_forest forest;
 	/** The time of the latest event. */
 	const uint64_t *now;
 
@@ -56,24 +45,27 @@ void wr_fd_tables_free(struct wr_fd_tables *tables);
 /* A descriptor that these give is valid until the table's next change. */
 
 /** NULL unless it is known to be open. */
-struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
-				       int32_t fd);
+const struct wr_descriptor *wr_fd_table_find(struct wr_fd_tables *tables, struct wr_fd_table *table,
+					     int32_t fd);
 /** A number that is being used, and so is taken to be open. */
-struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
-				      int32_t fd);
+const struct wr_descriptor *wr_fd_table_use(struct wr_fd_tables *tables, struct wr_fd_table *table,
+					    int32_t fd);
 /** The table takes a reference of its own to the file. */
 void wr_fd_table_set(struct wr_fd_tables *tables, struct wr_fd_table *table,
 		     struct wr_descriptor descriptor);
 /** The same for a number that the kernel chose, which says that all below it are open. */
 void wr_fd_table_allot(struct wr_fd_tables *tables, struct wr_fd_table *table,
 		       struct wr_descriptor descriptor);
+/** Say whether an exec closes a descriptor. This does nothing unless it is known to be open. */
+void wr_fd_table_set_cloexec(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd,
+			     bool cloexec);
 void wr_fd_table_close(struct wr_fd_tables *tables, struct wr_fd_table *table, int32_t fd);
 /** Close from `first` to `last`; or with `at_exec`, mark them for that. */
 void wr_fd_table_close_range(struct wr_fd_tables *tables, struct wr_fd_table *table, uint32_t first,
 			     uint32_t last, bool at_exec);
-/** The lowest number from `from` up that seems to be free; -1 if the table is too large to tell. */
-int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, int32_t from);
+/** The lowest number from `from` up that seems to be free; -1 if there is none. */
+int32_t wr_fd_table_guess_free(const struct wr_fd_table *table, uint32_t from);
 /** Whether it was seen to be closed, and no syscall since can have opened it without saying so. */
 bool wr_fd_table_is_free(const struct wr_fd_table *table, int32_t fd);
 /** A syscall may have added descriptors whose numbers are not recorded. */
-void wr_fd_table_blur(struct wr_fd_table *table);
+void wr_fd_table_blur(struct wr_fd_tables *tables, struct wr_fd_table *table);
