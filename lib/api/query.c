@@ -211,13 +211,10 @@ struct wr_error *wr_query_run_own(struct wr_query *query, const struct wr_view *
 
 const struct wr_table *wr_query_table(const struct wr_query *query, const char *name)
 {
-	for (size_t i = 0; query->has_result && i < WR_MOST_TABLES; i++) {
-		const struct wr_table *table = &query->variant->tables[i];
+	const struct wr_table *table =
+		query->has_result ? wr_view_table(query->variant, name) : NULL;
 
-		if (table->name && wr_equal(table->name, name))
-			return table;
-	}
-	return NULL;
+	return table && !table->internal ? table : NULL;
 }
 
 struct wr_error *wr_query_rows(struct wr_query *query, const char *table, wr_row_fn *fn, void *arg)

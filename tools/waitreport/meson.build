@@ -19,6 +19,7 @@ tool_sources = files(
   'formats/pprof.c',
   'formats/protobuf.c',
   'formats/safe.c',
+  'formats/sheet.c',
   'formats/text.c',
   'formats/trace.c',
   'record/options.c',

@@ -5,7 +5,9 @@
 #include "analysis/view/notes.h"
 
 enum {
-	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS
+	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS,
+	/** Text shows no more of a lock's rows. */
+	MOST_ROWS_OF_A_LOCK = 5,
 };
 
 static bool can_answer(const struct wr_scope *scope)
@@ -72,6 +74,10 @@ static const struct wr_column columns[] = {
 	{ "releaser_wait_state", WR_TYPE_TEXT },
 	{ "releaser_wait_syscall", WR_TYPE_TEXT },
 	{ "releaser_wait_callchain", WR_TYPE_CHAIN },
+	{ "releaser_kind", WR_TYPE_TEXT, .internal = true },
+	// The releaser's largest wait, and its wait for this lock; empty if too small to matter.
+	{ "holdup_ns", WR_TYPE_UNSIGNED, .internal = true },
+	{ "releaser_queued_ns", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -86,33 +92,187 @@ static struct wr_extent measure(const void *state)
 	return extent;
 }
 
+static bool put_row(struct wr_row *row, const struct wr_locks *locks, const struct wr_lock_row *sum)
+{
+	const struct wr_lock *lock = wr_locks_lock(locks, sum->key.lock);
+
+	wr_put_text(row, lock->name);
+	wr_put_string(row, wr_lock_kind_name(lock->kind));
+	wr_put_id(row, sum->key.waiter.pid);
+	wr_put_text(row, sum->key.waiter.comm);
+	wr_put_unsigned(row, sum->stats.count);
+	wr_put_unsigned(row, sum->stats.total);
+	wr_put_unsigned(row, sum->stats.max);
+	wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 50));
+	wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 99));
+	wr_put_bounds(row, sum->bounds);
+	wr_put_chain(row, sum->key.named_chain);
+	wr_put_text(row, wr_named_waker_text(row->names, &sum->key.releaser));
+	wr_put_chain(row, sum->key.releaser.named_chain);
+	wr_put_unsigned(row, sum->releaser_waited);
+	wr_put_word(row, sum->holdup.total ? wr_state_name(sum->holdup.state) : "",
+		    sum->holdup.state);
+	wr_put_text(row, sum->holdup.syscall_name);
+	wr_put_chain(row, sum->holdup.named_chain);
+	wr_put_word(row, wr_waker_kind_name(sum->key.releaser.kind), sum->key.releaser.kind);
+	wr_put_unsigned_if(row, wr_explains(sum->holdup.total, sum->stats.total),
+			   sum->holdup.total);
+	wr_put_unsigned_if(row, wr_explains(sum->releaser_queued, sum->stats.total),
+			   sum->releaser_queued);
+	return wr_end_row(row);
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_locks *locks = state;
 
-	wr_vec_each(sum, &locks->rows) {
-		const struct wr_lock *lock = wr_locks_lock(locks, sum->key.lock);
-
-		wr_put_text(row, lock->name);
-		wr_put_string(row, wr_lock_kind_name(lock->kind));
-		wr_put_id(row, sum->key.waiter.pid);
-		wr_put_text(row, sum->key.waiter.comm);
-		wr_put_unsigned(row, sum->stats.count);
-		wr_put_unsigned(row, sum->stats.total);
-		wr_put_unsigned(row, sum->stats.max);
-		wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 50));
-		wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 99));
-		wr_put_bounds(row, sum->bounds);
-		wr_put_chain(row, sum->key.named_chain);
-		wr_put_text(row, wr_named_waker_text(row->names, &sum->key.releaser));
-		wr_put_chain(row, sum->key.releaser.named_chain);
-		wr_put_unsigned(row, sum->releaser_waited);
-		wr_put_string(row, sum->holdup.total ? wr_state_name(sum->holdup.state) : "");
-		wr_put_text(row, sum->holdup.syscall_name);
-		wr_put_chain(row, sum->holdup.named_chain);
-		if (!wr_end_row(row))
+	wr_vec_each(sum, &locks->rows)
+		if (!put_row(row, locks, sum))
 			break;
+}
+
+/*
+ * Text is an outline of three tables: classes, their large locks, and the first rows of those. All
+ * are in the same order, and a row says how many of the next table's belong to it.
+ */
+
+/** The rows of one lock, which follow each other. All zeroes comes before the first lock. */
+struct lock_rows {
+	const struct wr_lock_row *rows;
+	size_t count, end;
+	/** The total of all locks of its class. */
+	uint64_t class_total;
+};
+
+static bool next_lock(const struct wr_locks *locks, struct lock_rows *lock)
+{
+	const size_t left = locks->rows.count - lock->end;
+
+	if (!left)
+		return false;
+
+	const struct wr_lock_row *rows = &locks->rows.data[lock->end];
+
+	if (!lock->rows || lock->rows->class != rows->class) {
+		lock->class_total = 0;
+		for (size_t i = 0; i < left && rows[i].class == rows->class; i++)
+			lock->class_total += rows[i].stats.total;
 	}
+	lock->rows = rows;
+	lock->count = 1;
+	while (lock->count < left && rows[lock->count].key.lock == rows->key.lock)
+		lock->count++;
+	lock->end += lock->count;
+	return true;
+}
+
+static bool is_large(const struct wr_row *row, const struct lock_rows *lock)
+{
+	return wr_is_large(row, lock->rows->lock_total, lock->class_total);
+}
+
+static const struct wr_column class_columns[] = {
+	// clang-format off
+	{ "title", WR_TYPE_TEXT },
+	{ "is_contention", WR_TYPE_FLAG },
+	{ "total_ns", WR_TYPE_UNSIGNED },
+	{ "bound", WR_TYPE_TEXT },
+	{ "large_locks", WR_TYPE_UNSIGNED },
+	{ "small_locks", WR_TYPE_UNSIGNED },
+	{ "small_ns", WR_TYPE_UNSIGNED },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_classes(const void *state, struct wr_row *row)
+{
+	static const char *const titles[] = {
+		[WR_CONTENTION] = "Contention",
+		[WR_OTHER_FUTEX] = "Barriers and other futexes",
+		[WR_IDLENESS] = "Condition variables and joins, which are mostly idleness",
+	};
+	struct lock_rows lock = { 0 };
+
+	for (bool more = next_lock(state, &lock); more;) {
+		const enum wr_lock_class class = lock.rows->class;
+		uint64_t large = 0, small = 0, small_time = 0;
+		wr_bounds bounds = 0;
+
+		wr_put_string(row, titles[class]);
+		wr_put_flag(row, class == WR_CONTENTION);
+		wr_put_unsigned(row, lock.class_total);
+		for (; more && lock.rows->class == class; more = next_lock(state, &lock)) {
+			for (size_t i = 0; i < lock.count; i++)
+				bounds |= lock.rows[i].bounds;
+			if (is_large(row, &lock)) {
+				large++;
+			} else {
+				small++;
+				small_time += lock.rows->lock_total;
+			}
+		}
+		wr_put_bounds(row, bounds);
+		wr_put_unsigned(row, large);
+		wr_put_unsigned(row, small);
+		wr_put_unsigned(row, small_time);
+		wr_end_row(row);
+	}
+}
+
+static const struct wr_column lock_columns[] = {
+	// clang-format off
+	{ "lock", WR_TYPE_TEXT },
+	{ "kind", WR_TYPE_TEXT },
+	{ "is_gil", WR_TYPE_FLAG },
+	{ "pid", WR_TYPE_UNSIGNED },
+	{ "count", WR_TYPE_UNSIGNED },
+	{ "total_ns", WR_TYPE_UNSIGNED },
+	{ "bound", WR_TYPE_TEXT },
+	{ "p50_ns", WR_TYPE_UNSIGNED },
+	{ "max_ns", WR_TYPE_UNSIGNED },
+	{ "first_rows", WR_TYPE_UNSIGNED },
+	{ "other_rows", WR_TYPE_UNSIGNED },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_lock(struct wr_row *row, const struct wr_lock *lock, const struct lock_rows *rows)
+{
+	struct wr_stats sum = { 0 };
+	wr_bounds bounds = 0;
+
+	for (size_t i = 0; i < rows->count; i++) {
+		wr_stats_merge(&sum, &rows->rows[i].stats);
+		bounds |= rows->rows[i].bounds;
+	}
+	wr_put_text(row, lock->name);
+	wr_put_string(row, wr_lock_kind_name(lock->kind));
+	wr_put_flag(row, lock->kind == WR_LOCK_GIL);
+	wr_put_id(row, lock->pid);
+	wr_put_unsigned(row, sum.count);
+	wr_put_unsigned(row, sum.total);
+	wr_put_bounds(row, bounds);
+	wr_put_unsigned(row, wr_stats_percentile(&sum, 50));
+	wr_put_unsigned(row, sum.max);
+	wr_put_unsigned(row, wr_min(rows->count, MOST_ROWS_OF_A_LOCK));
+	wr_put_unsigned(row, wr_minus(rows->count, MOST_ROWS_OF_A_LOCK));
+	wr_stats_free(&sum);
+	wr_end_row(row);
+}
+
+static void put_large_locks(const void *state, struct wr_row *row)
+{
+	for (struct lock_rows lock = { 0 }; next_lock(state, &lock);)
+		if (is_large(row, &lock))
+			put_lock(row, wr_locks_lock(state, lock.rows->key.lock), &lock);
+}
+
+static void put_first_rows(const void *state, struct wr_row *row)
+{
+	for (struct lock_rows lock = { 0 }; next_lock(state, &lock);)
+		if (is_large(row, &lock))
+			for (size_t i = 0; i < wr_min(lock.count, MOST_ROWS_OF_A_LOCK); i++)
+				put_row(row, state, &lock.rows[i]);
 }
 
 const struct wr_view wr_locks_view = {
@@ -124,5 +284,10 @@ const struct wr_view wr_locks_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows, measure } },
+	.tables = {
+		{ "rows", columns, put_rows, measure },
+		{ "classes", class_columns, put_classes, .internal = true },
+		{ "large_locks", lock_columns, put_large_locks, .internal = true },
+		{ "first_rows", columns, put_first_rows, .internal = true },
+	},
 };

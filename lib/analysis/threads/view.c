@@ -36,7 +36,7 @@ static void free_state(void *threads)
 	wr_threads_free(threads);
 }
 
-/** The states' columns are in the order of `enum wr_state`. */
+/** The states' times, and their bounds, are in the order of `enum wr_state`. */
 static const struct wr_column columns[] = {
 	// clang-format off
 	WR_WHO_COLUMNS,
@@ -59,29 +59,57 @@ static const struct wr_column columns[] = {
 	{ "at_least_ns", WR_TYPE_UNSIGNED },
 	{ "start_ns", WR_TYPE_UNSIGNED },
 	{ "threads", WR_TYPE_UNSIGNED },
+	{ "running_bound", WR_TYPE_TEXT, .internal = true },
+	{ "sleep_bound", WR_TYPE_TEXT, .internal = true },
+	{ "blocked_bound", WR_TYPE_TEXT, .internal = true },
+	{ "iowait_bound", WR_TYPE_TEXT, .internal = true },
+	{ "stopped_bound", WR_TYPE_TEXT, .internal = true },
+	{ "idle_bound", WR_TYPE_TEXT, .internal = true },
+	{ "waiting_bound", WR_TYPE_TEXT, .internal = true },
+	{ "runqueue_bound", WR_TYPE_TEXT, .internal = true },
+	{ "preempted_bound", WR_TYPE_TEXT, .internal = true },
+	{ "unknown_bound", WR_TYPE_TEXT, .internal = true },
 	{ NULL },
 	// clang-format on
 };
+
+static void put_ledger(struct wr_row *row, const struct wr_ledger *ledger)
+{
+	wr_put_who(row, ledger->who);
+	wr_put_unsigned(row, ledger->lifetime);
+	wr_put_unsigned(row, ledger->voluntary + ledger->involuntary);
+	wr_put_unsigned(row, ledger->migrations);
+	for (size_t i = 0; i < WR_STATE_COUNT; i++)
+		wr_put_unsigned(row, ledger->states[i]);
+	wr_put_unsigned(row, ledger->voluntary);
+	wr_put_unsigned(row, ledger->involuntary);
+	wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_MOST]);
+	wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_LEAST]);
+	wr_put_unsigned(row, ledger->start);
+	wr_put_unsigned(row, ledger->threads);
+	for (size_t i = 0; i < WR_STATE_COUNT; i++)
+		wr_put_bounds(row, ledger->bounds[i]);
+	wr_end_row(row);
+}
 
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_threads *threads = state;
 
-	wr_vec_each(ledger, &threads->rows) {
-		wr_put_who(row, ledger->who);
-		wr_put_unsigned(row, ledger->lifetime);
-		wr_put_unsigned(row, ledger->voluntary + ledger->involuntary);
-		wr_put_unsigned(row, ledger->migrations);
-		for (size_t i = 0; i < WR_STATE_COUNT; i++)
-			wr_put_unsigned(row, ledger->states[i]);
-		wr_put_unsigned(row, ledger->voluntary);
-		wr_put_unsigned(row, ledger->involuntary);
-		wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_MOST]);
-		wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_LEAST]);
-		wr_put_unsigned(row, ledger->start);
-		wr_put_unsigned(row, ledger->threads);
-		wr_end_row(row);
-	}
+	wr_vec_each(ledger, &threads->rows)
+		put_ledger(row, ledger);
+}
+
+/** One row, which sums all the others; or none, if there are no others. */
+static void put_total(const void *state, struct wr_row *row)
+{
+	const struct wr_threads *threads = state;
+	struct wr_ledger all = { .who = { wr_name_table_add_text(row->names, "all"), -1, -1 } };
+
+	wr_vec_each(ledger, &threads->rows)
+		wr_ledger_add(&all, ledger);
+	if (threads->rows.count)
+		put_ledger(row, &all);
 }
 
 const struct wr_view wr_threads_view = {
@@ -95,5 +123,8 @@ const struct wr_view wr_threads_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows } },
+	.tables = {
+		{ "rows", columns, put_rows },
+		{ "total", columns, put_total, .internal = true },
+	},
 };

@@ -13,6 +13,7 @@
 
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
+#include "analysis/view/figures.h"
 
 enum {
 	WR_MOST_COLUMNS = 40,
@@ -44,6 +45,8 @@ struct wr_table {
 	void (*put_rows)(const void *state, struct wr_row *row);
 	/** For a reader that takes only the first rows, such as the page. May be NULL. */
 	struct wr_extent (*measure)(const void *state);
+	/** It holds what only the view's text needs, such as totals, and is no part of the API. */
+	bool internal;
 };
 
 struct wr_cell {
@@ -66,6 +69,8 @@ struct wr_row {
 	wr_row_fn *take;
 	void *arg;
 	bool stopped;
+	/** Internal tables leave out or sum what has a smaller share; see wr_is_large(). */
+	double percent_limit;
 
 	/** No member of a cell has its type, so the compiler can keep it in a register. */
 	uint16_t filled;
@@ -75,6 +80,18 @@ struct wr_row {
 
 /** The place of a column, internal ones included. The table must have it. */
 size_t wr_column_index(const struct wr_table *table, const char *name);
+
+/** Whether a part is large enough to have a line of its own in text. */
+static inline bool wr_is_large(const struct wr_row *row, uint64_t part, uint64_t whole)
+{
+	return wr_percent_of(part, whole) >= row->percent_limit;
+}
+
+/** Whether a part of a time is large enough to be given as a reason for it. */
+static inline bool wr_explains(uint64_t part, uint64_t whole)
+{
+	return part && part >= whole / 20;
+}
 
 static inline struct wr_cell *wr_next_cell(struct wr_row *row, enum wr_type type)
 {

@@ -14,6 +14,14 @@ bool wr_view_can_answer(const struct wr_view *view, const struct wr_scope *scope
 	return !view->can_answer || view->can_answer(scope);
 }
 
+const struct wr_table *wr_view_table(const struct wr_view *view, const char *name)
+{
+	for (size_t i = 0; i < WR_MOST_TABLES && view->tables[i].name; i++)
+		if (wr_equal(view->tables[i].name, name))
+			return &view->tables[i];
+	return NULL;
+}
+
 void *wr_view_start(const struct wr_view *view, const struct wr_settings *settings)
 {
 	void *state = wr_alloc(1, view->size);

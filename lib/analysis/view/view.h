@@ -13,7 +13,7 @@
 #include "analysis/view/reading.h"
 
 enum {
-	WR_MOST_TABLES = 6
+	WR_MOST_TABLES = 8
 };
 
 struct wr_view {
@@ -55,6 +55,8 @@ struct wr_view {
 const struct wr_view *wr_view_variant(const struct wr_view *view,
 				      const struct wr_settings *settings);
 bool wr_view_can_answer(const struct wr_view *view, const struct wr_scope *scope);
+/** NULL if the view has no table of that name. Internal ones are found too. */
+const struct wr_table *wr_view_table(const struct wr_view *view, const char *name);
 
 /** Make and start a state. The caller gives it to wr_view_free(). */
 void *wr_view_start(const struct wr_view *view, const struct wr_settings *settings);

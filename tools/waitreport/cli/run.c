@@ -79,8 +79,19 @@ static struct wr_error *write_text(struct app *app)
 	struct wr_error *error = run_query(app, NULL, NULL);
 	const void *result = wr_query_result(app->query);
 
-	if (result)
-		command_named(wr_query_view(app->query)->name)->print(app, result);
+	if (!result)
+		return error;
+
+	const struct wr_view *view = wr_query_view(app->query);
+	const struct command *command = command_named(view->name);
+	const struct answer answer = { &app->text, app->reading,
+				       wr_view_variant(view, app->reading->settings), result,
+				       app->options.percent_limit };
+
+	if (command->print_tables)
+		command->print_tables(&answer);
+	else
+		command->print(app, result);
 	return error;
 }
 

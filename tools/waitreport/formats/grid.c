@@ -4,19 +4,17 @@
 #include "formats/safe.h"
 
 struct grid_cell {
-	/** NULL for a picture. */
 	char *words;
+	/** May be NULL. */
+	void (*paint)(const struct text *text, const char *words);
 	size_t width;
-	void (*print)(const struct text *text, const void *item);
-	const void *item;
 };
 
 static void add(struct grid *grid, struct grid_cell cell)
 {
 	struct grid_column *column = &grid->columns.data[grid->cells.count % grid->columns.count];
 
-	if (cell.words)
-		cell.width = safe_width(cell.words);
+	cell.width = safe_width(cell.words);
 	column->width = wr_max(column->width, cell.width);
 	wr_vec_push(&grid->cells, cell);
 }
@@ -49,10 +47,10 @@ void grid_cell(struct grid *grid, const char *format, ...)
 	va_end(args);
 }
 
-void grid_picture(struct grid *grid, size_t width,
-		  void (*print)(const struct text *text, const void *item), const void *item)
+void grid_painted(struct grid *grid, const char *words,
+		  void (*paint)(const struct text *text, const char *words))
 {
-	add(grid, (struct grid_cell){ NULL, width, print, item });
+	add(grid, (struct grid_cell){ wr_strdup(words), paint });
 }
 
 static void print_row(const struct grid *grid, const struct grid_cell *cells, enum style style)
@@ -68,10 +66,10 @@ static void print_row(const struct grid *grid, const struct grid_cell *cells, en
 		if (cells[i].width) {
 			text_padded(grid->text, "", (int)owed);
 			owed = 0;
-			if (cells[i].words)
-				text_styled(grid->text, style, "%s", cells[i].words);
+			if (cells[i].paint)
+				cells[i].paint(grid->text, cells[i].words);
 			else
-				cells[i].print(grid->text, cells[i].item);
+				text_styled(grid->text, style, "%s", cells[i].words);
 		}
 		owed += 2 + (column->to_left ? spare : 0);
 	}

@@ -26,8 +26,8 @@ void grid_columns(struct grid *grid, const char *const *titles);
 #define GRID_COLUMNS(grid, ...) grid_columns(grid, (const char *const[]){ __VA_ARGS__, NULL })
 
 void grid_cell(struct grid *grid, const char *format, ...) WR_PRINTF(2, 3);
-/** A cell that a function prints, filling exactly `width` columns. */
-void grid_picture(struct grid *grid, size_t width,
-		  void (*print)(const struct text *text, const void *item), const void *item);
+/** A cell that a function prints, to give it colours. It must fill just the words' width. */
+void grid_painted(struct grid *grid, const char *words,
+		  void (*paint)(const struct text *text, const char *words));
 /** Print it, unless it has no rows, and free it. */
 void grid_print(struct grid *grid);

@@ -9,6 +9,7 @@
 #include "analysis/views.h"
 #include "cli/app.h"
 #include "formats/listing.h"
+#include "formats/sheet.h"
 
 struct command {
 	const struct wr_view *view;
@@ -22,7 +23,9 @@ struct command {
 	 */
 	const char *takes;
 
-	/** Print the finished view's state as text. */
+	/** Print the finished view's tables as text. */
+	void (*print_tables)(const struct answer *answer);
+	/** For a graph or prose, which no table holds: print the view's state instead. */
 	void (*print)(const struct app *app, const void *result);
 	/** How to print a streamed table instead. */
 	const struct listing_layout *listing;

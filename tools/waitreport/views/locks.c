@@ -1,16 +1,26 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The locks view as text: each lock with its waiters and their releasers. */
-#include "analysis/locks/locks.h"
+#include <inttypes.h>
+
 #include "formats/heading.h"
 #include "views/command.h"
 
 enum {
-	MOST_ROWS_OF_A_LOCK = 5,
 	MOST_CALLERS = 3
 };
 
-static void print_place(const struct text *text, const char *before, uint32_t named_chain)
+/** The two tables below the classes, and how many rows of each have been printed. */
+struct outline {
+	const struct answer *answer;
+	const struct sheet *locks, *rows;
+	size_t locks_printed, rows_printed;
+};
+
+static void print_place(const struct text *text, const char *before, struct sheet_row row,
+			const char *column)
 {
+	const uint32_t named_chain = (uint32_t)number_of(row, column);
+
 	if (named_chain) {
 		text_printf(text, "%s", before);
 		text_callers(text, named_chain, MOST_CALLERS);
@@ -18,123 +28,99 @@ static void print_place(const struct text *text, const char *before, uint32_t na
 	text_newline(text);
 }
 
-static void print_release(const struct text *text, const struct wr_lock_row *row)
+static void print_release(const struct text *text, struct sheet_row row, bool is_contention)
 {
-	const struct wr_holdup *holdup = &row->holdup;
-	const char *releaser = wr_name_table_text(
-		text->names, wr_named_waker_text(text->names, &row->key.releaser));
+	const uint64_t kind = number_of(row, "releaser_kind");
 
-	if (row->key.releaser.kind == WR_WAKER_THREAD) {
-		text_printf(text, "%23s%s by %s", "",
-			    row->class == WR_CONTENTION ? "released" : "woken", releaser);
-		print_place(text, " in ", row->key.releaser.named_chain);
-	} else if (row->key.releaser.kind) {
-		text_line(text, "%23sended by: %s", "", releaser);
+	if (kind == WR_WAKER_THREAD) {
+		text_printf(text, "%23s%s by %s", "", is_contention ? "released" : "woken",
+			    string_of(row, "releaser"));
+		print_place(text, " in ", row, "releaser_callchain");
+	} else if (kind != WR_WAKER_UNKNOWN) {
+		text_line(text, "%23sended by: %s", "", string_of(row, "releaser"));
 	}
-	// What is a small part of the wait does not explain it.
-	if (holdup->total && holdup->total >= row->stats.total / 20) {
+	if (is_filled(row, "holdup_ns")) {
+		const enum wr_state state = (enum wr_state)number_of(row, "releaser_wait_state");
+		const char *syscall = string_of(row, "releaser_wait_syscall");
+
 		text_printf(text, "%23swhich meanwhile spent %s in ", "",
-			    duration_text(text, holdup->total).text);
-		text_state(text, holdup->state, 0);
-		if (holdup->syscall_name && !wr_is_runnable(holdup->state))
-			text_printf(text, " (%s)",
-				    wr_name_table_text(text->names, holdup->syscall_name));
-		print_place(text, " at ", holdup->named_chain);
+			    time_of(text, row, "holdup_ns", NULL).text);
+		text_state(text, state, 0);
+		if (*syscall && !wr_is_runnable(state))
+			text_printf(text, " (%s)", syscall);
+		print_place(text, " at ", row, "releaser_wait_callchain");
 	}
-	if (row->releaser_queued && row->releaser_queued >= row->stats.total / 20)
+	if (is_filled(row, "releaser_queued_ns"))
 		text_line(text, "%23s%s %s waiting for this lock itself", "",
-			  holdup->total >= row->stats.total / 20 ? "after"
-								 : "which meanwhile spent",
-			  duration_text(text, row->releaser_queued).text);
+			  is_filled(row, "holdup_ns") ? "after" : "which meanwhile spent",
+			  time_of(text, row, "releaser_queued_ns", NULL).text);
 }
 
-static void print_lock(const struct text *text, const struct wr_locks *locks,
-		       const struct wr_lock_row *rows, size_t count)
+static void print_next_lock(struct outline *outline, bool is_contention)
 {
-	const struct wr_lock *lock = wr_locks_lock(locks, rows->key.lock);
-	struct wr_stats sum = { 0 };
-	wr_bounds bounds = 0;
+	const struct text *text = outline->answer->text;
+	const struct sheet_row lock = sheet_row(outline->locks, outline->locks_printed++);
 
-	for (size_t i = 0; i < count; i++) {
-		wr_stats_merge(&sum, &rows[i].stats);
-		bounds |= rows[i].bounds;
-	}
 	text_newline(text);
-	text_styled(text, STYLE_STRONG, "%10s  %s %s%s", bounded_text(text, sum.total, bounds).text,
-		    wr_lock_kind_name(lock->kind), wr_name_table_text(text->names, lock->name),
-		    lock->kind == WR_LOCK_GIL ? " (Python's GIL)" : "");
-	if (lock->pid >= 0)
-		text_printf(text, " of pid %d", (int)lock->pid);
-	text_line(text, ": %s, p50 %s, max %s", wr_count_text(sum.count, "wait").text,
-		  duration_text(text, wr_stats_percentile(&sum, 50)).text,
-		  duration_text(text, sum.max).text);
-	wr_stats_free(&sum);
-	for (size_t i = 0; i < wr_min(count, MOST_ROWS_OF_A_LOCK); i++) {
-		text_printf(text, "%21s  %s waited",
-			    bounded_text(text, rows[i].stats.total, rows[i].bounds).text,
-			    who_text(text->names,
-				     (struct wr_who){ rows[i].key.waiter.comm,
-						      lock->pid < 0 ? rows[i].key.waiter.pid : -1,
-						      -1 }));
-		print_place(text, " in ", rows[i].key.named_chain);
-		print_release(text, &rows[i]);
+	text_styled(text, STYLE_STRONG, "%10s  %s %s%s",
+		    time_of(text, lock, "total_ns", "bound").text, string_of(lock, "kind"),
+		    string_of(lock, "lock"), number_of(lock, "is_gil") ? " (Python's GIL)" : "");
+	if (is_filled(lock, "pid"))
+		text_printf(text, " of pid %" PRId32, id_of(lock, "pid"));
+	text_line(
+		text, ": %s, p50 %s, max %s", wr_count_text(number_of(lock, "count"), "wait").text,
+		time_of(text, lock, "p50_ns", NULL).text, time_of(text, lock, "max_ns", NULL).text);
+	for (uint64_t left = number_of(lock, "first_rows"); left; left--) {
+		const struct sheet_row row = sheet_row(outline->rows, outline->rows_printed++);
+		const struct wr_who waiter = { (uint32_t)number_of(row, "comm"),
+					       is_filled(lock, "pid") ? -1 : id_of(row, "pid"),
+					       -1 };
+
+		text_printf(text, "%21s  %s waited", time_of(text, row, "total_ns", "bound").text,
+			    who_text(text->names, waiter));
+		print_place(text, " in ", row, "waiter_callchain");
+		print_release(text, row, is_contention);
 	}
-	if (count > MOST_ROWS_OF_A_LOCK)
-		text_line(text, "%23s[%zu more; --csv lists all]", "", count - MOST_ROWS_OF_A_LOCK);
+	if (number_of(lock, "other_rows"))
+		text_line(text, "%23s[%" PRIu64 " more; --csv lists all]", "",
+			  number_of(lock, "other_rows"));
 }
 
-/** Gives the row after the class's last. */
-static const struct wr_lock_row *print_class(const struct app *app, const struct wr_locks *locks,
-					     const struct wr_lock_row *row)
+static void print_class(struct outline *outline, struct sheet_row class)
 {
-	static const char *const titles[] = {
-		[WR_CONTENTION] = "Contention",
-		[WR_OTHER_FUTEX] = "Barriers and other futexes",
-		[WR_IDLENESS] = "Condition variables and joins, which are mostly idleness",
-	};
-	const struct text *text = &app->text;
-	const struct wr_lock_row *end = row;
-	uint64_t total = 0, folded_time = 0, folded = 0;
-	wr_bounds bounds = 0;
+	const struct text *text = outline->answer->text;
 
-	for (; end < locks->rows.data + locks->rows.count && end->class == row->class; end++) {
-		total += end->stats.total;
-		bounds |= end->bounds;
-	}
-	text_styled(text, STYLE_STRONG, "%s: %s", titles[row->class],
-		    bounded_text(text, total, bounds).text);
+	text_styled(text, STYLE_STRONG, "%s: %s", string_of(class, "title"),
+		    time_of(text, class, "total_ns", "bound").text);
 	text_newline(text);
-	for (size_t count; row < end; row += count) {
-		for (count = 1; row + count < end && row[count].key.lock == row->key.lock; count++)
-			;
-		if (wr_percent_of(row->lock_total, total) >= app->options.percent_limit) {
-			print_lock(text, locks, row, count);
-		} else {
-			folded++;
-			folded_time += row->lock_total;
-		}
-	}
-	if (folded) {
+	for (uint64_t left = number_of(class, "large_locks"); left; left--)
+		print_next_lock(outline, number_of(class, "is_contention"));
+	if (number_of(class, "small_locks")) {
 		text_newline(text);
-		text_line(text, "%10s  [%s below %g%%]", duration_text(text, folded_time).text,
-			  wr_count_text(folded, "lock").text, app->options.percent_limit);
+		text_line(text, "%10s  [%s below %g%%]",
+			  time_of(text, class, "small_ns", NULL).text,
+			  wr_count_text(number_of(class, "small_locks"), "lock").text,
+			  outline->answer->percent_limit);
 	}
-	return end;
 }
 
-static void print(const struct app *app, const void *result)
+static void print(const struct answer *answer)
 {
-	const struct wr_locks *locks = result;
-	const struct wr_lock_row *row = locks->rows.data;
+	AUTO_SHEET classes = sheet_of(answer, "classes");
+	AUTO_SHEET locks = sheet_of(answer, "large_locks");
+	AUTO_SHEET rows = sheet_of(answer, "first_rows");
+	struct outline outline = { answer, &locks, &rows };
+	const bool has_contention =
+		classes.count && number_of(sheet_row(&classes, 0), "is_contention");
 
-	print_heading(&app->text, app->reading);
-	if (!locks->rows.count || row->class != WR_CONTENTION)
-		text_line(&app->text,
+	print_heading(answer->text, answer->reading);
+	if (!has_contention)
+		text_line(answer->text,
 			  "No contention on mutexes, read-write locks or semaphores to show.");
-	while (locks->rows.count && row < locks->rows.data + locks->rows.count) {
-		if (row != locks->rows.data || row->class != WR_CONTENTION)
-			text_newline(&app->text);
-		row = print_class(app, locks, row);
+	for (size_t i = 0; i < classes.count; i++) {
+		if (i || !has_contention)
+			text_newline(answer->text);
+		print_class(&outline, sheet_row(&classes, i));
 	}
 }
 
@@ -144,5 +130,5 @@ const struct command locks_command = {
 	.examples = "  waitreport locks\n"
 		    "  waitreport locks --min-wait 1ms --lines\n",
 	.takes = "percent-limit",
-	.print = print,
+	.print_tables = print,
 };

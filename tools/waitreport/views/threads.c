@@ -2,7 +2,6 @@
 /* The threads view as text: a table with a bar of states for each thread. */
 #include <inttypes.h>
 
-#include "analysis/threads/threads.h"
 #include "formats/grid.h"
 #include "formats/heading.h"
 #include "views/command.h"
@@ -12,81 +11,94 @@ enum {
 };
 
 /** Each state's piece of a bar, which must be told apart without colour. */
-static const char *const marks[WR_STATE_COUNT] = {
-	[WR_STATE_RUNNING] = "#", [WR_STATE_SLEEP] = ".",    [WR_STATE_BLOCKED] = "B",
-	[WR_STATE_IOWAIT] = "I",  [WR_STATE_STOPPED] = "T",  [WR_STATE_IDLE] = "_",
-	[WR_STATE_WAITING] = "-", [WR_STATE_RUNQUEUE] = "q", [WR_STATE_PREEMPTED] = "p",
-	[WR_STATE_UNKNOWN] = "?",
+static const char marks[WR_STATE_COUNT] = {
+	[WR_STATE_RUNNING] = '#', [WR_STATE_SLEEP] = '.',    [WR_STATE_BLOCKED] = 'B',
+	[WR_STATE_IOWAIT] = 'I',  [WR_STATE_STOPPED] = 'T',  [WR_STATE_IDLE] = '_',
+	[WR_STATE_WAITING] = '-', [WR_STATE_RUNQUEUE] = 'q', [WR_STATE_PREEMPTED] = 'p',
+	[WR_STATE_UNKNOWN] = '?',
 };
 
-static void print_bar(const struct text *text, const void *item)
+struct thread_grid {
+	struct grid grid;
+	bool is_group;
+	/** The times of all threads, by state. A state without any gets no column. */
+	const struct wr_cell *all;
+};
+
+static void paint_bar(const struct text *text, const char *bar)
 {
-	const struct wr_ledger *ledger = item;
+	for (unsigned int state = 0; state < WR_STATE_COUNT; state++)
+		for (; *bar == marks[state]; bar++)
+			text_in_state_colour(text, state, (const char[]){ *bar, '\0' });
+	text_padded(text, bar, 0);
+}
+
+static void add_bar(struct grid *grid, const struct wr_cell *times, uint64_t lifetime)
+{
+	char bar[BAR_WIDTH + 1] = "";
 	uint64_t sum = 0;
-	int printed = 0;
+	int length = 0;
 
+	memset(bar, ' ', BAR_WIDTH);
 	for (unsigned int state = 0; state < WR_STATE_COUNT; state++) {
-		sum += ledger->states[state];
-		for (; printed + 0.5 < wr_percent_of(sum, ledger->lifetime) * BAR_WIDTH / 100;
-		     printed++)
-			text_in_state_colour(text, state, marks[state]);
+		sum += times[state].number;
+		while (length < BAR_WIDTH &&
+		       length + 0.5 < wr_percent_of(sum, lifetime) * BAR_WIDTH / 100)
+			bar[length++] = marks[state];
 	}
-	text_padded(text, "", BAR_WIDTH - printed);
+	grid_painted(grid, bar, paint_bar);
 }
 
-static void add_row(struct grid *grid, const char *name, const struct wr_ledger *row,
-		    const struct wr_ledger *all, bool is_group)
+static void add_row(struct sheet_row row, void *arg)
 {
+	struct thread_grid *threads = arg;
+	struct grid *grid = &threads->grid;
 	const struct text *text = grid->text;
+	const struct wr_cell *times = cell_of(row, "running_ns");
+	const struct wr_cell *bounds = cell_of(row, "running_bound");
 
-	grid_cell(grid, "%s", name);
-	if (is_group)
-		grid_cell(grid, "%" PRIu64, row->threads);
-	grid_cell(grid, "%s", duration_text(text, row->lifetime).text);
-	grid_picture(grid, BAR_WIDTH, print_bar, row);
-	for (size_t state = 0; state < WR_STATE_COUNT; state++)
-		if (all->states[state])
-			grid_cell(grid, "%s",
-				  row->states[state] ? bounded_text(text, row->states[state],
-								    row->bounds[state])
-							       .text
-						     : "-");
-	grid_cell(grid, "%" PRIu64, row->voluntary);
-	grid_cell(grid, "%" PRIu64, row->involuntary);
-	grid_cell(grid, "%" PRIu64, row->migrations);
+	grid_cell(grid, "%s", who_of(text, row));
+	if (threads->is_group)
+		grid_cell(grid, "%" PRIu64, number_of(row, "threads"));
+	grid_cell(grid, "%s", time_of(text, row, "lifetime_ns", NULL).text);
+	add_bar(grid, times, number_of(row, "lifetime_ns"));
+	for (size_t state = 0; state < WR_STATE_COUNT; state++) {
+		const struct wr_word time =
+			bounded_text(text, times[state].number, (wr_bounds)bounds[state].number);
+
+		if (threads->all[state].number)
+			grid_cell(grid, "%s", times[state].number ? time.text : "-");
+	}
+	grid_cell(grid, "%" PRIu64, number_of(row, "voluntary_switches"));
+	grid_cell(grid, "%" PRIu64, number_of(row, "involuntary_switches"));
+	grid_cell(grid, "%" PRIu64, number_of(row, "migrations"));
 }
 
-static void print(const struct app *app, const void *result)
+static void print(const struct answer *answer)
 {
-	const struct wr_threads *threads = result;
 	static const char *const titles[] = { "<THREAD", "<PROCESS", "<NAME" };
-	const bool is_group = threads->grouping != WR_BY_THREAD;
-	struct grid grid = { &app->text };
-	struct wr_ledger all = { 0 };
+	const enum wr_grouping grouping = answer->reading->settings->grouping;
+	AUTO_SHEET total = sheet_of(answer, "total");
+	struct thread_grid threads = { { answer->text }, grouping != WR_BY_THREAD };
+	struct grid *grid = &threads.grid;
 
-	print_heading(&app->text, app->reading);
-	if (!threads->rows.count) {
-		text_line(&app->text, "No threads to show.");
+	print_heading(answer->text, answer->reading);
+	if (!total.count) {
+		text_line(answer->text, "No threads to show.");
 		return;
 	}
-	wr_vec_each(row, &threads->rows)
-		wr_ledger_add(&all, row);
-	grid_column(&grid, "%s", titles[threads->grouping]);
-	if (is_group)
-		grid_column(&grid, "THREADS");
-	grid_column(&grid, "LIFETIME");
-	grid_column(&grid, "<");
+	threads.all = cell_of(sheet_row(&total, 0), "running_ns");
+	grid_column(grid, "%s", titles[grouping]);
+	if (threads.is_group)
+		grid_column(grid, "THREADS");
+	GRID_COLUMNS(grid, "LIFETIME", "<");
 	for (unsigned int state = 0; state < WR_STATE_COUNT; state++)
-		if (all.states[state])
-			grid_column(&grid, "%s %s", marks[state], wr_state_name(state));
-	grid_column(&grid, "VOL.");
-	grid_column(&grid, "INVOL.");
-	grid_column(&grid, "MIGR.");
-	wr_vec_each(row, &threads->rows)
-		add_row(&grid, who_text(&app->reading->names, row->who), row, &all, is_group);
-	if (threads->rows.count > 1)
-		add_row(&grid, "all", &all, &all, is_group);
-	grid_print(&grid);
+		if (threads.all[state].number)
+			grid_column(grid, "%c %s", marks[state], wr_state_name(state));
+	GRID_COLUMNS(grid, "VOL.", "INVOL.", "MIGR.");
+	if (answer_visit(answer, "rows", add_row, &threads) > 1)
+		add_row(sheet_row(&total, 0), &threads);
+	grid_print(grid);
 }
 
 const struct command threads_command = {
@@ -95,5 +107,5 @@ const struct command threads_command = {
 	.examples = "  waitreport threads\n"
 		    "  waitreport threads --by name\n"
 		    "  waitreport threads --state iowait    only threads that waited for I/O\n",
-	.print = print,
+	.print_tables = print,
 };
