@@ -4,8 +4,8 @@
 /** The first match counts. */
 static const struct wr_architecture architectures[] = {
 	// clang-format off
-	{ "x86_64",      "x86_64",   "x86",     true },
-	{ "amd64",       "x86_64",   "x86",     true },
+	{ "x86_64",      "x86_64",   "x86",     true,  .mixes_tables = true },
+	{ "amd64",       "x86_64",   "x86",     true,  .mixes_tables = true },
 	{ "i",           "x86",      "x86",     false },
 	{ "x86",         "x86",      "x86",     false },
 	{ "aarch64",     "aarch64",  "arm",     true,  WR_ABI_ARM },

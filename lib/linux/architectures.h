@@ -28,6 +28,8 @@ struct wr_architecture {
 	int32_t syscall_offset;
 	/** If not 0, each of its ABIs numbers syscalls from another multiple of this. */
 	int32_t numbers_per_abi;
+	/** It is x86-64, whose tasks may also use the x32 table, and by int 0x80 that of i386. */
+	bool mixes_tables;
 };
 
 /** By uname's word, which may be NULL. One that is not known is generic, and has no tables. */

@@ -2,6 +2,7 @@
 #include "linux/kernel_clues.h"
 
 #include "base/name_list.h"
+#include "linux/syscall_classes.h"
 
 /** What follows the prefix of a syscall's entry function, or NULL for any other function. */
 static const char *entry_name(const char *function)
@@ -67,6 +68,20 @@ static const char *implied_syscall(const char *function)
 	return NULL;
 }
 
+/** Only a few timed waits go on as restart_syscall. These functions tell which, or give NULL. */
+static const char *resumable_syscall(const char *function)
+{
+	if (wr_name_in(function, "futex_* __futex_wait"))
+		return "futex";
+	if (wr_name_in(function, "do_restart_poll do_sys_poll do_poll poll_schedule_timeout"))
+		return "poll";
+	return wr_name_in(
+		       function,
+		       "hrtimer_nanosleep* do_nanosleep do_cpu_nanosleep alarm_timer_nsleep* alarmtimer_do_nsleep")
+		       ? "nanosleep"
+		       : NULL;
+}
+
 /** The frames are outermost first. */
 static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, bool preempted)
 {
@@ -93,7 +108,7 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 {
 	struct wr_kernel_clues clues = { .known = true };
 	const char *caller = "";
-	bool sending = false;
+	bool sending = false, resumes = false;
 
 	for (size_t i = 0; i < kernel_frames.count; i++) {
 		const char *function = kernel_frames.frames[i]->function;
@@ -125,9 +140,25 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 				       "__do_softirq handle_softirqs") &&
 		    !wr_name_in(function, "handle_softirqs"))
 			clues.handler = wr_intern_text(names, function);
+		clues.through_32bit_gate |= wr_name_in(
+			function,
+			"asm_int80_emulation do_int80_* int80_emulation entry_INT80_* ia32_syscall");
+		resumes |= wr_name_in(
+			function, "futex_wait_restart do_restart_poll hrtimer_nanosleep_restart");
+		if (!clues.resumed_name && resumable_syscall(function))
+			clues.resumed_name = wr_intern_text(names, resumable_syscall(function));
 		caller = function;
 	}
 	clues.syscall_name = find_syscall(kernel_frames, names, clues.preempted);
+	// /proc leaves out the scheduler's functions. Of the resumable waits, only a sleep has no
+	// others.
+	if (wr_ends_with(caller, "restart_syscall") ||
+	    wr_name_in(caller, "do_syscall_64 x64_sys_call invoke_syscall"))
+		clues.resumed_name = wr_intern_text(names, "nanosleep");
+	if (clues.resumed_name &&
+	    (resumes ||
+	     wr_syscall_is_in(wr_pool_text(names, clues.syscall_name), WR_SYSCALL_RESTARTS)))
+		clues.syscall_name = clues.resumed_name;
 	clues.subsystem = wr_subsystem_of_frames(kernel_frames);
 	return clues;
 }

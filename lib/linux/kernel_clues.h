@@ -13,12 +13,16 @@
 struct wr_kernel_clues {
 	/** The syscall, or in brackets what else brought the task into the kernel. */
 	uint32_t syscall_name;
+	/** If the syscall is restart_syscall, the one that it has resumed. */
+	uint32_t resumed_name;
 	/** The interrupt's or softirq's handler. */
 	uint32_t handler;
 	enum wr_subsystem subsystem;
 	/** It ends in the scheduler, so it is a switch-out's. */
 	bool switches;
 	bool preempted;
+	/** The kernel was entered through x86's gate for 32-bit syscalls. */
+	bool through_32bit_gate;
 	bool waits_for_io, waits_for_timer, waits_for_child;
 	/** Of a wake-up: a timer has fired. */
 	bool timer_fired;

@@ -46,13 +46,25 @@ static char *name_in_table(const char *table_name, int64_t number)
 		       : NULL;
 }
 
+enum {
+	X32_BIT = 0x40000000
+};
+
+bool wr_syscall_is_x32(const char *arch, int64_t number)
+{
+	return number >= X32_BIT && number <= INT32_MAX && wr_architecture_of(arch)->mixes_tables;
+}
+
 char *wr_syscall_name(const char *arch, bool task_is_32bit, int64_t number)
 {
 	const struct wr_architecture *architecture = wr_architecture_of(arch);
-	char *name = name_in_table(task_is_32bit ? architecture->table_32bit : architecture->table,
+	const bool is_x32 = wr_syscall_is_x32(arch, number);
+	char *name = name_in_table(is_x32          ? "x32"
+				   : task_is_32bit ? architecture->table_32bit
+						   : architecture->table,
 				   number);
 
-	return name ? name : common_name(architecture, number);
+	return name ? name : common_name(architecture, is_x32 ? number - X32_BIT : number);
 }
 
 char *wr_errno_name(enum wr_abi abi, int64_t number)

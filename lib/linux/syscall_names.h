@@ -10,5 +10,9 @@
  */
 char *wr_syscall_name(const char *arch, bool task_is_32bit, int64_t number);
 
+/** Whether a number is from the x32 table, which a bit in it marks. Such a syscall has 64-bit
+ * registers. */
+bool wr_syscall_is_x32(const char *arch, int64_t number);
+
 /** Such as "ENOENT" for 2. The caller frees it. NULL if it is not known. */
 char *wr_errno_name(enum wr_abi abi, int64_t number);

@@ -106,6 +106,8 @@ struct wr_description {
 	/** What `waitreport record` noted beside the events, or NULL. */
 	const struct wr_snapshot *snapshot;
 
+	/** If it is of a kind that holds no events at all, words that say so after its name. */
+	const char *why_no_events;
 	/** How the recording is stored, such as "file" or "pipe, zstd". Set at the end. */
 	const char *container;
 	/** The recorder's own command line. */

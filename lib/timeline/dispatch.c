@@ -42,6 +42,7 @@ static void take_wait_chain(struct wr_timeline *timeline, const struct wr_event 
 
 	if (absence->chain.chain)
 		return;
+	wr_check_syscall_name(timeline, thread, event);
 	if (timeline->sinks.wants & WR_WANT_CHAINS)
 		absence->chain = wr_chain_of(timeline, event, thread);
 	// Nobody asks for chains, but the kernel's part tells I/O waits and preemption from others.

@@ -28,14 +28,30 @@ static inline struct wr_tracked_thread *by_global_tid(struct wr_timeline *timeli
 	return thread ? thread : wr_thread_table_add_outsider(threads, global_tid);
 }
 
+/** Whether it takes a PID namespace to explain that an event's two ids for its task differ. */
+static bool shows_namespace(const struct wr_timeline *timeline, const struct wr_event *event)
+{
+	if (event->tid)
+		return event->tid > 0;
+
+	// A task outside the namespace has the tid 0. But so has a reaped one on old kernels,
+	// such as 4.4, where later ones give -1.
+	const struct wr_tracked_thread *same =
+		wr_thread_table_find(&timeline->threads, event->global_tid);
+
+	return !timeline->has_equal_ids && !(same && same->info.exited);
+}
+
 struct wr_tracked_thread *wr_thread_on_cpu(struct wr_timeline *timeline,
 					   const struct wr_event *event)
 {
 	const int32_t global_tid = event->global_tid;
 
-	if (wr_unlikely(global_tid > 0 && event->tid >= 0 && event->tid != global_tid))
+	if (wr_likely(event->tid == global_tid))
+		timeline->has_equal_ids |= global_tid > 0;
+	else if (global_tid > 0 && shows_namespace(timeline, event))
 		timeline->facts.pid_namespace = true;
-	// A task outside the namespace has the tid 0, and one that has been reaped has -1.
+	// Such a task is outside the namespace, or has been reaped.
 	if (wr_unlikely(event->tid <= 0))
 		return by_global_tid(timeline, global_tid);
 

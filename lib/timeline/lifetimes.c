@@ -187,6 +187,8 @@ struct wr_tracked_thread *wr_saw_comm(struct wr_timeline *timeline, const struct
 		wr_saw_running(timeline, thread, event->time, event->cpu);
 		wr_process_of(&timeline->threads, thread)->bits = 0;
 	}
+	thread->syscall.after_exec |= execs;
+	thread->syscall.after_renaming |= event->time != 0;
 	thread->info.comm = wr_intern_text(&timeline->names, event->comm.name);
 	memset(thread->traced_comm, 0, sizeof(thread->traced_comm));
 	if (!thread->absence.comm)

@@ -9,7 +9,9 @@
 
 enum {
 	/** The number under which x86's sigreturn comes back. */
-	NO_NUMBER = -1
+	NO_NUMBER = -1,
+	/** The one 32-bit x86 syscall that waits and has no argument. */
+	I386_PAUSE = 29,
 };
 
 static bool is_32bit(struct wr_timeline *timeline, const struct wr_tracked_thread *thread,
@@ -24,6 +26,15 @@ static bool is_32bit(struct wr_timeline *timeline, const struct wr_tracked_threa
 	return process->bits == 32;
 }
 
+/** Make a name known as a syscall's. */
+static uint32_t add_name(struct wr_timeline *timeline, const char *text)
+{
+	const uint32_t name = wr_intern_text(&timeline->names, text);
+
+	*wr_vec_at(&timeline->syscall_classes, name) = wr_syscall_classes_of(text);
+	return name;
+}
+
 static uint32_t look_up_name(struct wr_timeline *timeline, const struct wr_syscall_event *told,
 			     bool narrow)
 {
@@ -32,11 +43,7 @@ static uint32_t look_up_name(struct wr_timeline *timeline, const struct wr_sysca
 
 	if (!text)
 		text = told->name ? wr_strdup(told->name) : wr_format("%" PRId64, told->number);
-
-	const uint32_t name = wr_intern_text(&timeline->names, text);
-
-	*wr_vec_at(&timeline->syscall_classes, name) = wr_syscall_classes_of(text);
-	return name;
+	return add_name(timeline, text);
 }
 
 static uint32_t name_of(struct wr_timeline *timeline, const struct wr_syscall_event *told,
@@ -53,6 +60,14 @@ static uint32_t name_of(struct wr_timeline *timeline, const struct wr_syscall_ev
 	return name;
 }
 
+/** Say which syscall is really going on. */
+static void set_resumed(const struct wr_timeline *timeline, struct wr_syscall *syscall,
+			uint32_t name)
+{
+	syscall->resumes = name;
+	syscall->classes = timeline->syscall_classes.data[name];
+}
+
 /** `event` is the entry, or the return of a syscall whose entry is missing. */
 static void begin(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
 		  const struct wr_event *event, uint64_t start)
@@ -60,7 +75,9 @@ static void begin(struct wr_timeline *timeline, struct wr_tracked_thread *thread
 	struct wr_syscall_progress *progress = &thread->syscall;
 	struct wr_syscall *syscall = &progress->latest;
 	// The kernel's events for single syscalls leave out 32-bit tasks.
-	const bool narrow = !event->syscall.name && is_32bit(timeline, thread, event->sample);
+	const bool narrow =
+		!event->syscall.name && is_32bit(timeline, thread, event->sample) &&
+		!wr_syscall_is_x32(timeline->description->machine->arch, event->syscall.number);
 	const uint32_t name = name_of(timeline, &event->syscall, narrow);
 	const wr_syscall_classes classes = timeline->syscall_classes.data[name];
 	const bool resumes = classes & WR_SYSCALL_RESTARTS && syscall->has_result &&
@@ -76,13 +93,80 @@ static void begin(struct wr_timeline *timeline, struct wr_tracked_thread *thread
 	progress->number = event->syscall.number;
 	progress->cookie = 0;
 	progress->presumed = false;
-	if (resumes)
+	if (!resumes)
+		set_resumed(timeline, syscall, name);
+	// A restart finds the registers as they were, so it has the arguments of the first entry.
+	if (resumes && syscall->has_args)
 		return;
-	syscall->resumes = name;
-	syscall->classes = classes;
 	syscall->has_args = event->kind == WR_EVENT_SYSCALL_ENTER;
 	if (syscall->has_args)
 		memcpy(syscall->args, event->syscall.args, sizeof(syscall->args));
+}
+
+/** Name a restart_syscall whose first part was not recorded, by the kernel chain of its wait. */
+static void name_restart(struct wr_timeline *timeline, struct wr_syscall *syscall, uint32_t chain)
+{
+	const uint32_t resumed = wr_clues_of(timeline, chain).resumed_name;
+
+	if (!resumed)
+		return;
+	set_resumed(timeline, syscall, add_name(timeline, wr_pool_text(&timeline->names, resumed)));
+	// nanosleep and clock_nanosleep resume alike, but their arguments differ.
+	if (syscall->classes & WR_SYSCALL_SLEEPS)
+		syscall->has_args = false;
+}
+
+/**
+ * Whether a 64-bit task may have made its syscall through int 0x80. Only the chain can tell, and
+ * naming that must wait for the kernel's symbols, so this rules out what it can.
+ */
+static bool may_be_32bit(const struct wr_timeline *timeline,
+			 const struct wr_syscall_progress *progress)
+{
+	const struct wr_syscall *syscall = &progress->latest;
+	const uint64_t first = syscall->args[0];
+
+	return (first <= UINT32_MAX || (int64_t)first == (int32_t)first ||
+		progress->number == I386_PAUSE) &&
+	       timeline->can_mix_tables && !syscall->is_32bit && !progress->told_named;
+}
+
+/** Take the number for one of the 32-bit table, if the chain says so. */
+static void name_32bit(struct wr_timeline *timeline, struct wr_syscall_progress *progress,
+		       uint32_t chain)
+{
+	struct wr_syscall *syscall = &progress->latest;
+
+	if (!wr_clues_of(timeline, chain).through_32bit_gate)
+		return;
+	syscall->name = name_of(timeline, &(struct wr_syscall_event){ progress->number }, true);
+	syscall->is_32bit = true;
+	set_resumed(timeline, syscall, syscall->name);
+	for (size_t i = 0; i < WR_SYSCALL_ARGS; i++)
+		syscall->args[i] = (uint32_t)syscall->args[i];
+	// Where entries have chains, each is named at once, and none is missed.
+	timeline->has_mixed_tables |= progress->phase == WR_SYSCALL_INSIDE;
+}
+
+static void check_name(struct wr_timeline *timeline, struct wr_syscall_progress *progress,
+		       const struct wr_event *event)
+{
+	const struct wr_words words = event->sample->chain;
+
+	if (!words.count || !(timeline->sinks.wants || timeline->sinks.want_syscalls))
+		return;
+	if (may_be_32bit(timeline, progress))
+		name_32bit(timeline, progress, wr_chain_of_words(timeline, event, words));
+	if (wr_unlikely(progress->latest.classes & WR_SYSCALL_RESTARTS))
+		name_restart(timeline, &progress->latest,
+			     wr_chain_of_words(timeline, event, words));
+}
+
+void wr_check_syscall_name(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+			   const struct wr_event *event)
+{
+	if (wr_current_syscall(thread))
+		check_name(timeline, &thread->syscall, event);
 }
 
 static void finish(struct wr_timeline *timeline, struct wr_tracked_thread *thread, uint64_t time,
@@ -128,7 +212,10 @@ void wr_saw_syscall_entry(struct wr_timeline *timeline, struct wr_tracked_thread
 		else if (wr_unlikely(thread->held.count))
 			wr_deliver_held(timeline, thread);
 		begin(timeline, thread, event, event->time);
+		if (wr_unlikely(event->sample->chain.count))
+			check_name(timeline, progress, event);
 		progress->phase = WR_SYSCALL_INSIDE;
+		progress->after_exec = progress->after_renaming = false;
 		progress->has_exit = false;
 	}
 	progress->has_exit |= event->syscall.has_exit;
@@ -159,8 +246,25 @@ void wr_presume_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *
 
 	memcpy(entry.syscall.args, thread->snapshot->args, sizeof(entry.syscall.args));
 	begin(timeline, thread, &entry, thread->cursor);
+	if (thread->syscall.latest.classes & WR_SYSCALL_RESTARTS)
+		name_restart(timeline, &thread->syscall.latest, thread->snapshot_chain);
 	thread->syscall.phase = WR_SYSCALL_INSIDE;
 	thread->syscall.presumed = thread->syscall.has_exit = true;
+}
+
+/**
+ * Whether a return without an entry is an exec's, though its number says otherwise. An exec sets up
+ * new registers, and on some kernels, such as ppc64le's 3.10, that leaves the number 0. Those do
+ * not mark an exec either, but it shows as a new name.
+ */
+static bool returns_from_exec(const struct wr_timeline *timeline,
+			      const struct wr_syscall_progress *progress, int64_t result)
+{
+	const wr_syscall_classes classes = progress->latest.classes;
+
+	return !result && !(classes & WR_SYSCALL_EXECS) && timeline->contents->all_syscall_exits &&
+	       (progress->after_exec ||
+		(progress->after_renaming && classes & WR_SYSCALL_RESTARTS));
 }
 
 /** A return with no entry: the syscall began before the recording, in a hole, or unrecorded. */
@@ -177,6 +281,10 @@ static void begin_unseen(struct wr_timeline *timeline, struct wr_tracked_thread 
 	begin(timeline, thread, event,
 	      at_edge && timeline->contents->all_syscall_exits ? progress->unseen_since
 							       : event->time);
+	if (returns_from_exec(timeline, progress, event->syscall.result)) {
+		progress->latest.name = add_name(timeline, "execve");
+		set_resumed(timeline, &progress->latest, progress->latest.name);
+	}
 	progress->latest.continued = progress->latest.name == cut_short;
 }
 
@@ -209,6 +317,11 @@ void wr_saw_syscall_return(struct wr_timeline *timeline, struct wr_tracked_threa
 	}
 	if (!entered)
 		begin_unseen(timeline, thread, event);
+	// Of the syscalls that can be resumed, only a futex wait returns this.
+	if (wr_unlikely(syscall->classes & WR_SYSCALL_RESTARTS) &&
+	    event->syscall.result == -WR_ETIMEDOUT)
+		set_resumed(timeline, syscall, add_name(timeline, "futex"));
+	progress->after_exec = progress->after_renaming = false;
 	progress->number = number;
 	syscall->has_result = true;
 	syscall->result =
@@ -233,6 +346,7 @@ void wr_cut_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thre
 	if (progress->phase != WR_SYSCALL_NEWBORN)
 		progress->phase = WR_SYSCALL_UNSEEN;
 	progress->unseen_since = resume;
+	progress->after_exec = progress->after_renaming = false;
 }
 
 void wr_pass_syscall_on(struct wr_tracked_thread *caller, struct wr_tracked_thread *heir)

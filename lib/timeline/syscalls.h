@@ -11,6 +11,9 @@ void wr_saw_syscall_return(struct wr_timeline *timeline, struct wr_tracked_threa
 /** The kernel has fetched a path. The first belongs to the current syscall. */
 void wr_saw_syscall_path(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
 			 struct wr_text path);
+/** The thread leaves the CPU. The event's kernel chain may correct the name of its syscall. */
+void wr_check_syscall_name(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+			   const struct wr_event *event);
 /** The thread has been in the syscall that its snapshot shows since before the recording. */
 void wr_presume_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thread);
 /** The evidence about the thread stops at `time`, and resumes at `resume`. */

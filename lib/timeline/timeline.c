@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "linux/architectures.h"
 #include "timeline/delivery.h"
 #include "timeline/dispatch.h"
 #include "timeline/lifetimes.h"
@@ -25,6 +26,7 @@ void wr_timeline_create(const struct wr_description *description, struct wr_stac
 	timeline->facts.system_wide = description->target.system_wide;
 	timeline->has_edges = description->snapshot && description->snapshot->start;
 	timeline->threads.facts = &timeline->facts;
+	timeline->can_mix_tables = wr_architecture_of(description->machine->arch)->mixes_tables;
 	timeline->doubt_since = UINT64_MAX;
 	timeline->skew = FIRST_SKEW;
 	timeline->preemption_name = wr_intern_text(&timeline->names, "[preemption]");
@@ -162,6 +164,9 @@ static void explain(const struct wr_timeline *timeline)
 		wr_note(diag,
 			"perf ran in a PID namespace: threads outside it have the ids that the "
 			"host gives them");
+	if (timeline->has_mixed_tables && timeline->sinks.want_syscalls)
+		wr_warn(diag,
+			"a 64-bit program makes 32-bit syscalls through int 0x80, which only a call chain shows, so those without one may have the wrong names; record raw_syscalls:sys_enter with call chains");
 	if (timeline->has_strays)
 		wr_warn(diag, "events lie far outside the start and stop that the .waitreport file "
 			      "gives, and are left out; remove that file to see them");

@@ -1,4 +1,4 @@
-foreach suite : ['perf-files', 'perf-formats', 'perf-records', 'perf-simulated', 'perf-spans']
+foreach suite : ['perf-files', 'perf-foreign', 'perf-formats', 'perf-records', 'perf-simulated', 'perf-spans']
   test('sources-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
     depends: waitreport_exe,
     timeout: 300,

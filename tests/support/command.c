@@ -102,3 +102,10 @@ uint64_t json_number(const char *json, const char *key)
 	ck_assert_msg(isdigit((unsigned char)*value), "%s is not a number", key);
 	return strtoull(value, NULL, 10);
 }
+
+void assert_refused(struct run run, int status, const char *words)
+{
+	ck_assert_msg(run.status == status, "exit %d: %.999s", run.status, run.err);
+	ck_assert_str_eq(run.out, "");
+	assert_contains(run.err, words);
+}

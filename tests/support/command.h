@@ -39,3 +39,6 @@ const char *fixture(const char *name);
 
 /** The value of the first key of that name in a JSON text, which must be a whole number. */
 uint64_t json_number(const char *json, const char *key);
+
+/** The run ended with this status and no result, and its message has these words. */
+void assert_refused(struct run run, int status, const char *words);

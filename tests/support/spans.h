@@ -19,12 +19,18 @@ struct span {
 	/** What ended a wait, where the test's rig asked for that: "child 101", "timer inferred".
 	 */
 	const char *waker;
+	/** The name of a wait's syscall, where the rig asked for that. */
+	const char *syscall;
 };
 
 struct spans {
 	WR_VEC(struct span) all;
 	/** One on each line. */
 	const char *warnings;
+	/** From the timeline's rig only: all syscalls with their first arguments, as in
+	 * "execve read(0x3)"; and whether a PID namespace was found. */
+	const char *syscalls;
+	bool pid_namespace;
 };
 
 /** Read through the public API. Fails the test if the spans of a tid overlap or are out of order.

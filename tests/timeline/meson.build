@@ -3,7 +3,7 @@ events_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['evidence', 'simulated', 'threads', 'wakers']
+foreach suite : ['evidence', 'simulated', 'syscalls', 'threads', 'wakers']
   test('timeline-' + suite, executable('test-' + suite, suite + '.c', dependencies: events_dep),
     timeout: 300,
   )

@@ -33,6 +33,22 @@ static const char *waker_text(const struct collector *collector, const struct wr
 	return keep(words);
 }
 
+static const char *name_text(const struct collector *collector, uint32_t name)
+{
+	return text("%s", wr_timeline_text(collector->timeline, name));
+}
+
+static void collect_syscall(void *arg, const struct wr_syscall *syscall)
+{
+	struct collector *collector = arg;
+	const char *before = collector->spans.syscalls;
+
+	collector->spans.syscalls = text(
+		"%s%s%s%s", before, *before ? " " : "", name_text(collector, syscall->resumes),
+		syscall->has_args && syscall->args[0] ? text("(%#" PRIx64 ")", syscall->args[0])
+						      : "");
+}
+
 static void collect(void *arg, const struct wr_span *span)
 {
 	struct collector *collector = arg;
@@ -45,9 +61,10 @@ static void collect(void *arg, const struct wr_span *span)
 		.state = span->state,
 		.bound = span->bound,
 		.ended_by = span->ended_by,
-		.comm = text("%s", wr_timeline_text(collector->timeline, span->comm)),
+		.comm = name_text(collector, span->comm),
 		.chain = chain_text(collector->stacks, span->chain),
 		.waker = waker_text(collector, &span->waker),
+		.syscall = name_text(collector, wr_span_syscall(collector->timeline, span)),
 	};
 }
 
@@ -89,7 +106,7 @@ static void feed_in_order(const struct rig *t, const struct collector *collector
 struct spans spans_of(struct rig *t)
 {
 	static const struct wr_stacks_options options;
-	struct collector collector = { .spans.warnings = "" };
+	struct collector collector = { .spans.warnings = "", .spans.syscalls = "" };
 	struct wr_diag diag = { 0 };
 
 	t->machine.kallsyms = list_kernel_symbols(&t->kernel_functions);
@@ -100,6 +117,7 @@ struct spans spans_of(struct rig *t)
 							 .wants = WR_WANT_CHAINS | WR_WANT_WAKERS |
 								  WR_WANT_WAKER_CHAINS,
 							 .span = collect,
+							 .syscall = collect_syscall,
 						 });
 	feed_in_order(t, &collector);
 	wr_timeline_finish(collector.timeline);
@@ -107,6 +125,7 @@ struct spans spans_of(struct rig *t)
 		collector.spans.warnings =
 			text("%s%s\n", collector.spans.warnings, wr_pool_text(&diag.warnings, i));
 
+	collector.spans.pid_namespace = wr_timeline_facts(collector.timeline)->pid_namespace;
 	wr_timeline_destroy(collector.timeline);
 	wr_stacks_destroy(collector.stacks);
 	wr_diag_free(&diag);

@@ -287,3 +287,43 @@ TEST(a_hundred_thousand_threads_on_a_thousand_cpus)
 		sleeps += span->state == WR_STATE_SLEEP && span->end == TIME(100);
 	ck_assert_uint_eq(sleeps, THREADS);
 }
+
+/** A switch of a task that has no id in the recorder's namespace, or none any more. */
+static void switch_without_id(struct rig *t, struct at at, char state, int32_t next)
+{
+	sched_switch(t, at, state, next, NULL);
+	wr_vec_last(&t->events)->pid = wr_vec_last(&t->events)->tid = 0;
+}
+
+TEST(an_old_kernel_gives_a_reaped_thread_the_tid_0_and_that_is_no_namespace)
+{
+	struct rig *t = system_wide();
+
+	spawn(t, 1, 1, APP, APP + 1, "child");
+	exit_thread(t, AT(5, 1, APP + 1));
+	switch_without_id(t, AT(6, 1, APP + 1), 'X', IDLE);
+	sched_switch(t, AT(10, 0, APP), 'S', IDLE, NULL);
+	wake_on(t, AT(30, 1, IDLE), 0, APP);
+
+	const struct spans spans = finish(t);
+
+	ck_assert(!spans.pid_namespace);
+	assert_spans(waits_of(spans, APP), "sleep 10..30 wakeup");
+}
+
+TEST(nor_is_it_one_if_the_exit_is_missing)
+{
+	struct rig *t = system_wide();
+
+	sched_switch(t, AT(2, 1, APP + 1), 'R', APP + 2, NULL);
+	switch_without_id(t, AT(6, 1, APP + 2), 'X', IDLE);
+	ck_assert(!finish(t).pid_namespace);
+}
+
+TEST(a_living_thread_with_the_tid_0_is_outside_a_namespace)
+{
+	struct rig *t = system_wide();
+
+	switch_without_id(t, AT(6, 1, 5000), 'S', IDLE);
+	ck_assert(finish(t).pid_namespace);
+}

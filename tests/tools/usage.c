@@ -19,13 +19,6 @@ static void save_a_nap(void)
 	save(naps((struct setup){ 0 }, 1), "perf.data");
 }
 
-static void assert_refused(struct run run, int status, const char *words)
-{
-	ck_assert_msg(run.status == status, "exit %d: %.999s", run.status, run.err);
-	ck_assert_str_eq(run.out, "");
-	assert_contains(run.err, words);
-}
-
 static void assert_one_line(const char *message)
 {
 	ck_assert_str_eq(message + strcspn(message, "\n"), "\n");

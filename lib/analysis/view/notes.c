@@ -12,9 +12,10 @@ struct wr_error *wr_refuse(const struct wr_reading *reading, unsigned int needs,
 			   const char *problem)
 {
 	WR_AUTO_FREE char *line = wr_advice(reading, needs);
+	const char *no_events = reading->scope.description->why_no_events;
 
 	return wr_error_create("%s %s; use `waitreport record%s%s`, or record with: %s",
-			       reading->name, problem,
+			       reading->name, no_events ? no_events : problem,
 			       needs & WR_NEED_CPU        ? " --cpu"
 			       : needs & WR_NEED_ALL_CPUS ? " -a"
 							  : "",

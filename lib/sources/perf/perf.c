@@ -35,12 +35,14 @@ static __attribute__((noinline)) void describe_end(struct perf_source *perf)
 
 	if (perf->container)
 		return;
-	description->container = perf->container =
-		wr_format("%s%s%s", meta->simpleperf ? "simpleperf " : "",
-			  meta->folder ? "folder"
-			  : meta->pipe ? "pipe"
-				       : "file",
-			  meta->compressed ? ", zstd" : "");
+	description->container = perf->container = wr_format("%s%s%s",
+							     meta->simpleperf    ? "simpleperf "
+							     : meta->counts_only ? "perf stat "
+										 : "",
+							     meta->folder ? "folder"
+							     : meta->pipe ? "pipe"
+									  : "file",
+							     meta->compressed ? ", zstd" : "");
 	count_totals(&perf->source);
 	description->totals.unknown_records = meta->unknown_records;
 	description->totals.unknown_features = meta->unknown_features;
@@ -148,6 +150,11 @@ struct wr_error *wr_perf_open(const struct wr_location *location, struct wr_diag
 	description->machine = &meta->machine;
 	count_totals(&perf->source);
 	wr_events_create(meta, &description->contents, &perf->events);
+	if (meta->counts_only) {
+		description->contents =
+			(struct wr_contents){ .kernel = description->contents.kernel };
+		description->why_no_events = "is from `perf stat record`, which stores only counts";
+	}
 	if (wr_events_want_preview(perf->events) && description->totals.size &&
 	    !wr_equal(location->paths[0], "-"))
 		preview(perf, location);

@@ -44,6 +44,8 @@ struct wr_timeline {
 	bool has_edges, has_strays;
 
 	struct wr_thread_table threads;
+	/** An event has given its task the same id twice, so there is no PID namespace. */
+	bool has_equal_ids;
 	wr_cpus cpus;
 	struct wr_holes holes;
 	/** The counters and CPUs that are throttled now. */
@@ -59,6 +61,8 @@ struct wr_timeline {
 	/** From a syscall's table and number to its name; and by name, its wr_syscall_classes. */
 	struct wr_map syscall_names;
 	WR_VEC(uint32_t) syscall_classes;
+	/** A 64-bit task of this machine can make 32-bit syscalls; and one has been seen to. */
+	bool can_mix_tables, has_mixed_tables;
 	/** By the kernel part of a chain. */
 	WR_VEC(struct wr_kernel_clues) clues;
 

@@ -90,6 +90,8 @@ struct wr_syscall_progress {
 	bool told_raw, told_named;
 	/** Its entry lies before the recording, and is known from the snapshot. */
 	bool presumed;
+	/** The thread has made an exec, or got a new name, since its last syscall event. */
+	bool after_exec, after_renaming;
 	/** Since when the thread can have been in a syscall whose entry is not recorded. */
 	uint64_t unseen_since;
 };

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "sources/perf/header/foreign.h"
 #include "sources/perf/header/limits.h"
 #include "sources/perf/header/spool.h"
 
@@ -93,6 +94,7 @@ static void read_features(struct wr_input *input, struct wr_meta *meta, struct w
 	unsigned int missing = 0;
 
 	header->in_folder = has_feature(bitmap, WR_FEATURE_DIR_FORMAT, word);
+	meta->counts_only |= has_feature(bitmap, WR_FEATURE_STAT, word);
 	if (header->unfinished || header->cut)
 		return;
 	for (unsigned int bit = 0; bit < WR_FEATURE_BITS; bit++) {
@@ -171,9 +173,11 @@ struct wr_error *wr_header_read(struct wr_input *input, struct wr_meta *meta, st
 						 strerror(input->problem))
 			       : wr_error_create("it is empty; see whether perf record "
 						 "printed an error, and record again");
-	if (!wr_input_need(input, 8) || !wr_is_perf_magic(input->window.at))
-		return wr_error_create("it is not a perf.data file; name the file that perf record "
-				       "wrote");
+	if (!wr_input_need(input, 8) || !wr_is_perf_magic(input->window.at)) {
+		// A shorter file stays in the window as it is.
+		wr_input_need(input, WR_FOREIGN_HEAD_SIZE);
+		return wr_foreign_error(input->window.at, input->window.left);
+	}
 	if (!wr_input_need(input, WR_PIPE_HEADER_SIZE))
 		return damaged("it ends within its header");
 

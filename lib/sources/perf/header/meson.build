@@ -2,6 +2,7 @@ lib_sources += files(
   'attr.c',
   'command.c',
   'features.c',
+  'foreign.c',
   'header.c',
   'input.c',
   'key.c',

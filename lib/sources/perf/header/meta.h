@@ -46,6 +46,8 @@ struct wr_meta {
 	/** When perf started, in nanoseconds since 1970, if it was given -k; else 0. */
 	uint64_t time_of_day;
 	bool pipe, folder, compressed, simpleperf;
+	/** `perf stat record` wrote it: its events were counted, and never sampled. */
+	bool counts_only;
 	uint64_t unknown_features, unknown_records;
 	/** simpleperf's record that is being put together from pieces. */
 	WR_VEC(uint8_t) split_record;

@@ -66,6 +66,9 @@ struct wr_error *wr_meta_read_record(struct wr_meta *meta, uint32_t type, struct
 	case WR_PERF_THREAD_MAP:
 		read_thread_map(meta, body);
 		break;
+	case WR_PERF_STAT_CONFIG:
+		meta->counts_only = true;
+		break;
 	case WR_PERF_EVENT_UPDATE:
 		read_event_update(meta, body);
 		break;
