@@ -12,6 +12,8 @@ waitreport - tell why a program is slow when it is not using the CPU
 
 *waitreport diff* [_OPTION_...] _BEFORE_ _AFTER_
 
+*waitreport diff* [_OPTION_...] *--before* _FILE_... *--after* _FILE_...
+
 # DESCRIPTION
 
 waitreport reads a recording of *perf-record*(1) and gives the time that threads
@@ -56,7 +58,8 @@ and unknown. All but the first and the last are waits.
 	The tasks and interrupts that took the CPU, migrations, and histograms.
 
 *diff*
-	The change in wait time between two recordings, by call chain.
+	The change in wait time between two recordings, or two sets of runs, by call
+	chain.
 
 *info*
 	What a recording holds and lacks, and how to make a better one.
@@ -193,6 +196,18 @@ a unit: ns, us, ms or s.
 *--fail-over* _LIMIT_
 	Exit with 3 if a chain's wait time grew by more than this, such as 10% or
 	50ms (diff).
+
+*--fail-over-count* _N_
+	Exit with 3 if a chain's number of waits grew by more than this, such as 10%
+	or 20 (diff).
+
+*--before* _FILE_...
+	Repeated runs, in place of _BEFORE_. It takes every word up to the next
+	option, and may be given again. Each figure is the median of the runs, and a
+	limit fails only growth that stands clear of their spread (diff).
+
+*--after* _FILE_...
+	The same in place of _AFTER_ (diff).
 
 # RECORDING
 

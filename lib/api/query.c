@@ -95,8 +95,14 @@ static struct wr_error *take_step(struct wr_error *(*step)(void *arg), struct qu
 static struct wr_error *set(void *arg)
 {
 	const struct query_call *call = arg;
+	struct wr_named_settings *settings = &call->query->settings;
+	const size_t runs = settings->values.runs.count;
+	struct wr_error *error = wr_settings_set(settings, call->name, call->value);
 
-	return wr_settings_set(&call->query->settings, call->name, call->value);
+	// "before" and "after" name an input.
+	if (settings->values.runs.count > runs)
+		wr_session_add_path(&call->query->session, call->value);
+	return error;
 }
 
 struct wr_error *wr_query_set(struct wr_query *query, const char *name, const char *value)
@@ -127,16 +133,36 @@ struct wr_error *wr_query_add_fd(struct wr_query *query, int fd)
 	return take_step(add_input, (struct query_call){ query, .fd = fd });
 }
 
+/** Repeated runs take the place of all other inputs, and each side needs one. */
+static struct wr_error *check_runs(const struct wr_query *query)
+{
+	const struct wr_settings *settings = &query->settings.values;
+	size_t before = 0;
+
+	if (query->session.inputs.count != settings->runs.count)
+		return wr_error_create("with --before or --after, every recording needs a side; "
+				       "put each right after one of the two");
+	wr_vec_each(run, &settings->runs)
+		before += run->side == WR_BEFORE;
+	if (!before || before == settings->runs.count)
+		return wr_error_create("there is nothing to compare with; give --%s too",
+				       before ? "after" : "before");
+	return NULL;
+}
+
 struct wr_error *wr_query_check(const struct wr_query *query, const struct wr_view *view)
 {
 	const struct wr_session *session = &query->session;
+	const bool has_runs = query->settings.values.runs.count;
 	struct wr_error *error = wr_settings_check(&query->settings, view);
 
+	if (!error && has_runs)
+		error = check_runs(query);
 	if (error)
 		return error;
 	if (!session->inputs.count)
 		return wr_error_create("the query has no recording; add a path or a descriptor");
-	if (view->inputs && session->inputs.count != view->inputs)
+	if (view->inputs && !has_runs && session->inputs.count != view->inputs)
 		return wr_error_create("%s takes %zu recordings, not %zu", view->name, view->inputs,
 				       session->inputs.count);
 	wr_vec_each(input, &session->inputs)

@@ -142,17 +142,51 @@ static const char *set_slowest(struct wr_named_settings *settings, const char *v
 		       : "a number from 1 up";
 }
 
+static bool parse_limit(const char *text, bool (*parse_amount)(const char *text, uint64_t *ret),
+			struct wr_limit *limit)
+{
+	const bool is_percent = wr_ends_with(text, "%");
+
+	limit->has_percent |= is_percent;
+	limit->has_amount |= !is_percent;
+	return is_percent ? wr_parse_percent(text, &limit->percent)
+			  : parse_amount(text, &limit->amount);
+}
+
 static const char *set_fail_over(struct wr_named_settings *settings, const char *value)
 {
-	struct wr_gate *gate = &settings->values.gate;
-	const bool is_percent = wr_ends_with(value, "%");
+	return parse_limit(value, wr_parse_duration, &settings->values.time_limit)
+		       ? NULL
+		       : "a percentage such as 10%, or a time such as 50ms";
+}
 
-	gate->has_percent |= is_percent;
-	gate->has_time |= !is_percent;
-	if (is_percent ? wr_parse_percent(value, &gate->percent)
-		       : wr_parse_duration(value, &gate->time))
-		return NULL;
-	return "a percentage such as 10%, or a time such as 50ms";
+static bool parse_waits(const char *text, uint64_t *ret)
+{
+	return wr_parse_count(text, INT64_MAX, ret);
+}
+
+static const char *set_fail_over_count(struct wr_named_settings *settings, const char *value)
+{
+	return parse_limit(value, parse_waits, &settings->values.count_limit)
+		       ? NULL
+		       : "a percentage such as 10%, or a number of waits such as 20";
+}
+
+static const char *add_run(struct wr_named_settings *settings, enum wr_side side, const char *path)
+{
+	wr_vec_push(&settings->values.runs, (struct wr_run){ side, path });
+	// Without this, a forgotten file would make the next option the name of one.
+	return *path && !wr_starts_with(path, "--") ? NULL : "a recording";
+}
+
+static const char *add_before(struct wr_named_settings *settings, const char *value)
+{
+	return add_run(settings, WR_BEFORE, value);
+}
+
+static const char *add_after(struct wr_named_settings *settings, const char *value)
+{
+	return add_run(settings, WR_AFTER, value);
 }
 
 static const struct setting {
@@ -177,6 +211,9 @@ static const struct setting {
 	{ "each", FLAG(each), .is_particular = true },
 	{ "subsystems", FLAG(subsystems), .is_particular = true },
 	{ "fail-over", set_fail_over, .is_particular = true },
+	{ "fail-over-count", set_fail_over_count, .is_particular = true },
+	{ "before", add_before, .is_particular = true },
+	{ "after", add_after, .is_particular = true },
 	{ "ns", FLAG(exact_times) },
 	{ "all", FLAG(filter.all) },
 	{ "pid", add_pids },
@@ -268,6 +305,7 @@ void wr_settings_free(struct wr_named_settings *settings)
 	wr_vec_free(&filter->comms);
 	wr_vec_free(&filter->focus);
 	wr_vec_free(&filter->ignore);
+	wr_vec_free(&settings->values.runs);
 	wr_pool_free(&settings->texts);
 	wr_vec_free(&settings->particular);
 }

@@ -43,7 +43,7 @@ _waitreport() {
 			waiting runqueue preempted unknown
 		;;
 	--symfs | --buildid-dir) _waitreport_names -d ;;
-	-i | --input | -o | --output | -k | --vmlinux | --kallsyms) _waitreport_names -f ;;
+	-i | --input | -o | --output | -k | --vmlinux | --kallsyms | --before | --after) _waitreport_names -f ;;
 	*)
 		if [[ $previous == -* ]] && grep -qE -- "^ +(-., )?$previous(, --[a-z-]+)? [A-Z]" <<<"$help"; then
 			: # It takes a value that cannot be listed.

@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/diff/diff.h"
 
-/** Growth below a hundredth of the run is noise, and so is a millisecond in the shortest run. */
-#define NOISE_DIVISOR 100
-#define LEAST_NOISE WR_MS
-
 /** The length of a name without what compilers add to their copies and parts of a function. */
 static size_t bare_length(const char *name)
 {
@@ -69,24 +65,51 @@ static uint32_t bare_named_chain(struct wr_diff *diff, struct wr_name_table *nam
 static struct wr_diff_row *row_of(struct wr_diff *diff, uint32_t named_chain)
 {
 	if (!wr_map_get(&diff->rows_by_named_chain, named_chain)) {
-		wr_vec_add(&diff->rows)->named_chain = named_chain;
+		struct wr_diff_row *row = wr_vec_add(&diff->rows);
+
+		row->named_chain = named_chain;
+		row->runs = wr_alloc(wr_diff_run_count(diff), sizeof(*row->runs));
 		wr_map_set(&diff->rows_by_named_chain, named_chain, (uint32_t)diff->rows.count);
 	}
 	return &diff->rows.data[wr_map_get(&diff->rows_by_named_chain, named_chain) - 1];
 }
 
+void wr_diff_init(struct wr_diff *diff, size_t runs_before, size_t runs_after)
+{
+	*diff = (struct wr_diff){ .runs = { runs_before, runs_after } };
+	diff->all.runs = wr_alloc(wr_diff_run_count(diff), sizeof(*diff->all.runs));
+	diff->lengths = wr_alloc(runs_before, sizeof(*diff->lengths));
+	diff->values = wr_alloc(wr_diff_run_count(diff), sizeof(*diff->values));
+}
+
+static void add_waits(struct wr_diff_row *row, enum wr_side side, size_t place,
+		      const struct wr_report_row *from)
+{
+	const uint64_t amounts[WR_MEASURES] = { from->stats.total, wr_report_row_waits(from) };
+	struct wr_diff_run *run = &row->runs[place];
+
+	for (int measure = 0; measure < WR_MEASURES; measure++) {
+		run->amounts[measure] += amounts[measure];
+		if (from->key.state == WR_STATE_RUNQUEUE || from->key.state == WR_STATE_PREEMPTED)
+			run->for_cpu[measure] += amounts[measure];
+		else if (measure == WR_TIME && from->key.bound == WR_BOUND_AT_MOST)
+			run->at_most += amounts[measure];
+	}
+	row->sides[side].bounds |= wr_bounds_of(from->key.bound);
+}
+
 void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side side,
 		 const struct wr_report *report, uint64_t length)
 {
+	const size_t place = wr_diff_first_run(diff, side) + diff->added[side]++;
+
 	if (side == WR_BEFORE)
-		diff->length = length;
+		diff->lengths[place] = length;
 	wr_vec_each(from, &report->rows) {
 		struct wr_diff_row *row = row_of(diff, bare_named_chain(diff, names, &from->key));
-		struct wr_diff_sum *sum = &row->sides[side];
 
-		sum->total += from->stats.total;
-		sum->count += wr_report_row_waits(from);
-		sum->bounds |= wr_bounds_of(from->key.bound);
+		add_waits(row, side, place, from);
+		add_waits(&diff->all, side, place, from);
 		if (from->stats.total >= row->example_total) {
 			row->comm = from->key.who.comm;
 			row->syscall_name = from->key.syscall_name;
@@ -97,56 +120,53 @@ void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side
 	}
 }
 
-void wr_diff_absorb(struct wr_diff_row *sum, const struct wr_diff_row *row)
+static void find_spreads(struct wr_diff *diff, struct wr_diff_row *row)
 {
 	for (int side = 0; side < WR_SIDES; side++) {
-		sum->sides[side].total += row->sides[side].total;
-		sum->sides[side].count += row->sides[side].count;
-		sum->sides[side].bounds |= row->sides[side].bounds;
+		const struct wr_diff_run *runs = row->runs + wr_diff_first_run(diff, side);
+
+		for (int measure = 0; measure < WR_MEASURES; measure++) {
+			for (size_t i = 0; i < diff->runs[side]; i++)
+				diff->values[i] = runs[i].amounts[measure];
+			row->sides[side].spreads[measure] =
+				wr_spread_of(wr_series_of(diff->values, diff->runs[side]));
+		}
 	}
 }
 
-static bool is_regression(const struct wr_diff *diff, const struct wr_gate *gate,
-			  const struct wr_diff_row *row)
+/** The change in time, without its sign. */
+static uint64_t size_of_change(const struct wr_diff_row *row)
 {
-	// Idle threads swell the total, and a busy program's length says little about its waits.
-	const uint64_t run = wr_min(diff->length, diff->all.sides[WR_BEFORE].total);
-	const uint64_t least =
-		gate->has_time ? gate->time : wr_max(run / NOISE_DIVISOR, LEAST_NOISE);
+	const uint64_t before = wr_diff_time(row, WR_BEFORE), after = wr_diff_time(row, WR_AFTER);
 
-	if ((!gate->has_time && !gate->has_percent) || !wr_diff_grew(row) ||
-	    wr_diff_size(row) <= least)
-		return false;
-	return !gate->has_percent || 100 * (double)wr_diff_size(row) >
-					     gate->percent * (double)row->sides[WR_BEFORE].total;
+	return wr_max(before, after) - wr_min(before, after);
 }
 
 static int largest_change_first(const void *left, const void *right)
 {
 	const struct wr_diff_row *a = left, *b = right;
-	const int order = wr_compare(wr_diff_size(b), wr_diff_size(a));
+	const int order = wr_compare(size_of_change(b), size_of_change(a));
 
 	return order ? order : wr_compare(a->named_chain, b->named_chain);
 }
 
-bool wr_diff_finish(struct wr_diff *diff, const struct wr_gate *gate)
+void wr_diff_finish(struct wr_diff *diff)
 {
-	wr_vec_sort(&diff->rows, largest_change_first);
+	diff->length = wr_spread_of(wr_series_of(diff->lengths, diff->runs[WR_BEFORE])).median;
+	find_spreads(diff, &diff->all);
 	wr_vec_each(row, &diff->rows)
-		wr_diff_absorb(&diff->all, row);
-
-	bool failed = diff->all.regression = is_regression(diff, gate, &diff->all);
-
-	wr_vec_each(row, &diff->rows) {
-		row->regression = is_regression(diff, gate, row);
-		failed |= row->regression;
-	}
-	return failed;
+		find_spreads(diff, row);
+	wr_vec_sort(&diff->rows, largest_change_first);
 }
 
 void wr_diff_free(struct wr_diff *diff)
 {
+	wr_vec_each(row, &diff->rows)
+		free(row->runs);
 	wr_vec_free(&diff->rows);
+	free(diff->all.runs);
+	free(diff->lengths);
+	free(diff->values);
 	wr_map_free(&diff->rows_by_named_chain);
 	wr_vec_free(&diff->names);
 }

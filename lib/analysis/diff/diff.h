@@ -1,20 +1,44 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The wait time of two recordings, side by side for each call chain.
+ * The waits of two sides, before and after, next to each other for each call chain. A side is one
+ * recording, or several runs of the same work. A chain that a run lacks counts as 0 in that run.
  *
  * Chains are matched by their functions' names alone. Threads and states are no part of the match:
  * the first are numbered anew in each run, and the second depend on which events were recorded.
- * So a wait's time in the run queue is added to it, and the two count as one. All zeroes is empty.
+ * So a wait's time in the run queue is added to it, and the two count as one.
  */
 #pragma once
 
+#include "analysis/diff/spread.h"
 #include "analysis/report/report.h"
 #include "analysis/view/settings.h"
 
-enum wr_side {
-	WR_BEFORE,
-	WR_AFTER,
-	WR_SIDES
+/** The two things that are compared: how long the waits took, and how many there were. */
+enum wr_measure {
+	WR_TIME,
+	WR_WAITS,
+	WR_MEASURES
+};
+
+/** What one run has of one chain. */
+struct wr_diff_run {
+	uint64_t amounts[WR_MEASURES];
+	/** The part of them that is in the run queue or preempted. */
+	uint64_t for_cpu[WR_MEASURES];
+	/** The part of the remaining time that is only an upper bound. */
+	uint64_t at_most;
+};
+
+/** What the gate makes of one measure of a row. */
+enum wr_verdict {
+	WR_VERDICT_NO_LIMIT,
+	WR_VERDICT_PASS,
+	/** These three are over the limit, but excused: by waits for a CPU, by upper bounds that
+	 * only the side after has, or by the spread of the runs. */
+	WR_VERDICT_CPU,
+	WR_VERDICT_BOUND,
+	WR_VERDICT_NOISE,
+	WR_VERDICT_FAIL,
 };
 
 struct wr_diff_row {
@@ -23,12 +47,18 @@ struct wr_diff_row {
 	 * remark that gives their syscall.
 	 */
 	uint32_t named_chain;
-	struct wr_diff_sum {
-		uint64_t total, count;
+	/** One for each run, those before first. */
+	struct wr_diff_run *runs;
+	struct wr_diff_side {
+		/** Set by wr_diff_finish(). */
+		struct wr_spread spreads[WR_MEASURES];
 		wr_bounds bounds;
 	} sides[WR_SIDES];
-	/** Set by wr_diff_finish(). */
-	bool regression;
+	/** Set by wr_gate_judge(): the verdict, and the two medians that it rests on. */
+	struct wr_judgement {
+		enum wr_verdict verdict;
+		uint64_t medians[WR_SIDES];
+	} judgements[WR_MEASURES];
 	/**
 	 * From the largest report row in it: the thread's name, the syscall, the state, and as
 	 * `example` the named chain, whose frames still have their binaries.
@@ -40,46 +70,50 @@ struct wr_diff_row {
 };
 
 struct wr_diff {
-	/** The largest change, up or down, first; after wr_diff_finish(). */
+	/** How many runs each side has. */
+	size_t runs[WR_SIDES];
+	/** The largest change in time, up or down, first; after wr_diff_finish(). */
 	WR_VEC(struct wr_diff_row) rows;
-	/** Their sum. */
+	/** Their sum in each run. Its medians need not be the sums of theirs. */
 	struct wr_diff_row all;
-
-	/** How long WR_BEFORE's recording is. */
+	/** The median length of the runs before; after wr_diff_finish(). */
 	uint64_t length;
+
+	size_t added[WR_SIDES];
+	uint64_t *lengths;
+	/** Room for one value of each run, for whoever works on a row. */
+	uint64_t *values;
 	struct wr_map rows_by_named_chain;
 	/** For each frame, the one that is its bare name. */
 	WR_VEC(uint32_t) names;
 };
 
+/** Each side has at least one run. */
+void wr_diff_init(struct wr_diff *diff, size_t runs_before, size_t runs_after);
 /**
- * Add the report of one side, which was made with `counts_waits`. `length` is the time that it
- * covers.
+ * Add the report of a side's next run, which was made with `counts_waits`. `length` is the time
+ * that it covers.
  */
 void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side side,
 		 const struct wr_report *report, uint64_t length);
-/** Sort the rows and mark the regressions. True if there is one, in a row or in the sum. */
-bool wr_diff_finish(struct wr_diff *diff, const struct wr_gate *gate);
+/** After the last run: work out the spreads, and sort the rows. */
+void wr_diff_finish(struct wr_diff *diff);
+/** It may also be all zeroes. */
 void wr_diff_free(struct wr_diff *diff);
 
-/** Add a row's figures to a sum. */
-void wr_diff_absorb(struct wr_diff_row *sum, const struct wr_diff_row *row);
-
-static inline bool wr_diff_grew(const struct wr_diff_row *row)
+static inline size_t wr_diff_run_count(const struct wr_diff *diff)
 {
-	return row->sides[WR_AFTER].total > row->sides[WR_BEFORE].total;
+	return diff->runs[WR_BEFORE] + diff->runs[WR_AFTER];
 }
 
-/** The change, without its sign. */
-static inline uint64_t wr_diff_size(const struct wr_diff_row *row)
+/** Where a side starts among a row's runs. */
+static inline size_t wr_diff_first_run(const struct wr_diff *diff, enum wr_side side)
 {
-	const uint64_t before = row->sides[WR_BEFORE].total, after = row->sides[WR_AFTER].total;
-
-	return wr_max(before, after) - wr_min(before, after);
+	return side == WR_BEFORE ? 0 : diff->runs[WR_BEFORE];
 }
 
-static inline bool wr_diff_is_bounded(const struct wr_diff_row *row)
+/** A side's wait time, as the median of its runs. */
+static inline uint64_t wr_diff_time(const struct wr_diff_row *row, enum wr_side side)
 {
-	return (row->sides[WR_BEFORE].bounds | row->sides[WR_AFTER].bounds) &
-	       ~wr_bounds_of(WR_BOUND_EXACT);
+	return row->sides[side].spreads[WR_TIME].median;
 }

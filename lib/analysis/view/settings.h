@@ -7,11 +7,24 @@
 
 #include "analysis/common/scope.h"
 
-/** How much growth is too much for `diff`. With both limits, it has to be over both. */
-struct wr_gate {
-	bool has_percent, has_time;
+/** How much growth is too much for `diff`. With both parts, it has to be over both. */
+struct wr_limit {
+	bool has_percent, has_amount;
 	double percent;
-	uint64_t time;
+	/** In nanoseconds, or in waits. */
+	uint64_t amount;
+};
+
+enum wr_side {
+	WR_BEFORE,
+	WR_AFTER,
+	WR_SIDES
+};
+
+/** A recording that was given to `diff` as one of a side's repeated runs. */
+struct wr_run {
+	enum wr_side side;
+	const char *path;
 };
 
 struct wr_settings {
@@ -28,5 +41,7 @@ struct wr_settings {
 	bool each, subsystems;
 	/** How many of the longest to list; 0 lists all. */
 	uint64_t slowest;
-	struct wr_gate gate;
+	struct wr_limit time_limit, count_limit;
+	/** If there are any, they are all of the inputs, in the same order. */
+	WR_VEC(struct wr_run) runs;
 };

@@ -25,7 +25,10 @@ struct wr_view {
 	 * else NULL. Of a variant, only the members from `needs_lines` on count. May be NULL.
 	 */
 	const struct wr_view *(*variant)(const struct wr_settings *settings);
-	/** If not 0, it takes exactly this many inputs, and each is a recording of its own. */
+	/**
+	 * If not 0, each input is a recording of its own, and it takes exactly this many, unless
+	 * they are the settings' `runs`.
+	 */
 	size_t inputs;
 	/** Whether a recording has what it needs. NULL if any recording will do. */
 	bool (*can_answer)(const struct wr_scope *scope);

@@ -199,7 +199,8 @@ void wr_query_free(struct wr_query *query);
 
 /**
  * Add a file, a `perf record --threads` folder, or "-" for standard input. Several recordings are
- * summed, and the pieces of one are joined. "diff" takes two: before, then after.
+ * summed, and the pieces of one are joined. "diff" takes two: before, then after. Its repeated runs
+ * are given to wr_query_set() instead, one path at a time, as "before" and "after".
  */
 struct wr_error *wr_query_add_path(struct wr_query *query, const char *path);
 /** The same for an open descriptor. It stays the caller's, and must be open during the run. */

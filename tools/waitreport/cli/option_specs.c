@@ -82,6 +82,9 @@ const struct option_spec option_specs[] = {
 	{ "each", 0, NULL, "list single calls, as they return" },
 	{ "subsystems", 0, NULL, "sum waits by part of the kernel" },
 	{ "fail-over", 0, "LIMIT", "exit with 3 if a chain grew by more: 10% or 50ms" },
+	{ "fail-over-count", 0, "N", "the same for its number of waits: 10% or 20" },
+	{ "before", 0, "FILE...", "repeated runs, in place of BEFORE", .takes_several = true },
+	{ "after", 0, "FILE...", "repeated runs, in place of AFTER", .takes_several = true },
 
 	{ "input", 'i', "FILE", "a recording; - is standard input (perf.data)", set_input,
 	  .section = "Input and output" },

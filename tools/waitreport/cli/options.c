@@ -36,6 +36,21 @@ static const struct option_spec *find_spec(const char *name, size_t length, char
 	return NULL;
 }
 
+static bool is_option(const char *word)
+{
+	return word[0] == '-' && word[1];
+}
+
+/** Set the value, and each word up to the next option too, as a shell's pattern gives them. */
+static struct wr_error *set_each(struct parser *parser, const char *name, const char *value)
+{
+	struct wr_error *error = wr_query_set(parser->query, name, value);
+
+	while (!error && parser->next < parser->end && !is_option(*parser->next))
+		error = wr_query_set(parser->query, name, *parser->next++);
+	return error;
+}
+
 /** `value` is what was attached to the option, if anything. */
 static struct wr_error *apply(struct parser *parser, const struct option_spec *spec,
 			      const char *value)
@@ -51,6 +66,8 @@ static struct wr_error *apply(struct parser *parser, const struct option_spec *s
 	if (wr_equal(option_section(spec), FILTER_SECTION))
 		wr_append(&parser->options->filters_given, " --%s%s%s", spec->name,
 			  value ? " " : "", value ? value : "");
+	if (spec->takes_several)
+		return set_each(parser, spec->name, value);
 	if (!spec->parse && !spec->flag)
 		return wr_query_set(parser->query, spec->name, value);
 	if (!spec->parse) {
@@ -99,7 +116,7 @@ static struct wr_error *parse_words(struct parser *parser)
 	while (!error && parser->next < parser->end) {
 		const char *word = *parser->next++;
 
-		if (only_files || word[0] != '-' || !word[1]) {
+		if (only_files || !is_option(word)) {
 			const struct command *command =
 				first && !only_files ? command_named(word) : NULL;
 
@@ -173,7 +190,8 @@ static struct wr_error *check(const struct parser *parser)
 		return wr_error_create("%s has no %s format; give --format %s", view->name,
 				       format_name(options->format), formats);
 	}
-	if (view->inputs && options->files.count != view->inputs)
+	if (view->inputs && options->files.count != view->inputs &&
+	    !wr_query_settings(parser->query)->runs.count)
 		return wr_error_create("%s takes %zu recordings: %s", view->name, view->inputs,
 				       command->operands);
 	return wr_query_check(parser->query, view);
@@ -187,11 +205,15 @@ struct wr_error *options_parse(struct options *options, struct wr_query *query, 
 	*options = (struct options){ .command = commands[0], .percent_limit = 0.5 };
 
 	struct wr_error *error = parse_words(&parser);
+	const struct wr_settings *settings = wr_query_settings(query);
 
-	if (!options->files.count)
+	if (!options->files.count && !settings->runs.count)
 		wr_vec_push(&options->files, "perf.data");
 	for (size_t i = 0; i < options->files.count && !error; i++)
 		error = wr_query_add_path(query, options->files.data[i]);
+	// The query has these already, but the output has to be kept off them too.
+	wr_vec_each(run, &settings->runs)
+		wr_vec_push(&options->files, run->path);
 	if (options->output && !options->format_given)
 		options->format = format_of_file(options->output);
 	if (!error && !options->help && !options->version)

@@ -60,6 +60,8 @@ struct option_spec {
 	size_t flag;
 	/** A heading that --help puts before it. */
 	const char *section;
+	/** It is a setting of the query, and the words up to the next option are further values. */
+	bool takes_several;
 };
 
 extern const struct option_spec option_specs[];
