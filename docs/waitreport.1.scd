@@ -123,7 +123,9 @@ a unit: ns, us, ms or s.
 
 *--time* _START_,_STOP_
 	Only this window, in seconds of the recording's clock (52.5,53) or since its
-	start (+1,+1.5). Either may be empty.
+	start (+1,+1.5). Either may be empty. It includes _START_ and not _STOP_. Times
+	are cut to fit, and a syscall counts in the window where it begins, so adjacent
+	windows add up to the whole.
 
 *--min-wait* _TIME_
 	Only waits at least this long.

@@ -9,6 +9,7 @@ foreach suite : [
   'threads',
   'why',
   'why-simulated',
+  'windows',
 ]
   test('analysis-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
     depends: waitreport_exe,

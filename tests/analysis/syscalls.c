@@ -100,7 +100,7 @@ static const struct {
 	const char *options;
 	uint64_t calls, total, wait;
 } filters[] = {
-	{ "--time +20ms,+41ms", 3, MS(24), MS(21) }, { "--comm worker", 2, MS(3), 0 },
+	{ "--time +10ms,+45ms", 3, MS(38), MS(31) }, { "--comm worker", 2, MS(3), 0 },
 	{ "--min-wait 5ms", 2, MS(41), MS(31) },     { "--max-wait 5ms", 2, MS(3), 0 },
 	{ "--state sleep", 1, MS(35), MS(28) },      { "--focus pipe_read", 1, MS(35), MS(31) },
 	{ "--ignore pipe_read", 3, MS(9), 0 },       { "perf.data", 8, MS(88), MS(62) },
@@ -118,6 +118,24 @@ TEST_EACH(filters_pick_calls, filters)
 	ck_assert_uint_eq(total(sums, "wait_ns"), row->wait);
 	ck_assert_uint_eq(each.count, row->calls);
 	ck_assert_uint_eq(total(each, "duration_ns"), row->total);
+}
+
+TEST(a_call_that_is_cut_counts_where_it_begins)
+{
+	save_reader();
+
+	const struct table before = rows_of("--time ,+20ms", "read"),
+			   within = rows_of("--time +20ms,+41ms", "read");
+
+	ck_assert_uint_eq(total(before, "calls"), 1);
+	ck_assert_uint_eq(total(before, "total_ns"), MS(10));
+	ck_assert_uint_eq(total(within, "calls"), 0);
+	ck_assert_uint_eq(total(within, "total_ns"), MS(21));
+	ck_assert_uint_eq(total(within, "wait_ns"), MS(21));
+	ck_assert_uint_eq(total(rows_of("--each --time ,+20ms", "read"), "duration_ns"), MS(35));
+	ck_assert_uint_eq(rows_of("--each --time +20ms,+41ms", "read").count, 0);
+	ck_assert_uint_eq(total(rows_of("--slowest 1 --time +20ms,+41ms", "read"), "duration_ns"),
+			  MS(21));
 }
 
 TEST(single_calls_have_arguments_and_results)

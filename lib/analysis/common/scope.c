@@ -190,11 +190,21 @@ struct wr_interval wr_scope_window(const struct wr_scope *scope)
 bool wr_scope_clip(const struct wr_scope *scope, struct wr_interval *interval)
 {
 	const struct wr_interval window = wr_scope_window(scope);
-	const bool had_length = interval->end > interval->start;
 
+	if (interval->start == interval->end)
+		return window.start <= interval->start && interval->start < window.end;
 	interval->start = wr_max(interval->start, window.start);
 	interval->end = wr_min(interval->end, window.end);
-	return had_length ? interval->start < interval->end : interval->start == interval->end;
+	return interval->start < interval->end;
+}
+
+bool wr_scope_picks_span(struct wr_scope *scope, const struct wr_span *span)
+{
+	if (!wr_scope_shows_state(scope, span->state) ||
+	    !wr_scope_shows_thread(scope, span->thread, span->comm))
+		return false;
+	return !wr_is_wait(span->state) || (wr_scope_shows_length(scope, wr_span_length(span)) &&
+					    wr_scope_shows_chain(scope, span->chain));
 }
 
 bool wr_scope_filter_span(struct wr_scope *scope, const struct wr_span *span,
@@ -202,12 +212,8 @@ bool wr_scope_filter_span(struct wr_scope *scope, const struct wr_span *span,
 {
 	const struct wr_filter *filter = scope->filter;
 
-	if (!wr_scope_shows_state(scope, span->state) ||
-	    !wr_scope_shows_thread(scope, span->thread, span->comm))
-		return false;
 	// A sum of waits has no place in time, so no window holds it.
 	if (span->summed ? filter->from.given || filter->to.given : !wr_scope_clip(scope, ret))
 		return false;
-	return !wr_is_wait(span->state) || (wr_scope_shows_length(scope, wr_span_length(span)) &&
-					    wr_scope_shows_chain(scope, span->chain));
+	return wr_scope_picks_span(scope, span);
 }

@@ -103,14 +103,20 @@ struct wr_interval {
 	uint64_t start, end;
 };
 
-/** The --time window; all of time if there is none. Valid from the first timed event. */
+/**
+ * The --time window; all of time if there is none. Valid from the first timed event.
+ *
+ * Adjacent windows add up to the whole. So a window includes its start and not its end, and what
+ * its edge cuts in two gives each side its time, but counts only on the side where it begins.
+ */
 struct wr_interval wr_scope_window(const struct wr_scope *scope);
 /** Cut an interval to the window. False if none of it is inside. */
 bool wr_scope_clip(const struct wr_scope *scope, struct wr_interval *interval);
 
+/** Whether a moment is in the window, and so whether something that begins then counts there. */
 static inline bool wr_scope_shows_moment(const struct wr_scope *scope, uint64_t time)
 {
-	return wr_scope_clip(scope, &(struct wr_interval){ time, time });
+	return !scope->filters_spans || wr_scope_clip(scope, &(struct wr_interval){ time, time });
 }
 
 /** Whether a state passes --state. */
@@ -137,6 +143,8 @@ static inline enum wr_bound wr_scope_bound(const struct wr_scope *scope, enum wr
 	return scope->facts->has_switch_ins ? WR_BOUND_EXACT : WR_BOUND_AT_LEAST;
 }
 
+/** Whether a span passes every filter but the window. */
+bool wr_scope_picks_span(struct wr_scope *scope, const struct wr_span *span);
 /** The slow path of wr_scope_shows_span(). */
 bool wr_scope_filter_span(struct wr_scope *scope, const struct wr_span *span,
 			  struct wr_interval *ret);

@@ -98,7 +98,7 @@ void wr_stats_add(struct wr_stats *stats, uint64_t value)
 	wr_stats_tally(stats, value);
 }
 
-void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from)
+static void merge_values(struct wr_stats *into, const struct wr_stats *from)
 {
 	if (from->cells && !from->buckets) {
 		for (size_t i = 0; i < from->count; i++)
@@ -112,14 +112,23 @@ void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from)
 	for (unsigned int i = 0; i < from->buckets; i++)
 		add_to_bucket(into, from->first_bucket + i, from->cells[i]);
 	into->min = into->count ? wr_min(into->min, from->min) : from->min;
-	into->max = wr_max(into->max, from->max);
 	into->count += from->count;
-	into->total += from->total;
+}
+
+void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from)
+{
+	// A total can hold more than the single values do.
+	const uint64_t total = into->total + from->total;
+
+	merge_values(into, from);
+	into->total = total;
+	into->max = wr_max(into->max, from->max);
+	into->carried += from->carried;
 }
 
 void wr_stats_take(struct wr_stats *into, struct wr_stats *from)
 {
-	if (into->count) {
+	if (into->count || into->carried) {
 		wr_stats_merge(into, from);
 		wr_stats_free(from);
 	} else {
@@ -138,7 +147,7 @@ uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent)
 	const uint64_t rank = wr_max((stats->count * percent + 99) / 100, 1);
 	uint64_t seen = 0;
 
-	if (!stats->cells || rank >= stats->count)
+	if (!stats->cells || (rank >= stats->count && !stats->carried))
 		return stats->max;
 	if (!stats->buckets) {
 		uint64_t sorted[MOST_EXACT];

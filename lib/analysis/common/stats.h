@@ -24,6 +24,8 @@ struct wr_stats {
 	/** The values themselves while they are few; then counts in buckets from `first_bucket`. */
 	uint64_t *cells;
 	uint16_t first_bucket, buckets;
+	/** The part of `total` that belongs to none of the counted values: see wr_stats_carry(). */
+	uint64_t carried;
 };
 
 /** Add a value to count, total, min and max alone. */
@@ -32,6 +34,17 @@ static inline void wr_stats_tally(struct wr_stats *stats, uint64_t value)
 	stats->min = stats->count++ ? wr_min(stats->min, value) : value;
 	stats->max = wr_max(stats->max, value);
 	stats->total += value;
+}
+
+/**
+ * Add the rest of something that was counted before the --time window began. It adds to the total
+ * and may be the maximum, but has no part in the count, the minimum, the mean or the percentiles.
+ */
+static inline void wr_stats_carry(struct wr_stats *stats, uint64_t value)
+{
+	stats->max = wr_max(stats->max, value);
+	stats->total += value;
+	stats->carried += value;
 }
 
 /** Add a value, to the percentiles too. Do not mix this with wr_stats_tally() on one set. */
@@ -47,5 +60,5 @@ void wr_stats_free(struct wr_stats *stats);
 
 static inline uint64_t wr_stats_mean(const struct wr_stats *stats)
 {
-	return stats->count ? stats->total / stats->count : 0;
+	return stats->count ? (stats->total - stats->carried) / stats->count : 0;
 }

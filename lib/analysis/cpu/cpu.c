@@ -18,6 +18,8 @@ struct wr_victim {
 	/** How long it has been off the CPU since it last ran, and whether that is only a bound. */
 	uint64_t away;
 	bool is_away, is_bound;
+	/** Whether that absence began in the window. */
+	bool left_in_window;
 };
 
 static struct wr_thief *thief_of(struct wr_cpu_use *use, struct wr_thief_key key)
@@ -41,16 +43,18 @@ static void take_turn(void *arg, const struct wr_turn *turn, enum wr_victim_stat
 		      uint64_t victims, uint64_t time)
 {
 	struct wr_cpu_use *use = arg;
+	struct wr_stats turns = { victims, victims * time, time, time };
 
+	if (!victims)
+		wr_stats_carry(&turns, time);
 	if (!turn->thread) {
-		use->idle_time += state == WR_VICTIM_ASLEEP ? 0 : victims * time;
+		use->idle_time += state == WR_VICTIM_ASLEEP ? 0 : turns.total;
 		return;
 	}
 
 	const bool moved = state == WR_VICTIM_MOVED;
 	struct wr_thief *thief =
 		task_of(use, turn->thread, turn->comm, moved ? WR_VICTIM_RUNNABLE : state);
-	const struct wr_stats turns = { victims, victims * time, time, time };
 
 	wr_stats_merge(&thief->stats, &turns);
 	if (moved)
@@ -109,8 +113,12 @@ static void add_move(void *arg, const struct wr_event *event, const struct wr_th
 static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_victim_state state,
 		   int32_t cpu, uint64_t start, uint64_t end)
 {
-	if (cpu >= 0 && (size_t)cpu < use->cpus.count && start < end)
-		wr_turns_charge(&use->cpus.data[cpu], span->thread, state, start, end, taker(use));
+	struct wr_interval shown = { start, end };
+
+	if (cpu >= 0 && (size_t)cpu < use->cpus.count && start < end &&
+	    wr_scope_clip(use->scope, &shown))
+		wr_turns_charge(&use->cpus.data[cpu], span->thread, state, shown.start, shown.end,
+				shown.start > start, taker(use));
 }
 
 /**
@@ -118,21 +126,22 @@ static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_v
  * one that it lost, whether or not moves were recorded; a woken one has none until it is queued.
  */
 static void charge_queues(struct wr_cpu_use *use, const struct wr_victim *victim,
-			  const struct wr_span *span, struct wr_interval shown)
+			  const struct wr_span *span)
 {
 	enum wr_victim_state state = WR_VICTIM_RUNNABLE;
+	uint64_t start = span->start;
 	int32_t cpu = span->cpu;
 
 	wr_vec_each(move, &victim->moves) {
 		if (move->time < span->start || move->time > span->end)
 			continue;
-		charge(use, span, state, move->from, shown.start, wr_min(move->time, shown.end));
-		shown.start = wr_max(shown.start, move->time);
+		charge(use, span, state, move->from, start, move->time);
+		start = wr_max(start, move->time);
 		cpu = move->to;
 		if (span->state == WR_STATE_PREEMPTED)
 			state = cpu == span->cpu ? WR_VICTIM_RUNNABLE : WR_VICTIM_MOVED;
 	}
-	charge(use, span, state, cpu, shown.start, shown.end);
+	charge(use, span, state, cpu, start, span->end);
 }
 
 /**
@@ -149,7 +158,10 @@ static void charge_successor(struct wr_cpu_use *use, const struct wr_span *span,
 		task_of(use, span->successor, span->successor_comm,
 			wr_is_runnable(span->state) ? WR_VICTIM_RUNNABLE : WR_VICTIM_ASLEEP);
 
-	wr_stats_tally(&thief->stats, time);
+	if (wr_scope_shows_moment(use->scope, span->start))
+		wr_stats_tally(&thief->stats, time);
+	else
+		wr_stats_carry(&thief->stats, time);
 	thief->bounds |= wr_bounds_of(WR_BOUND_AT_MOST);
 }
 
@@ -168,51 +180,63 @@ static void count_time(struct wr_histogram *histogram, uint64_t time, bool is_bo
 /** An absence is a wait with the spans that follow it: from a switch-out to the next switch-in. */
 static void end_absence(struct wr_cpu_use *use, struct wr_victim *victim)
 {
-	if (victim->is_away)
+	if (victim->is_away && victim->left_in_window)
 		count_time(&use->histograms[WR_OFF_CPU_TIMES], victim->away, victim->is_bound);
 	victim->is_away = victim->is_bound = false;
 	victim->away = 0;
 }
 
-static void add_shown(struct wr_cpu_use *use, struct wr_victim *victim, const struct wr_span *span,
-		      struct wr_interval shown)
+/** The histograms are of whole lengths, so a span is in those of the window where it begins. */
+static void count_span(struct wr_cpu_use *use, struct wr_victim *victim, const struct wr_span *span)
 {
-	const uint64_t time = shown.end - shown.start;
-	const bool is_runnable = wr_is_runnable(span->state);
+	const uint64_t time = wr_span_length(span);
+	const bool begins = wr_scope_shows_moment(use->scope, span->start);
 
-	if (span->state == WR_STATE_RUNNING)
+	if (begins && span->state == WR_STATE_RUNNING)
 		count_time(&use->histograms[WR_ON_CPU_TIMES], time,
 			   wr_scope_bound(use->scope, span->state, span->bound) != WR_BOUND_EXACT);
 	if (!wr_is_wait(span->state))
 		return;
+	if (!victim->is_away)
+		victim->left_in_window = begins;
 	victim->is_away = true;
 	victim->is_bound |= span->bound != WR_BOUND_EXACT;
 	victim->away += time;
-	if (is_runnable)
+	if (begins && wr_is_runnable(span->state))
 		count_time(&use->histograms[WR_RUN_QUEUE_TIMES], time,
 			   span->bound != WR_BOUND_EXACT);
+}
+
+static void charge_wait(struct wr_cpu_use *use, const struct wr_victim *victim,
+			const struct wr_span *span, struct wr_interval shown)
+{
+	const bool is_runnable = wr_is_runnable(span->state);
+
 	if (!is_runnable && !use->asleep)
 		return;
 	if (!use->scope->facts->system_wide)
-		charge_successor(use, span, time);
+		charge_successor(use, span, shown.end - shown.start);
 	else if (is_runnable)
-		charge_queues(use, victim, span, shown);
+		charge_queues(use, victim, span);
 	else
-		charge(use, span, WR_VICTIM_ASLEEP, span->cpu, shown.start, shown.end);
+		charge(use, span, WR_VICTIM_ASLEEP, span->cpu, span->start, span->end);
 }
 
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_cpu_use *use = arg;
 	struct wr_victim *victim = wr_vec_at(&use->victims, span->thread->id);
-	struct wr_interval shown;
+	struct wr_interval shown = { span->start, span->end };
 
 	if (span->summed)
 		return;
 	if (!span->follows)
 		end_absence(use, victim);
-	if (wr_scope_shows_span(use->scope, span, &shown))
-		add_shown(use, victim, span, shown);
+	if (wr_scope_picks_span(use->scope, span)) {
+		count_span(use, victim, span);
+		if (wr_is_wait(span->state) && wr_scope_clip(use->scope, &shown))
+			charge_wait(use, victim, span, shown);
+	}
 	if (victim->moves.count && wr_vec_last(&victim->moves)->time < span->end)
 		victim->moves.count = 0;
 }

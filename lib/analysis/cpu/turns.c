@@ -11,15 +11,16 @@ void wr_turns_add(struct wr_turns *turns, uint64_t time, const struct wr_thread 
 }
 
 static void charge_part(const struct wr_turn *turn, const struct wr_thread *victim,
-			enum wr_victim_state state, uint64_t time, struct wr_turn_taker taker)
+			enum wr_victim_state state, bool counts, uint64_t time,
+			struct wr_turn_taker taker)
 {
 	// The records of one switch differ a little in their times.
 	if (turn->thread != victim && time)
-		taker.take(taker.arg, turn, state, 1, time);
+		taker.take(taker.arg, turn, state, counts, time);
 }
 
 void wr_turns_charge(struct wr_turns *turns, const struct wr_thread *victim,
-		     enum wr_victim_state state, uint64_t start, uint64_t end,
+		     enum wr_victim_state state, uint64_t start, uint64_t end, bool is_cut,
 		     struct wr_turn_taker taker)
 {
 	struct wr_turn *log = turns->log.data;
@@ -32,11 +33,11 @@ void wr_turns_charge(struct wr_turns *turns, const struct wr_thread *victim,
 	const size_t last = count - 1;
 
 	start = wr_max(start, log[first].start);
-	charge_part(&log[first], victim, state,
+	charge_part(&log[first], victim, state, !is_cut || start == log[first].start,
 		    wr_minus(first == last ? end : log[first + 1].start, start), taker);
 	if (first == last)
 		return;
-	charge_part(&log[last], victim, state, end - log[last].start, taker);
+	charge_part(&log[last], victim, state, true, end - log[last].start, taker);
 	log[first + 1].more_victims[state]++;
 	log[last].more_victims[state]--;
 }

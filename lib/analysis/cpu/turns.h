@@ -38,7 +38,10 @@ struct wr_turns {
 	int64_t victims[WR_VICTIM_RUNNING];
 };
 
-/** Who gets the results: `victims` threads each waited through `time` of the turn. */
+/**
+ * Who gets the results: `victims` threads each waited through `time` of the turn. With no victims,
+ * that is the rest of one thread's wait through it, which was counted before the window began.
+ */
 struct wr_turn_taker {
 	void (*take)(void *arg, const struct wr_turn *turn, enum wr_victim_state state,
 		     uint64_t victims, uint64_t time);
@@ -47,9 +50,12 @@ struct wr_turn_taker {
 
 /** From `time` on, the CPU runs `thread`. */
 void wr_turns_add(struct wr_turns *turns, uint64_t time, const struct wr_thread *thread);
-/** `victim` was away from this CPU between two times. The turns at either end are given at once. */
+/**
+ * `victim` was away from this CPU between two times. The turns at either end are given at once.
+ * `is_cut` says that it was away before `start` too, which is where the window begins.
+ */
 void wr_turns_charge(struct wr_turns *turns, const struct wr_thread *victim,
-		     enum wr_victim_state state, uint64_t start, uint64_t end,
+		     enum wr_victim_state state, uint64_t start, uint64_t end, bool is_cut,
 		     struct wr_turn_taker taker);
 /** Give out and drop the turns that ended by `time`. */
 void wr_turns_drop(struct wr_turns *turns, uint64_t time, struct wr_turn_taker taker);

@@ -127,7 +127,7 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 
 	wr_syscall_sums_add(&use->sums, syscall, outcome, &time, false);
 	use->has_bytes |= subject.returns_bytes && syscall->has_result;
-	if (subject.returns_bytes && outcome == WR_SUCCEEDED && syscall->result > 0)
+	if (time.begins && subject.returns_bytes && outcome == WR_SUCCEEDED && syscall->result > 0)
 		use->bytes += (uint64_t)syscall->result;
 	if (syscall->chain && time.end - time.start >= use->chain_length) {
 		use->chain = syscall->chain;

@@ -24,6 +24,11 @@ struct wr_locker {
 	/** The row of its last wait, plus one, while that may still get time in the run queue. */
 	uint32_t open_row;
 	uint64_t open_time;
+	/** Whether that wait began in the window. */
+	bool open_counts;
+	/** The lock of its last wait, if that ended before the window: its time in the run queue
+	 * may not. */
+	uint32_t early_lock;
 };
 
 static void remember(struct wr_locker *locker, const struct wr_span *span, uint32_t lock)
@@ -63,7 +68,7 @@ static void add_holdup(struct wr_locks *locks, uint32_t row, const struct recent
 
 /** Go back through the releaser's waits, as far as its own wait for the lock. */
 static void follow_releaser(struct wr_locks *locks, uint32_t row, const struct wr_thread *releaser,
-			    struct wr_interval waited)
+			    const struct wr_span *span, struct wr_interval waited)
 {
 	const struct wr_locker *locker = wr_vec_at(&locks->lockers, releaser->id);
 	const size_t count = locker->recent.count;
@@ -77,13 +82,14 @@ static void follow_releaser(struct wr_locks *locks, uint32_t row, const struct w
 		if (wait->end <= waited.start)
 			return;
 		// One that is still going when ours ends began after the release.
-		if (!overlap || wait->end > waited.end)
+		if (wait->start == wait->end || wait->end > span->end)
 			continue;
 		if (wait->lock == locks->rows.data[row].key.lock) {
 			locks->rows.data[row].releaser_queued += overlap;
 			return;
 		}
-		add_holdup(locks, row, wait, overlap);
+		if (overlap)
+			add_holdup(locks, row, wait, overlap);
 	}
 }
 
@@ -105,8 +111,11 @@ static uint32_t row_of(struct wr_locks *locks, const struct wr_span *span, uint3
 static void close_wait(struct wr_locks *locks, struct wr_locker *locker)
 {
 	if (locker->open_row)
-		wr_stats_add(&locks->rows.data[locker->open_row - 1].stats, locker->open_time);
-	locker->open_row = 0;
+		(locker->open_counts ? wr_stats_add : wr_stats_carry)(
+			&locks->rows.data[locker->open_row - 1].stats, locker->open_time);
+	locker->open_row = locker->early_lock = 0;
+	locker->open_time = 0;
+	locker->open_counts = false;
 }
 
 static void add_queue_time(struct wr_locks *locks, struct wr_locker *locker,
@@ -117,6 +126,8 @@ static void add_queue_time(struct wr_locks *locks, struct wr_locker *locker,
 	if (!wr_scope_shows_state(locks->scope, span->state) ||
 	    !wr_scope_clip(locks->scope, &shown))
 		return;
+	if (locker->early_lock)
+		locker->open_row = row_of(locks, span, locker->early_lock) + 1;
 	locker->open_time += shown.end - shown.start;
 	locks->rows.data[locker->open_row - 1].bounds |= wr_bounds_of(span->bound);
 }
@@ -127,7 +138,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	struct wr_locker *locker = wr_vec_at(&locks->lockers, span->thread->id);
 	struct wr_interval shown;
 
-	if (locker->open_row && wr_span_joins_wait(span))
+	if ((locker->open_row || locker->early_lock) && wr_span_joins_wait(span))
 		add_queue_time(locks, locker, span);
 	close_wait(locks, locker);
 	if (!wr_is_wait(span->state))
@@ -137,18 +148,23 @@ static void add_span(void *arg, const struct wr_span *span)
 
 	if (!span->summed)
 		remember(locker, span, lock);
-	if (!lock || !wr_scope_shows_span(locks->scope, span, &shown))
+	if (!lock)
 		return;
+	if (!wr_scope_shows_span(locks->scope, span, &shown)) {
+		locker->early_lock = wr_scope_picks_span(locks->scope, span) ? lock : 0;
+		return;
+	}
 
 	const uint32_t row = row_of(locks, span, lock);
 	const struct wr_lock *about = wr_locks_lock(locks, lock);
 
 	locker->open_row = row + 1;
+	locker->open_counts = shown.start == span->start;
 	locker->open_time = shown.end - shown.start;
 	locks->rows.data[row].bounds |= wr_bounds_of(span->bound);
 	locks->lacks_addresses |= !about->address && !about->shared_object;
 	if (span->waker.thread && wr_lock_class_of(about) == WR_CONTENTION)
-		follow_releaser(locks, row, span->waker.thread, shown);
+		follow_releaser(locks, row, span->waker.thread, span, shown);
 }
 
 /** A thread's waits are of no more use once a few others have exited after it. */

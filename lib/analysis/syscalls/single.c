@@ -103,6 +103,8 @@ void wr_single_syscalls_attach(struct wr_single_syscalls *syscalls, struct wr_sc
 {
 	const unsigned int wants = wr_syscall_waits_attach(&syscalls->waits, scope);
 
+	// A row cannot be shared between two windows. The slowest are those that took most of one.
+	syscalls->waits.whole = !syscalls->slowest;
 	syscalls->abi = wr_architecture_of(scope->description->machine->arch)->abi;
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ syscalls,

@@ -8,6 +8,10 @@ struct wr_waiter {
 	uint64_t waited, queued, longest_sleep;
 	wr_bounds bounds;
 	struct wr_waker waker;
+	/** Whether any of them passed --state, in the window or not. */
+	bool has_waited;
+	/** Whether its last syscall passed the filter, in the window or not. */
+	bool picked_last;
 	/** The group of its last syscall, and the name that decided it. */
 	uint32_t group, comm;
 };
@@ -43,11 +47,15 @@ void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *
 	struct wr_interval shown = { wr_min(wr_max(span->start, span->syscall->start), span->end),
 				     span->end };
 
-	if (waits->scope->filters_spans && (!wr_scope_shows_state(waits->scope, span->state) ||
-					    !wr_scope_clip(waits->scope, &shown)))
+	if (!wr_scope_shows_state(waits->scope, span->state))
 		return;
 
 	struct wr_waiter *waiter = wr_vec_at(&waits->waiters, span->thread->id);
+
+	waiter->has_waited = true;
+	if (waits->scope->filters_spans && !waits->whole && !wr_scope_clip(waits->scope, &shown))
+		return;
+
 	const uint64_t length = shown.end - shown.start;
 
 	waiter->waited += length;
@@ -60,15 +68,15 @@ void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *
 	}
 }
 
-static bool shows_syscall(struct wr_scope *scope, const struct wr_syscall *syscall, bool waited,
-			  struct wr_interval *shown)
+/** Whether a syscall passes every filter but the window. */
+static bool picks_syscall(struct wr_scope *scope, const struct wr_syscall *syscall, bool waited)
 {
 	if (wr_likely(!scope->filters_spans))
 		return syscall->thread->in_command || !wr_scope_is_narrowed(scope);
 	return (waited || wr_scope_shows_state(scope, WR_STATE_RUNNING)) &&
 	       wr_scope_shows_thread(scope, syscall->thread, syscall->comm) &&
 	       wr_scope_shows_length(scope, syscall->end - syscall->start) &&
-	       wr_scope_clip(scope, shown) && wr_scope_shows_chain(scope, syscall->chain);
+	       wr_scope_shows_chain(scope, syscall->chain);
 }
 
 bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_syscall *syscall,
@@ -77,12 +85,16 @@ bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_sysca
 	struct wr_scope *scope = waits->scope;
 	struct wr_waiter *waiter = wr_vec_at(&waits->waiters, syscall->thread->id);
 	struct wr_interval shown = { syscall->start, syscall->end };
-	const bool is_shown = shows_syscall(scope, syscall, waiter->bounds, &shown);
+	const bool is_picked = picks_syscall(scope, syscall, waiter->has_waited);
+	const bool begins = wr_scope_shows_moment(scope, syscall->start);
+	const bool is_shown =
+		is_picked &&
+		(waits->whole || !scope->filters_spans ? begins : wr_scope_clip(scope, &shown));
 
 	if (is_shown) {
 		// Without its return, nothing tells a syscall's waits from those after it.
 		const bool has_wait = wr_has_waits(scope->contents) &&
-				      (syscall->bound != WR_BOUND_AT_MOST || waiter->bounds);
+				      (syscall->bound != WR_BOUND_AT_MOST || waiter->has_waited);
 		const uint64_t waited = wr_min(waiter->waited, shown.end - shown.start);
 		const bool sees_all = scope->facts->has_switch_outs;
 
@@ -95,11 +107,14 @@ bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_sysca
 				waiter->bounds | (sees_all ? 0 : wr_bounds_of(WR_BOUND_AT_LEAST)),
 			.has_wait = has_wait,
 			.has_run = has_wait && sees_all && !scope->filter->states,
+			.begins = begins,
+			.counts = begins && !(syscall->continued && waiter->picked_last),
 			.waker = waiter->waker,
 		};
 	}
-	if (waiter->bounds)
+	if (waiter->has_waited)
 		*waiter = (struct wr_waiter){ .group = waiter->group, .comm = waiter->comm };
+	waiter->picked_last = is_picked;
 	return is_shown;
 }
 
@@ -187,7 +202,9 @@ void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *
 {
 	const uint64_t length = time->end - time->start;
 
-	if (wr_unlikely(syscall->continued) && sums->stats.count) {
+	if (wr_unlikely(!time->begins)) {
+		wr_stats_carry(&sums->stats, length);
+	} else if (wr_unlikely(!time->counts)) {
 		sums->stats.total += length;
 		sums->stats.max = wr_max(sums->stats.max, length);
 	} else if (percentiles) {
@@ -195,8 +212,8 @@ void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *
 	} else {
 		wr_stats_tally(&sums->stats, length);
 	}
-	sums->errors += outcome == WR_FAILED;
-	sums->interrupted += outcome == WR_INTERRUPTED;
+	sums->errors += time->begins && outcome == WR_FAILED;
+	sums->interrupted += time->begins && outcome == WR_INTERRUPTED;
 	sums->waited += time->waited;
 	sums->queued += time->queued;
 	sums->bounds |= wr_bounds_of(syscall->bound);
@@ -208,12 +225,7 @@ void wr_syscall_sums_add(struct wr_syscall_sums *sums, const struct wr_syscall *
 
 void wr_syscall_sums_merge(struct wr_syscall_sums *into, const struct wr_syscall_sums *from)
 {
-	// A syscall that a hole cut in two has added more to these than to the single values.
-	const uint64_t total = into->stats.total + from->stats.total;
-
 	wr_stats_merge(&into->stats, &from->stats);
-	into->stats.total = total;
-	into->stats.max = wr_max(into->stats.max, from->stats.max);
 	into->errors += from->errors;
 	into->interrupted += from->interrupted;
 	into->waited += from->waited;

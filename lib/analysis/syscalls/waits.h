@@ -21,6 +21,11 @@ struct wr_syscall_time {
 	wr_bounds wait_bounds;
 	/** Whether the recording can tell `waited`; and whether the rest is sure to be running. */
 	bool has_wait, has_run;
+	/**
+	 * `begins`: it begins in the window, so its error and its bytes count there. `counts`: so
+	 * does the syscall itself, which it does not if it goes on with one that a hole has cut.
+	 */
+	bool begins, counts;
 	/** What ended its longest sleep. */
 	struct wr_waker waker;
 };
@@ -36,6 +41,8 @@ struct wr_syscall_waits {
 	/** Set these before the first recording. Unless `grouped`, all threads are one group. */
 	bool grouped;
 	enum wr_grouping grouping;
+	/** Do not cut syscalls to the window, but show the whole of those that begin in it. */
+	bool whole;
 
 	/** By number, from 1. Their times are complete after wr_syscall_waits_collect(). */
 	WR_VEC(struct wr_syscall_group) groups;

@@ -44,7 +44,8 @@ static const struct wr_stats *taken(const struct wr_thief *thief, enum wr_victim
 {
 	const struct wr_stats *stats = state == WR_VICTIM_MOVED ? &thief->moved : &thief->stats;
 
-	return stats->count && (state == WR_VICTIM_MOVED || state == thief->key.victim_state)
+	return (stats->count || stats->carried) &&
+			       (state == WR_VICTIM_MOVED || state == thief->key.victim_state)
 		       ? stats
 		       : NULL;
 }
