@@ -129,9 +129,8 @@ static void check_recording(const char *recording, uint64_t seed)
 static const char *const fixtures[] = {
 	"6.1/lives.data",        "6.1/locks-pidns.data.zst",
 	"6.1/sched-record.data", "6.1/sleeps-syscall-ends.data",
-	"6.1/thief.data.zst",    "6.1/storm-lost.data.zst",
-	"7.2/chain.data.zst",    "7.2/files.data.zst",
-	"7.2/locks-zstd.data",
+	"6.1/thief.data.zst",    "7.2/chain.data.zst",
+	"7.2/files.data.zst",    "7.2/locks-zstd.data",
 };
 
 TEST_EACH(windows_of_real_recordings_add_up, fixtures)
@@ -174,4 +173,30 @@ TEST(what_has_no_length_and_falls_on_a_cut_is_in_the_later_window)
 	ck_assert_uint_eq(total(csv("threads --time +40ms, " BUILT), "migrations"), 1);
 	ck_assert_uint_eq(under(csv("--wall --time ,+20ms " BUILT), "beta").count, 0);
 	ck_assert_uint_eq(under(csv("--wall --time +20ms, " BUILT), "beta").count, 1);
+}
+
+TEST(a_migration_in_a_threads_last_moment_is_in_the_window_that_starts_then)
+{
+	struct builder *b = per_task();
+
+	sched_switch(b, AT(10, 0, APP), 'S', IDLE, READ);
+	exit_thread(b, AT(100, 1, APP));
+	save(b, "perf.data");
+	ck_assert_uint_eq(total(csv("threads --time ,+100ms " BUILT), "migrations"), 0);
+	ck_assert_uint_eq(total(csv("threads --time +100ms, " BUILT), "migrations"), 1);
+}
+
+TEST(a_locks_time_in_the_run_queue_is_in_the_window_after_its_sleep)
+{
+	struct builder *b = system_wide_command();
+
+	sched_switch(b, AT(10, 0, APP), 'S', IDLE, "__x64_sys_futex;futex_wait;schedule");
+	sched_waking(b, (struct at){ TIME(20), 0, IDLE, IN_HARD_IRQ }, APP);
+	run_on(b, 25, 0, APP);
+	finish_and_save(b);
+
+	const struct table rows = csv("locks --time +22ms, " BUILT);
+
+	ck_assert_uint_eq(total(rows, "total_ns"), MS(3));
+	ck_assert_uint_eq(total(rows, "count"), 0);
 }

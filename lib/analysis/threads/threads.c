@@ -53,12 +53,18 @@ static void add_migration(void *arg, const struct wr_thread *thread, uint64_t ti
 		wr_scope_shows_moment(threads->scope, time);
 }
 
-/** A thread that ends as it starts has no spans, and is listed all the same. */
+/**
+ * A thread that ends as it starts has no spans, and is listed all the same. So is one whose last
+ * moment is the window's first, if it turned up on another CPU then.
+ */
 static void end_thread(void *arg, const struct wr_thread *thread)
 {
-	if (thread->start == thread->end)
+	struct wr_threads *threads = arg;
+	const struct wr_ledger *ledger = wr_vec_at(&threads->ledgers, thread->id);
+
+	if (thread->start == thread->end || (ledger->migrations && !ledger->threads))
 		add_span(arg,
-			 &(struct wr_span){ thread, thread->start, thread->end, WR_STATE_UNKNOWN });
+			 &(struct wr_span){ thread, thread->end, thread->end, WR_STATE_UNKNOWN });
 }
 
 void wr_threads_attach(struct wr_threads *threads, struct wr_scope *scope)
