@@ -130,6 +130,7 @@ TEST(a_call_that_is_cut_counts_where_it_begins)
 	ck_assert_uint_eq(total(before, "calls"), 1);
 	ck_assert_uint_eq(total(before, "total_ns"), MS(10));
 	ck_assert_uint_eq(total(within, "calls"), 0);
+	ck_assert_uint_eq(total(within, "p50_ns"), 0);
 	ck_assert_uint_eq(total(within, "total_ns"), MS(21));
 	ck_assert_uint_eq(total(within, "wait_ns"), MS(21));
 	ck_assert_uint_eq(total(rows_of("--each --time ,+20ms", "read"), "duration_ns"), MS(35));

@@ -147,6 +147,8 @@ uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent)
 	const uint64_t rank = wr_max((stats->count * percent + 99) / 100, 1);
 	uint64_t seen = 0;
 
+	if (!stats->count)
+		return 0;
 	if (!stats->cells || (rank >= stats->count && !stats->carried))
 		return stats->max;
 	if (!stats->buckets) {
