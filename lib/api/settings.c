@@ -174,7 +174,7 @@ static const char *set_fail_over_count(struct wr_named_settings *settings, const
 
 static const char *add_run(struct wr_named_settings *settings, enum wr_side side, const char *path)
 {
-	wr_vec_push(&settings->values.runs, (struct wr_run){ side, path });
+	wr_vec_push(&settings->values.runs, (struct wr_given_run){ side, path });
 	// Without this, a forgotten file would make the next option the name of one.
 	return *path && !wr_starts_with(path, "--") ? NULL : "a recording";
 }

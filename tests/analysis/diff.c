@@ -159,6 +159,15 @@ static const struct {
 	{ "diff a.data b.data --fail-over 10", "a percentage such as 10%, or a time" },
 	{ "diff a.data b.data --fail-over -5%", "a percentage such as 10%, or a time" },
 	{ "diff a.data b.data --format pprof", "give --format text, csv, json or folded" },
+	{ "diff a.data b.data --fail-over-count 5ms", "or a number of waits" },
+	{ "diff a.data b.data --fail-over-count 1.5", "or a number of waits" },
+	{ "diff --before a.data b.data", "give --after too" },
+	{ "diff --after a.data", "give --before too" },
+	{ "diff --before --after a.data", "--before takes a recording, not '--after'" },
+	{ "diff c.data --before a.data --after b.data", "every recording needs a side" },
+	{ "diff --before a.data -q c.data --after b.data", "every recording needs a side" },
+	{ "diff --before - --after -", "can be read only once" },
+	{ "report --before a.data --after b.data", "not an option of report" },
 	{ "report --fail-over 1s", "not an option of report" },
 };
 

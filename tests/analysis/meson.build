@@ -1,6 +1,7 @@
 foreach suite : [
   'cpu',
   'diff',
+  'diff-gate',
   'files',
   'files-sockets',
   'files-tables',

@@ -257,6 +257,29 @@ TEST_TIMES(diff_gives_its_verdict_as_a_fact, 2)
 	wr_query_free(query);
 }
 
+TEST_TIMES(diff_takes_its_runs_as_settings, 2)
+{
+	struct wr_query *query;
+	uint64_t verdict = 2;
+
+	assert_ok(wr_query_create(NULL, &query));
+	assert_ok(wr_query_set(query, "fail-over-count", "10%"));
+	assert_ok(wr_query_set(query, "before", fixture_path("7.2/twins.data.zst")));
+	assert_error(wr_query_set(query, "after", ""), "takes a recording");
+	assert_error(wr_query_run(query, "diff", NULL, NULL), "give --after too");
+	assert_ok(wr_query_set(
+		query, "after",
+		fixture_path(turn ? "6.1/storm-lost.data.zst" : "7.2/twins.data.zst")));
+	assert_ok(wr_query_run(query, "diff", NULL, NULL));
+	assert_ok(wr_query_rows(query, "facts", keep_verdict, &verdict));
+	ck_assert_uint_eq(verdict, (uint64_t)turn);
+
+	const struct wr_table *total = wr_query_table(query, "total");
+
+	ck_assert_uint_lt(wr_table_find(total, "before_max_ns"), wr_table_width(total));
+	wr_query_free(query);
+}
+
 TEST(a_streamed_table_is_not_kept)
 {
 	struct wr_query *query = query_of(CHAIN, NULL);

@@ -9,8 +9,11 @@ enum {
 };
 #define FLOOR_TIME WR_MS
 
-/** The chance of a false alarm that the sum may take, and that the chains share between them. */
-#define RISK 0.02
+/**
+ * The chance of a false alarm that the sum may take, and that the chains share between them. Counts
+ * are steadier than times, so a real change in them meets a stricter test with ease.
+ */
+static const double risks[WR_MEASURES] = { [WR_TIME] = 0.02, [WR_WAITS] = 0.01 };
 
 /** The gate for one measure. */
 struct gate {
@@ -103,10 +106,12 @@ static double sum_over_runs(const struct gate *gate, const struct wr_diff_row *r
  */
 static bool is_clear_of_spread(const struct gate *gate, const struct wr_diff_row *row)
 {
-	const double risk = RISK * sum_over_runs(gate, row) / gate->whole;
+	const double risk = risks[gate->measure] * sum_over_runs(gate, row) / gate->whole;
+	const struct wr_series before = series_of(gate, row, WR_BEFORE, PART_WITHOUT_BOUNDS);
+	const struct wr_series after = series_of(gate, row, WR_AFTER, PART_WITHOUT_BOUNDS);
 
-	return wr_chance_of_growth(series_of(gate, row, WR_BEFORE, PART_WITHOUT_BOUNDS),
-				   series_of(gate, row, WR_AFTER, PART_WITHOUT_BOUNDS)) < risk;
+	return wr_is_mostly_above(after, wr_spread_of(before).median) &&
+	       wr_chance_of_growth(before, after) < risk;
 }
 
 static enum wr_verdict verdict_of(const struct gate *gate, const struct wr_diff_row *row)

@@ -55,14 +55,21 @@ static struct moments moments_of(struct wr_series series)
 	return moments;
 }
 
+/** This is a one-sided t-test, with one variance pooled from both sides. */
 double wr_chance_of_growth(struct wr_series before, struct wr_series after)
 {
 	const struct moments from = moments_of(before), to = moments_of(after);
 	const size_t freedom = before.count + after.count - 2;
-	const double error = sqrt((from.squares + to.squares) / (double)freedom *
-				  (1 / (double)before.count + 1 / (double)after.count));
 
 	if (to.mean <= from.mean)
 		return 1;
+
+	// Noise grows with the figure, so a large regression would hide in its own spread. That
+	// spread is scaled back to the level before, though by half at most, so that a chain which
+	// comes and goes still counts as noisy. One run before gives no level that can be trusted.
+	const double scale = before.count > 1 ? fmax(from.mean / to.mean, 0.5) : 1;
+	const double variance = (from.squares + to.squares * scale * scale) / (double)freedom;
+	const double error = sqrt(variance / (double)before.count + variance / (double)after.count);
+
 	return error > 0 ? chance_above((to.mean - from.mean) / error, freedom) : 0;
 }

@@ -22,6 +22,12 @@ struct wr_spread {
 struct wr_series wr_series_of(uint64_t *values, size_t count);
 struct wr_spread wr_spread_of(struct wr_series series);
 
+/** Whether more than three quarters of the values are above a level. */
+static inline bool wr_is_mostly_above(struct wr_series series, uint64_t level)
+{
+	return series.values[(series.count - 1) / 4] > level;
+}
+
 /**
  * The chance that noise alone puts `after` this far above `before`, from 0 to 1. The noise is
  * judged from the spread of both, so they need three values between them.

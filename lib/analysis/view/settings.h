@@ -22,7 +22,7 @@ enum wr_side {
 };
 
 /** A recording that was given to `diff` as one of a side's repeated runs. */
-struct wr_run {
+struct wr_given_run {
 	enum wr_side side;
 	const char *path;
 };
@@ -43,5 +43,5 @@ struct wr_settings {
 	uint64_t slowest;
 	struct wr_limit time_limit, count_limit;
 	/** If there are any, they are all of the inputs, in the same order. */
-	WR_VEC(struct wr_run) runs;
+	WR_VEC(struct wr_given_run) runs;
 };
