@@ -113,6 +113,7 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 	for (size_t i = 0; i < kernel_frames.count; i++) {
 		const char *function = kernel_frames.frames[i]->function;
 
+		clues.has_names |= function[0] != '[';
 		clues.switches |= wr_name_in(function, "__schedule");
 		clues.preempted |=
 			wr_name_in(function, "preempt_schedule* __cond_resched _cond_resched "

@@ -18,6 +18,8 @@ struct wr_kernel_clues {
 	/** The interrupt's or softirq's handler. */
 	uint32_t handler;
 	enum wr_subsystem subsystem;
+	/** Some frame has a name, so that a clue's absence means something. */
+	bool has_names;
 	/** It ends in the scheduler, so it is a switch-out's. */
 	bool switches;
 	bool preempted;

@@ -66,6 +66,10 @@ struct wr_target {
 	bool some_cpus;
 	/** The observations were turned on later than the bookkeeping. */
 	bool delayed;
+	/** The option with which it may have switched the events off for a time, or NULL. */
+	const char *paused_by;
+	/** No HOLE events tell where such pauses may lie. */
+	bool pauses_hidden;
 	/** The command that it started, if any. */
 	struct wr_command_line command;
 	/**

@@ -45,7 +45,8 @@ enum wr_event_kind {
 	WR_EVENT_NOTHING,
 	/** The task was on the CPU. */
 	WR_EVENT_ACTIVITY,
-	/** The same, from an event that the source cannot identify. It may be a switch-out. */
+	/** The same, from an event that the source cannot identify. It may be a switch-out:
+	 * `unreadable_type`. */
 	WR_EVENT_UNREADABLE,
 	/** A clock or cycle counter caught the task running: `weight`. */
 	WR_EVENT_CPU_SAMPLE,
@@ -81,6 +82,11 @@ enum wr_event_kind {
 	WR_EVENT_SOCKET_STATE,
 	/** The kernel fetched a path for the task's current syscall: `path`. */
 	WR_EVENT_PATH,
+	/**
+	 * The CPU's last event of some kind is told again, with a better sample. It has that
+	 * event's `subject`: `retold_kind`.
+	 */
+	WR_EVENT_RETOLD,
 
 	WR_EVENT_KIND_COUNT
 };
@@ -155,5 +161,8 @@ struct wr_event {
 		struct wr_interrupt_event interrupt;
 		struct wr_socket_change socket;
 		struct wr_text path;
+		/** A small number, which is the same for all events of one type. */
+		uint32_t unreadable_type;
+		enum wr_event_kind retold_kind;
 	};
 };

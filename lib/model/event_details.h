@@ -49,6 +49,8 @@ struct wr_missing_events {
 	uint64_t end;
 	/** Events may be missing, but nothing proves that any are. */
 	bool suspected;
+	/** The recorder may have had the events switched off. */
+	bool paused;
 };
 
 struct wr_throttle {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "sources/perf/header/meta.h"
+#include "sources/perf/header/record_options.h"
 
 char *wr_recorder_pid_list(const struct wr_recorder_request *request)
 {
@@ -16,7 +16,20 @@ char *wr_recorder_pid_list(const struct wr_recorder_request *request)
 
 bool wr_recorder_option_takes_value(char letter, const char *name)
 {
-	return wr_perf_option_takes_value(letter, name);
+	return (letter ? wr_perf_short_option(letter) : wr_perf_long_option(name)).value ==
+	       WR_PERF_VALUE;
+}
+
+bool wr_recorder_option_allows_value(char letter)
+{
+	return wr_perf_short_option(letter).value == WR_PERF_OPTIONAL_VALUE;
+}
+
+const char *wr_recorder_option_in_full(const char *name)
+{
+	const struct wr_perf_option option = wr_perf_long_option(name);
+
+	return *option.name && !option.negated && !option.ambiguous ? option.name : name;
 }
 
 void wr_recorder_request_free(struct wr_recorder_request *request)

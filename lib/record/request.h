@@ -45,4 +45,8 @@ char *wr_recorder_pid_list(const struct wr_recorder_request *request);
  * its letter, or by its long name if `letter` is 0.
  */
 bool wr_recorder_option_takes_value(char letter, const char *name);
+/** Whether such an option may have a value in its own word, though it needs none. */
+bool wr_recorder_option_allows_value(char letter);
+/** The long option of perf's that `name` is short for; else `name` itself. */
+const char *wr_recorder_option_in_full(const char *name);
 void wr_recorder_request_free(struct wr_recorder_request *request);

@@ -6,11 +6,10 @@
 #include "timeline/identity.h"
 #include "timeline/lifetimes.h"
 #include "timeline/pairing.h"
+#include "timeline/retold.h"
 #include "timeline/syscalls.h"
+#include "timeline/unreadable.h"
 #include "timeline/wakers.h"
-
-/** How long before a switch notice an unreadable event may be that same switch. */
-#define LONGEST_BEFORE_NOTICE (2 * WR_MS)
 
 /** The thread on the CPU, for an event that only recorded threads have. */
 static inline struct wr_tracked_thread *own_thread(struct wr_timeline *timeline,
@@ -148,12 +147,8 @@ static void notice_out(struct wr_timeline *timeline, const struct wr_event *even
 		timeline, thread, event, notice->preempted ? WR_STATE_PREEMPTED : WR_STATE_WAITING,
 		WR_TOLD_BY_NOTICE);
 
-	// An unreadable event just before, whose chain ends in the scheduler, was this switch.
-	if (wr_unlikely(thread->unreadable.chain) && !absence->chain.chain &&
-	    event->time - thread->unreadable_time <= LONGEST_BEFORE_NOTICE &&
-	    wr_clues_of(timeline, thread->unreadable.chain).switches)
-		absence->chain = thread->unreadable;
-	thread->unreadable.chain = 0;
+	if (wr_unlikely(thread->unreadable_time))
+		wr_take_unreadable_chain(timeline, thread, event->time);
 	if (notice->has_peer && !absence->successor)
 		set_successor(absence, wr_thread_table_get(&timeline->threads, notice->peer_pid,
 							   notice->peer_tid));
@@ -373,10 +368,8 @@ static struct wr_tracked_thread *on_unreadable(struct wr_timeline *timeline,
 {
 	struct wr_tracked_thread *thread = on_activity(timeline, event);
 
-	if (wr_is_followed(thread) && timeline->sinks.wants & WR_WANT_CHAINS) {
-		thread->unreadable = wr_chain_of(timeline, event, thread);
-		thread->unreadable_time = event->time;
-	}
+	if (wr_is_followed(thread) && timeline->sinks.wants & WR_WANT_CHAINS)
+		wr_saw_unreadable(timeline, thread, event);
 	return thread;
 }
 
@@ -430,6 +423,10 @@ static struct wr_tracked_thread *on_hole(struct wr_timeline *timeline, const str
 		timeline->doubt_since = wr_min(timeline->doubt_since, event->time);
 		return NULL;
 	}
+	// Our own recorder turns the events on and off once, and says when.
+	if (event->hole.paused && timeline->has_edges)
+		return NULL;
+	timeline->pauses += event->hole.paused;
 	timeline->facts.holes++;
 	wr_holes_add(&timeline->holes, (struct wr_hole){ event->time, event->hole.end },
 		     event->cpu);
@@ -486,4 +483,5 @@ wr_event_handler *const wr_event_handlers[WR_EVENT_KIND_COUNT] = {
 	[WR_EVENT_INTERRUPT_EXIT] = on_interrupt_exit,
 	[WR_EVENT_SOCKET_STATE] = on_activity,
 	[WR_EVENT_PATH] = on_path,
+	[WR_EVENT_RETOLD] = wr_saw_retold,
 };

@@ -6,10 +6,12 @@ lib_sources += files(
   'lifetimes.c',
   'pairing.c',
   'queries.c',
+  'retold.c',
   'snapshot.c',
   'spans.c',
   'syscalls.c',
   'timeline.c',
+  'unreadable.c',
   'wakers.c',
 )
 subdir('state')

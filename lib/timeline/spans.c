@@ -137,6 +137,8 @@ static void emit_timed(struct wr_timeline *timeline, struct wr_tracked_thread *t
 		span->bound = WR_BOUND_AT_LEAST;
 		if (has_start || thread->cursor < timeline->doubt_since)
 			emit(timeline, thread, span, wr_min(end, timeline->doubt_since));
+	} else if (timeline->pauses && wr_holes_any(&timeline->holes, thread->cursor, end)) {
+		// A bound that takes in a pause would tell only how long that was.
 	} else if (has_start || !may_be_over) {
 		span->bound = !has_start    ? WR_BOUND_AT_LEAST
 			      : may_be_over ? WR_BOUND_AT_MOST

@@ -45,6 +45,7 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	wr_pool_free(&timeline->names);
 	wr_map_free(&timeline->syscall_names);
 	wr_vec_free(&timeline->syscall_classes);
+	wr_vec_free(&timeline->unreadable_tallies);
 	wr_vec_free(&timeline->clues);
 	wr_vec_free(&timeline->put_off);
 	free(timeline);
@@ -77,8 +78,25 @@ static void begin(struct wr_timeline *timeline, uint64_t time)
 	// Bookkeeping starts before observations do, unless the command's exec starts both. The
 	// time until the first observation is a hole.
 	timeline->blind = target->system_wide || target->attached || target->delayed;
+	timeline->awaits_sample = timeline->blind;
 	if (timeline->blind)
 		wr_holes_open(&timeline->holes, time);
+}
+
+/** Switch notices can be on long before the events that take samples, as they are with -D. */
+static void see_events_come_on(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	const bool is_late = timeline->description->target.delayed;
+
+	if (timeline->blind)
+		wr_holes_close(&timeline->holes, event->time);
+	timeline->blind = false;
+	timeline->awaits_sample = is_late && event->kind == WR_EVENT_SWITCH_NOTICE;
+	if (!is_late || timeline->awaits_sample)
+		return;
+	// A thread may have made any number of syscalls until now.
+	wr_vec_each(thread, &timeline->threads.all)
+		(*thread)->syscall.unseen_since = event->time;
 }
 
 /** Whether an event is from when only some of the events were on, and so is no evidence. */
@@ -115,10 +133,8 @@ static inline bool advance(struct wr_timeline *timeline, const struct wr_event *
 		begin(timeline, event->time);
 	}
 	timeline->facts.end = event->time;
-	if (wr_unlikely(timeline->blind) && wr_is_observation(event->kind)) {
-		timeline->blind = false;
-		wr_holes_close(&timeline->holes, event->time);
-	}
+	if (wr_unlikely(timeline->awaits_sample) && wr_is_observation(event->kind))
+		see_events_come_on(timeline, event);
 	return true;
 }
 
@@ -137,6 +153,40 @@ void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event
 			sink->event(sink->arg, event, thread);
 }
 
+static void explain_pauses(const struct wr_timeline *timeline)
+{
+	const struct wr_target *target = &timeline->description->target;
+
+	if (timeline->has_edges || !target->paused_by)
+		return;
+	if (target->pauses_hidden)
+		wr_note(timeline->diag,
+			"%s may have switched the events off, and nothing tells when, so waits are "
+			"bounds; record without --threads, --overwrite and --mmap-flush",
+			target->paused_by);
+	else if (timeline->pauses)
+		wr_note(timeline->diag,
+			"%s may have had the events switched off in %" PRIu64 " silent period%s, "
+			"whose time is unknown; record without it to see that time too",
+			target->paused_by, timeline->pauses, wr_plural(timeline->pauses));
+}
+
+/** Whether the recording may have gone on after its last event, while some thread was waiting. */
+static bool hides_last_waits(const struct wr_timeline *timeline)
+{
+	const struct wr_timeline_facts *facts = &timeline->facts;
+
+	// A recorder stops when its command ends. One that records all CPUs sees itself stop.
+	if (!timeline->begun || !wr_has_waits(timeline->contents) || facts->system_wide ||
+	    (timeline->has_edges && timeline->description->snapshot->stop) ||
+	    (facts->has_command && facts->main_thread->exited))
+		return false;
+	wr_vec_each(thread, &timeline->threads.all)
+		if (wr_is_followed(*thread) && (*thread)->phase != WR_ON_CPU)
+			return true;
+	return false;
+}
+
 /** Tell the user what made the spans less exact than they could be. */
 static void explain(const struct wr_timeline *timeline)
 {
@@ -152,6 +202,7 @@ static void explain(const struct wr_timeline *timeline)
 	else if (facts->throttles)
 		wr_note(diag, "the kernel throttled CPU samples %" PRIu64 " time%s; lower -F",
 			facts->throttles, wr_plural(facts->throttles));
+	explain_pauses(timeline);
 	if (timeline->description->target.some_cpus && wr_has_waits(contents))
 		wr_note(diag,
 			"only some CPUs were recorded, and threads may have run on the others, "
@@ -187,6 +238,10 @@ void wr_timeline_finish(struct wr_timeline *timeline)
 		facts->end = wr_max(facts->end,
 				    wr_max(facts->start, timeline->description->snapshot->stop));
 	}
+	if (hides_last_waits(timeline))
+		wr_note(timeline->diag,
+			"perf does not store when it stopped, so the waits that were under way at its "
+			"last event may be much longer than shown; `waitreport record` stores it");
 	for (size_t i = 0; i < timeline->threads.all.count; i++)
 		wr_end_thread(timeline, timeline->threads.all.data[i], facts->end);
 	wr_deliver_put_off(timeline);

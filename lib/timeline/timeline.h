@@ -11,6 +11,8 @@
  *
  *     timeline    where the recording begins and ends
  *     dispatch    what each kind of event says about which thread
+ *     retold      a better chain for an event that has come already
+ *     unreadable  the chains of switches that the source cannot identify
  *     identity    which thread an event's ids mean, across PID namespaces
  *     lifetimes   fork, exec and exit
  *     delays      lengths that the kernel measured, and their repeats

@@ -62,6 +62,9 @@ static const struct {
 	{ "--light=yes app", "takes no value" },
 	{ "-o - app", "the name of a file" },
 	{ "-k mono app", "-k cannot be passed to perf" },
+	{ "--del 5 app", "--del cannot be passed to perf" },
+	{ "--pi 1 --all-cp", "either -p or -a" },
+	{ "--call", "--call needs a value" },
 	{ "--switch-output=1G app", "--switch-output cannot be passed to perf" },
 };
 

@@ -1,4 +1,13 @@
-foreach suite : ['perf-files', 'perf-foreign', 'perf-formats', 'perf-records', 'perf-simulated', 'perf-spans']
+foreach suite : [
+  'perf-coverage',
+  'perf-files',
+  'perf-foreign',
+  'perf-formats',
+  'perf-pauses',
+  'perf-records',
+  'perf-simulated',
+  'perf-spans',
+]
   test('sources-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
     depends: waitreport_exe,
     timeout: 300,

@@ -33,6 +33,8 @@ struct builder {
 	/** From a tid to its pid, and to its name in `comms`. */
 	struct wr_map pid_of, comm_of;
 	struct wr_pool comms, kernel_functions;
+	/** The event that gets the next sample, plus one; or 0. */
+	size_t diverted_to;
 	bool backward;
 	uint64_t off_cpu_totals;
 };

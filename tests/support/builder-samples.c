@@ -160,6 +160,9 @@ static void put_last_parts(struct bytes *out, const struct event *event)
 
 void add_sample(struct builder *b, size_t event, struct at at, struct sample sample)
 {
+	event = b->diverted_to ? b->diverted_to - 1 : event;
+	b->diverted_to = 0;
+
 	const struct event *attr = &b->events.data[event];
 	const uint64_t type = attr->sample_type;
 	struct bytes body = new_bytes(b);

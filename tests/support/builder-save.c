@@ -28,11 +28,14 @@ enum feature {
 
 enum attr_flag {
 	FLAG_INHERIT = 1,
+	FLAG_EXCLUDE_KERNEL = 5,
 	FLAG_MMAP = 8,
 	FLAG_COMM = 9,
 	FLAG_FREQUENCY = 10,
 	FLAG_TASK = 13,
 	FLAG_SAMPLE_ID_ALL = 18,
+	FLAG_NO_KERNEL_FRAMES = 21,
+	FLAG_NO_USER_FRAMES = 22,
 	FLAG_CONTEXT_SWITCH = 26,
 	FLAG_WRITE_BACKWARD = 27,
 };
@@ -42,6 +45,9 @@ static void put_attr_flags(const struct builder *b, struct bytes *out, const str
 	const bool first = event == b->events.data;
 	const bool flags[64] = {
 		[FLAG_INHERIT] = true,
+		[FLAG_EXCLUDE_KERNEL] = event->exclude_kernel,
+		[FLAG_NO_KERNEL_FRAMES] = event->no_kernel_frames,
+		[FLAG_NO_USER_FRAMES] = event->no_user_frames,
 		[FLAG_MMAP] = first,
 		[FLAG_COMM] = first,
 		[FLAG_FREQUENCY] = event->frequency != 0,
@@ -66,7 +72,7 @@ static void put_attr(const struct builder *b, struct bytes *out, const struct ev
 	put32(out, event->type);
 	put32(out, (uint32_t)b->setup.attr_size);
 	put64(out, event->config);
-	put64(out, event->frequency ?: 1);
+	put64(out, event->frequency ?: !event->counts_only);
 	put64(out, event->sample_type);
 	put64(out, event->read_format);
 	put_attr_flags(b, out, event);

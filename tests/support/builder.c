@@ -158,6 +158,16 @@ size_t add_event(struct builder *b, struct event event)
 	return b->events.count - 1;
 }
 
+void divert_sample(struct builder *b, size_t event)
+{
+	b->diverted_to = event + 1;
+}
+
+struct event *settings_of(struct builder *b, size_t event)
+{
+	return &b->events.data[event];
+}
+
 size_t find_event(struct builder *b, struct event event)
 {
 	for (size_t i = 0; i < b->events.count; i++)

@@ -85,6 +85,9 @@ struct event {
 	/** Samples per second; 0 for a period of 1. */
 	uint64_t frequency;
 	bool no_sample_id_all;
+	/** It has a period of 0; or it is confined as by :u, --user-callchains,
+	 * --kernel-callchains. */
+	bool counts_only, exclude_kernel, no_kernel_frames, no_user_frames;
 	const struct tracepoint *tracepoint;
 };
 
@@ -110,6 +113,10 @@ const char *save(struct builder *b, const char *path);
 
 /** The result names the event in later calls. */
 size_t add_event(struct builder *b, struct event event);
+/** The next sample is written as this event's, whichever it was meant for. */
+void divert_sample(struct builder *b, size_t event);
+/** For changing an event before it has samples. Valid until another is added. */
+struct event *settings_of(struct builder *b, size_t event);
 void add_sample(struct builder *b, size_t event, struct at at, struct sample sample);
 /** Any record. Types that the kernel writes get their trailer. */
 void add_record(struct builder *b, struct at at, uint32_t type, uint16_t misc, const void *body,

@@ -114,6 +114,10 @@ static void describe_target(struct wr_description *description, const struct wr_
 		.attached = options->attached,
 		.some_cpus = options->some_cpus,
 		.delayed = options->delayed,
+		.paused_by = options->pauses.on_command       ? "--control"
+			     : options->pauses.between_ranges ? "-D with ranges"
+							      : NULL,
+		.pauses_hidden = wr_may_pause(&options->pauses) && options->pauses.unmarked,
 		.unborn_name = "perf-exec",
 		.recorder_name = "perf",
 	};

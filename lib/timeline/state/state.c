@@ -4,6 +4,7 @@
 void wr_update_facts(struct wr_timeline *timeline)
 {
 	const struct wr_contents *contents = timeline->contents;
+	const struct wr_target *target = &timeline->description->target;
 	struct wr_timeline_facts *facts = &timeline->facts;
 	const bool some_only = contents->switches_filtered || contents->switches_sampled;
 	const bool all_samples = !some_only && !contents->injected;
@@ -18,7 +19,8 @@ void wr_update_facts(struct wr_timeline *timeline)
 		(all_samples && (contents->switches || contents->context_switch_counter) &&
 		 (facts->system_wide || !contents->switch_delays));
 	// A thread may then have run, unseen, between a switch-out and whatever is taken to end it.
-	if (timeline->description->target.some_cpus || (some_only && !contents->switch_records))
+	if (target->some_cpus || (target->pauses_hidden && !timeline->has_edges) ||
+	    (some_only && !contents->switch_records))
 		timeline->doubt_since = 0;
 }
 

@@ -28,6 +28,11 @@ struct wr_sinks {
 				sink_->function(sink_->arg, __VA_ARGS__);                          \
 	} while (0)
 
+/** How often the next thing that a thread did after such an event was to leave the CPU, or not. */
+struct wr_unreadable_tally {
+	uint64_t left, stayed;
+};
+
 struct wr_timeline {
 	const struct wr_description *description;
 	const struct wr_contents *contents;
@@ -38,8 +43,8 @@ struct wr_timeline {
 	struct wr_timeline_facts facts;
 	/** The first timed event has come. */
 	bool begun;
-	/** The recorder's bookkeeping has begun, but no observation has come yet. */
-	bool blind;
+	/** The recorder's bookkeeping has begun, but no observation has come yet; or no sample. */
+	bool blind, awaits_sample;
 	/** The snapshot says when the events were on; and there are events far outside that. */
 	bool has_edges, has_strays;
 
@@ -52,6 +57,10 @@ struct wr_timeline {
 	struct wr_map throttled;
 	/** From here on events may be missing without notice; else UINT64_MAX. */
 	uint64_t doubt_since;
+	/** How many of the holes may be pauses of the recorder. */
+	uint64_t pauses;
+	/** By the type of an UNREADABLE event. */
+	WR_VEC(struct wr_unreadable_tally) unreadable_tallies;
 	/** How far the scheduler's clock is typically off the events' times. */
 	uint64_t skew;
 

@@ -142,6 +142,7 @@ struct wr_tracked_thread {
 	/** The chain of an UNREADABLE event, which may turn out to have been its switch-out. */
 	struct wr_open_chain unreadable;
 	uint64_t unreadable_time;
+	uint32_t unreadable_type;
 
 	/** What /proc said of it, until its first wait is over; and the chain that comes of that.
 	 */

@@ -148,6 +148,14 @@ static bool takes_value(char letter, const char *name)
 				  : wr_recorder_option_takes_value(letter, name);
 }
 
+/** perf takes the start of a long name for the whole. Its --cpu is another option than ours. */
+static const char *in_full(const char *name)
+{
+	const char *full = wr_recorder_option_in_full(name);
+
+	return find(specs, WR_COUNT(specs), 0, name) || wr_equal(full, "cpu") ? name : full;
+}
+
 static void pass_on(struct wr_recorder_request *request, const char *option, const char *attached,
 		    const char *value)
 {
@@ -162,14 +170,15 @@ static struct wr_error *apply(struct parser *parser, const char *option, const c
 {
 	struct wr_recorder_request *request = &parser->options->request;
 	const char letter = (char)(option[1] == '-' ? '\0' : option[1]);
-	const struct spec *spec = find(specs, WR_COUNT(specs), letter, option + 2);
+	const char *name = letter ? NULL : in_full(option + 2);
+	const struct spec *spec = find(specs, WR_COUNT(specs), letter, name);
 	const char *value = attached;
 
-	if (find(reserved, WR_COUNT(reserved), letter, option + 2))
+	if (find(reserved, WR_COUNT(reserved), letter, name))
 		return wr_error_create("%s cannot be passed to perf; add it to the line that "
 				       "--dry-run prints, and run that",
 				       option);
-	if (!value && takes_value(letter, option + 2)) {
+	if (!value && takes_value(letter, name)) {
 		if (!*parser->next)
 			return wr_error_create("%s needs a value", option);
 		value = *parser->next++;
@@ -200,8 +209,8 @@ static struct wr_error *parse_option(struct parser *parser, const char *word)
 		return apply(parser, option, word[length] ? word + length + 1 : NULL);
 	}
 	for (const char *at = word + 1; *at && !error; at++) {
-		// The values of these three are optional, and so can only be attached.
-		const bool has_value = at[1] && (takes_value(*at, NULL) || strchr("ISz", *at));
+		const bool has_value =
+			at[1] && (takes_value(*at, NULL) || wr_recorder_option_allows_value(*at));
 
 		error = apply(parser, (const char[]){ '-', *at, '\0' }, has_value ? at + 1 : NULL);
 		if (has_value)

@@ -31,6 +31,22 @@ struct wr_binding {
 	struct wr_field fields[WR_MOST_BOUND_FIELDS];
 	/** Where the last of the fields ends. */
 	size_t payload_size;
+	/** It takes no samples; or a filter, or a sampling period, drops some. */
+	bool silent, filtered, sampled;
+	/** The place of the first binding of the same event, which may be its own. */
+	uint32_t first_copy;
+	/** How many bindings of the same event come before it. */
+	uint32_t copy;
+	/** Where `decode` tells copies apart, the decoder that it calls. */
+	wr_decode_fn *decode_fields;
+};
+
+/** The last time that an event with several copies fired on a CPU. */
+struct wr_firing {
+	uint64_t payload_hash;
+	/** The copies that have told of it, as bits; and how good their best chain was. */
+	uint64_t told_by;
+	unsigned int chain_rank;
 };
 
 struct wr_events {
@@ -47,6 +63,13 @@ struct wr_events {
 	struct wr_state_decoder states;
 	/** Whether `perf inject -s` would have had anything to inject, and anything but waits. */
 	bool has_stats, has_other_stats;
+	/** Some sched_switch has neither a filter nor a sampling period. */
+	bool has_every_switch;
+	/** From an event's identity to the place of its latest binding, plus one. */
+	struct wr_map latest_copies;
+	/** From an event with several copies, and a CPU, to a place in `firings`, plus one. */
+	struct wr_map firings_by_cpu;
+	WR_VEC(struct wr_firing) firings;
 	uint64_t short_payloads;
 	WR_VEC(uint64_t) words;
 };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/intern.h"
-#include "sources/perf/events/binding.h"
+#include "sources/perf/events/coverage.h"
 
 enum {
 	FLAG_HARDIRQ = 0x08,
@@ -92,11 +92,10 @@ static void note_switches(struct wr_events *events, const struct wr_binding *bin
 	contents->switch_fields |= binding->kind == WR_EVENT_SWITCH;
 	contents->switch_delays |= binding->has_extra;
 	contents->switch_chains |= has_chains(attr);
-	contents->switches_filtered |=
-		tracepoint && wr_meta_filter_of(events->meta, "sched_switch");
-	// A sample that holds its period is taken for every event, whatever -c says.
-	contents->switches_sampled |=
-		attr->by_frequency || (attr->period > 1 && !(attr->sample_type & WR_SAMPLE_PERIOD));
+	contents->switches_filtered |= binding->filtered;
+	events->has_every_switch |= tracepoint && !binding->filtered && !binding->sampled;
+	contents->switches_sampled =
+		(contents->switches_sampled || binding->sampled) && !events->has_every_switch;
 }
 
 static void note_contents(struct wr_events *events, const struct wr_binding *binding,
@@ -105,21 +104,24 @@ static void note_contents(struct wr_events *events, const struct wr_binding *bin
 	struct wr_contents *contents = events->contents;
 	const enum wr_event_kind kind = binding->kind;
 
+	contents->switch_records |= attr->context_switch;
+	contents->times |= (attr->sample_type & WR_SAMPLE_TIME) != 0;
+	if (binding->silent || kind == WR_EVENT_NOTHING)
+		return;
 	if (kind == WR_EVENT_SWITCH || kind == WR_EVENT_SWITCH_OUT)
 		note_switches(events, binding, attr);
 	if (kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP || kind == WR_EVENT_DELAY)
 		contents->wakeup_chains |= has_chains(attr);
-	contents->switch_records |= attr->context_switch;
 	contents->stack_dumps |= (attr->sample_type & WR_SAMPLE_STACK_USER) != 0;
 	contents->wakeups |= kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP;
 	contents->delays |= kind == WR_EVENT_DELAY;
-	contents->delays_filtered |=
-		kind == WR_EVENT_DELAY && wr_meta_filter_of(events->meta, "sched_stat");
+	contents->delays_filtered |= kind == WR_EVENT_DELAY && binding->filtered;
 	contents->off_cpu |= kind == WR_EVENT_WHOLE_ABSENCE;
-	contents->times |= (attr->sample_type & WR_SAMPLE_TIME) != 0;
 	contents->syscalls |= kind == WR_EVENT_SYSCALL_ENTER || kind == WR_EVENT_SYSCALL_EXIT;
 	contents->all_syscall_entries |= kind == WR_EVENT_SYSCALL_ENTER && !binding->detail;
 	contents->all_syscall_exits |= kind == WR_EVENT_SYSCALL_EXIT && !binding->detail;
+	contents->syscalls_filtered |=
+		wr_starts_with(binding->name, "raw_syscalls:") && binding->filtered;
 	contents->paths |=
 		kind == WR_EVENT_PATH || (kind == WR_EVENT_SYSCALL_ENTER && binding->has_extra);
 	contents->sockets |= kind == WR_EVENT_SOCKET_STATE;
@@ -137,7 +139,7 @@ static void pair_syscall_events(struct wr_events *events)
 	struct wr_pool exits = { 0 };
 
 	wr_vec_each(binding, &events->bindings)
-		if (binding->kind == WR_EVENT_SYSCALL_EXIT && binding->detail)
+		if (binding->kind == WR_EVENT_SYSCALL_EXIT && binding->detail && !binding->silent)
 			wr_intern_text(&exits, binding->detail);
 	wr_vec_each(binding, &events->bindings)
 		binding->has_exit = events->contents->all_syscall_exits ||
@@ -150,6 +152,7 @@ static void pair_syscall_events(struct wr_events *events)
 static void bind_new_attrs(struct wr_events *events)
 {
 	const struct wr_meta *meta = events->meta;
+	const size_t known = events->bindings.count;
 
 	parse_new_formats(events);
 	while (events->bindings.count < meta->attrs.list.count) {
@@ -160,11 +163,13 @@ static void bind_new_attrs(struct wr_events *events)
 			bind_by_format(events, binding, attr);
 		else
 			bind_counter(binding, attr);
-		note_contents(events, binding, attr);
+		wr_coverage_assess(events, binding, attr);
 	}
+	wr_coverage_merge_copies(events);
+	for (size_t i = known; i < events->bindings.count; i++)
+		note_contents(events, &events->bindings.data[i], meta->attrs.list.data[i]);
 	events->contents->formats = meta->formats.count;
 	events->contents->kernel_is_32bit = meta->long_size == 4;
-	events->contents->syscalls_filtered = wr_meta_filter_of(meta, "raw_syscalls");
 	pair_syscall_events(events);
 }
 
@@ -178,6 +183,8 @@ void wr_events_create(const struct wr_meta *meta, struct wr_contents *contents,
 	events->contents->kernel = wr_kernel_version(meta->machine.release);
 	events->states.certain = true;
 	bind_new_attrs(events);
+	// A view may refuse the recording unread, and this is then the cause.
+	wr_coverage_explain(events);
 }
 
 void wr_events_destroy(struct wr_events *events)
@@ -193,6 +200,9 @@ void wr_events_destroy(struct wr_events *events)
 		wr_format_free(format);
 	wr_vec_free(&events->formats);
 	wr_map_free(&events->formats_by_id);
+	wr_map_free(&events->latest_copies);
+	wr_map_free(&events->firings_by_cpu);
+	wr_vec_free(&events->firings);
 	wr_vec_free(&events->words);
 	free(events);
 }
@@ -242,6 +252,8 @@ static void decode_plain_sample(struct wr_events *events, const struct wr_record
 		event->weight = record->period;
 	else if (event->kind == WR_EVENT_SWITCH_OUT)
 		event->switch_out.from_counter = record->attr->type != WR_TYPE_TRACEPOINT;
+	else if (event->kind == WR_EVENT_UNREADABLE)
+		event->unreadable_type = record->attr->index;
 }
 
 static const struct wr_binding *binding_of(struct wr_events *events, const struct wr_attr *attr)
@@ -361,6 +373,8 @@ bool wr_events_want_preview(const struct wr_events *events)
 void wr_events_end_preview(struct wr_events *events)
 {
 	events->short_payloads = 0;
+	wr_vec_each(firing, &events->firings)
+		*firing = (struct wr_firing){ 0 };
 }
 
 void wr_events_explain(const struct wr_events *events)

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'coverage.c',
   'events.c',
   'format.c',
   'format_guard.c',

@@ -5,9 +5,13 @@
 
 enum flag {
 	FLAG_INHERIT = 1,
+	FLAG_EXCLUDE_USER = 4,
+	FLAG_EXCLUDE_KERNEL = 5,
 	FLAG_FREQ = 10,
 	FLAG_ENABLE_ON_EXEC = 12,
 	FLAG_SAMPLE_ID_ALL = 18,
+	FLAG_NO_KERNEL_FRAMES = 21,
+	FLAG_NO_USER_FRAMES = 22,
 	FLAG_CONTEXT_SWITCH = 26,
 	FLAG_WRITE_BACKWARD = 27,
 };
@@ -78,6 +82,10 @@ static void parse(struct wr_attr *attr, struct wr_cursor bytes)
 	attr->sample_id_all = has_flag(flags, FLAG_SAMPLE_ID_ALL, big_endian);
 	attr->context_switch = has_flag(flags, FLAG_CONTEXT_SWITCH, big_endian);
 	attr->write_backward = has_flag(flags, FLAG_WRITE_BACKWARD, big_endian);
+	attr->exclude_kernel = has_flag(flags, FLAG_EXCLUDE_KERNEL, big_endian);
+	attr->exclude_user = has_flag(flags, FLAG_EXCLUDE_USER, big_endian);
+	attr->no_kernel_frames = has_flag(flags, FLAG_NO_KERNEL_FRAMES, big_endian);
+	attr->no_user_frames = has_flag(flags, FLAG_NO_USER_FRAMES, big_endian);
 	wr_take(&bytes, 24); // wake-up threshold, breakpoint type, config1, config2
 	attr->branch_sample_type = wr_take64(&bytes);
 	attr->regs_mask = wr_take64(&bytes);

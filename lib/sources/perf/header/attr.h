@@ -16,11 +16,13 @@ struct wr_attr {
 	char *name;
 	uint32_t type;
 	uint64_t config;
-	/** Events per sample; or, with `by_frequency`, samples per second. */
+	/** Events per sample; or, with `by_frequency`, samples per second. 0 if it only counts. */
 	uint64_t period;
 	uint64_t sample_type, read_format, branch_sample_type, regs_mask;
 	uint32_t stack_size;
 	bool by_frequency, inherit, enable_on_exec, sample_id_all, context_switch, write_backward;
+	/** It does not fire in the kernel, or in user code; its chains leave out those frames. */
+	bool exclude_kernel, exclude_user, no_kernel_frames, no_user_frames;
 
 	/** Offsets in a sample from its start, and in any other record from its end; 0 for none. */
 	struct wr_positions {

@@ -12,6 +12,23 @@ struct wr_format_text {
 	char *text;
 };
 
+/** How perf may have switched its events off while it recorded. */
+struct wr_perf_pauses {
+	/** --control: at any time, bookkeeping and all. */
+	bool on_command;
+	/** -D with several ranges, which leaves the bookkeeping on: the shortest pause; else 0. */
+	uint64_t between_ranges;
+	/** The events were off at the start. */
+	bool at_start;
+	/** perf did not empty its buffers and mark a round each time that it woke. */
+	bool unmarked;
+};
+
+static inline bool wr_may_pause(const struct wr_perf_pauses *pauses)
+{
+	return pauses->on_command || pauses->between_ranges;
+}
+
 /** What the recorder was asked for, as far as its command line and its records tell. */
 struct wr_perf_options {
 	bool system_wide;
@@ -21,6 +38,9 @@ struct wr_perf_options {
 	bool some_cpus;
 	/** The events were turned on later than the tracking of tasks. */
 	bool delayed;
+	struct wr_perf_pauses pauses;
+	/** Some event has a --filter. */
+	bool has_filters;
 	/** It wrote several files. */
 	bool switch_output;
 	/** Bytes in each ring buffer, as asked for with -m; else 0. */
@@ -67,10 +87,11 @@ struct wr_error *wr_meta_read_record(struct wr_meta *meta, uint32_t type, struct
 
 /** Fill `options` from the command line. */
 void wr_meta_read_command_line(struct wr_meta *meta);
-/** Whether an option of `perf record` needs a value: by its letter, or if that is 0 by its name. */
-bool wr_perf_option_takes_value(char letter, const char *name);
-/** The --filter that the command line gives an event such as "sched:sched_switch", or NULL. */
-const char *wr_meta_filter_of(const struct wr_meta *meta, const char *event);
+/**
+ * Whether the command line gives a --filter to a tracepoint such as "sched:sched_switch". `copy`
+ * counts from 0, for one that it names several times.
+ */
+bool wr_meta_is_filtered(const struct wr_meta *meta, const char *tracepoint, size_t copy);
 
 /** The sum of its sample ids, which the pieces of one run share. */
 uint64_t wr_meta_id_sum(const struct wr_meta *meta);

@@ -7,6 +7,9 @@ enum {
 	DEFAULT_RING_SIZE = 512 * 1024
 };
 
+/** A busy recording is silent for less than this between any two records. */
+#define SHORTEST_PAUSE WR_MS
+
 /** Without an index of ids, the CPU is the best guess: most recordings have a ring for each. */
 static struct wr_counter ring_of(const struct wr_attrs *attrs, const uint8_t *record, size_t size,
 				 bool is_sample)
@@ -42,6 +45,56 @@ static void count_loss(uint64_t *total, uint64_t count)
 	*total = wr_min(*total + wr_min(count, INT64_MAX), INT64_MAX);
 }
 
+static bool finds_pauses(const struct wr_meta *meta)
+{
+	return wr_may_pause(&meta->options.pauses) && !meta->options.pauses.unmarked;
+}
+
+static uint64_t earlier(uint64_t known, uint64_t time)
+{
+	return known ? wr_min(known, time) : time;
+}
+
+static void break_silence(struct wr_silence *silence, const struct wr_perf_pauses *pauses,
+			  bool is_sample, uint64_t time)
+{
+	if (is_sample)
+		silence->first_sample = earlier(silence->first_sample, time);
+	if (is_sample || !pauses->between_ranges) {
+		silence->earliest = earlier(silence->earliest, time);
+		silence->latest = wr_max(silence->latest, time);
+		silence->bookkeeping = 0;
+	} else if (!silence->earliest) {
+		silence->bookkeeping = wr_max(silence->bookkeeping, time);
+	}
+}
+
+static void add_pause(struct wr_hole_finder *holes, uint64_t start, uint64_t end)
+{
+	add(holes, (struct wr_found_hole){ start, end, -1, .paused = true });
+}
+
+void wr_hole_finder_note_marker(struct wr_hole_finder *holes, const struct wr_meta *meta)
+{
+	const struct wr_perf_pauses *pauses = &meta->options.pauses;
+	struct wr_silence *silence = &holes->silence;
+	// perf's timer is never early, but its clock need not be that of the events.
+	const uint64_t shortest =
+		pauses->on_command ? SHORTEST_PAUSE : pauses->between_ranges / 10 * 9;
+
+	if (!silence->earliest)
+		return;
+	if (pauses->at_start && silence->first_sample && !silence->start_noted) {
+		add_pause(holes, 0, silence->first_sample);
+		silence->start_noted = true;
+	} else if (silence->before_marker &&
+		   wr_minus(silence->earliest, silence->before_marker) >= shortest) {
+		add_pause(holes, silence->before_marker, silence->earliest);
+	}
+	silence->before_marker = silence->latest;
+	silence->earliest = 0;
+}
+
 void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *meta,
 			 const uint8_t *record, uint64_t time, uint64_t safe_time)
 {
@@ -66,6 +119,8 @@ void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *met
 	}
 	if (!time || time >= WR_FAKE_TIME)
 		return;
+	if (finds_pauses(meta))
+		break_silence(&holes->silence, &meta->options.pauses, type == WR_PERF_SAMPLE, time);
 	holes->current_ring = counter.ring;
 	ring->cpu = counter.cpu;
 	ring->first_time = ring->bytes ? wr_min(ring->first_time, time) : time;
@@ -100,8 +155,15 @@ void wr_hole_finder_note_overwritten(struct wr_hole_finder *holes, const struct 
 	}
 }
 
-void wr_hole_finder_note_end(struct wr_hole_finder *holes)
+void wr_hole_finder_note_end(struct wr_hole_finder *holes, const struct wr_meta *meta)
 {
+	struct wr_silence *silence = &holes->silence;
+
+	wr_hole_finder_note_marker(holes, meta);
+	// The command may have ended between two ranges.
+	if (silence->bookkeeping > silence->latest + SHORTEST_PAUSE && silence->latest)
+		add_pause(holes, silence->latest, silence->bookkeeping);
+	silence->bookkeeping = 0;
 	// A ring that was never written again had no chance to report its last loss.
 	wr_vec_each(ring, &holes->rings)
 		if (ring->lost_in_all > ring->lost)
@@ -142,6 +204,8 @@ bool wr_hole_finder_ruled_out(const struct wr_meta *meta, struct wr_input *input
 	};
 	const bool swap = meta->attrs.swap;
 
+	if (finds_pauses(meta))
+		return false;
 	// Where perf asks the kernel to count losses, it ends the records with the counts.
 	wr_vec_each(attr, &meta->attrs.list)
 		if (!((*attr)->read_format & WR_READ_LOST) || (*attr)->write_backward)

@@ -25,7 +25,7 @@ static struct wr_error *scan_more(struct wr_merger *merger)
 			merger->totals.bytes_read += wr_input_offset(&stream->input);
 	}
 	if (merger->safe_time == UINT64_MAX && merger->scan.holes)
-		wr_hole_finder_note_end(&merger->holes);
+		wr_hole_finder_note_end(&merger->holes, merger->scan.meta);
 	merger->hole_time = wr_hole_finder_next_time(&merger->holes);
 	return error;
 }
@@ -66,7 +66,7 @@ static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_met
 			error = wr_scanner_step(scanner, &look);
 		wr_scanner_rewind(scanner);
 	}
-	wr_hole_finder_note_end(&merger->holes);
+	wr_hole_finder_note_end(&merger->holes, meta);
 	merger->scan = (struct wr_scan){ meta, false, &merger->sorter, NULL };
 	return error;
 }
@@ -97,7 +97,7 @@ static void take_hole(struct wr_merger *merger, struct wr_batch *batch)
 					     .pid = -1,
 					     .tid = -1,
 					     .cpu = hole.cpu,
-					     .hole = { hole.end, hole.suspected },
+					     .hole = { hole.end, hole.suspected, hole.paused },
 				     });
 }
 

@@ -221,6 +221,8 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 	if (type == WR_PERF_FINISHED_ROUND) {
 		step->scanner->in_round = false;
 		step->scanner->latest_at_marker = step->scanner->latest;
+		if (step->scan->holes)
+			wr_hole_finder_note_marker(step->scan->holes, step->scan->meta);
 		// An --overwrite ring is dumped once, however many rounds it spans.
 		if (step->scanner->round_bytes < SMALLEST_ROUND ||
 		    writes_backward(step->scan->meta))
@@ -230,8 +232,13 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 	if (!meta_to_change(step))
 		return GO_ON;
 
-	struct wr_error *error = wr_meta_read_record(step->scan->meta, type, record);
+	struct wr_meta *meta = step->scan->meta;
+	const bool had_command_line = meta->command_line.count;
+	struct wr_error *error = wr_meta_read_record(meta, type, record);
 
+	// A pipe's command line comes as a record, and tells how to find the holes in the others.
+	if (!had_command_line && meta->command_line.count)
+		wr_meta_read_command_line(meta);
 	if (!error)
 		return GO_ON;
 	step->error = wr_error_create("%s: %s", step->input->path, error->message);
