@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/files/view.h"
-
-#include "analysis/syscalls/view_parts.h"
+/* The files view: time in syscalls by descriptor and target. Its state is a `struct wr_files`. */
 #include "analysis/view/view.h"
+#include "analysis/files/files.h"
+#include "analysis/syscalls/view_parts.h"
 
 enum {
 	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS | WR_NEED_FILES
@@ -22,7 +22,8 @@ static struct wr_error *attach(void *files, struct wr_reading *reading)
 	return wr_need_syscalls(reading, NEEDS);
 }
 
-void wr_note_unnamed_files(struct wr_reading *reading, const struct wr_files *files)
+/** Note which events would have named more of the collected recording's files and sockets. */
+static void note_unnamed(struct wr_reading *reading, const struct wr_files *files)
 {
 	const bool paths = files->lacks_paths && !reading->scope.contents->paths;
 	const bool addresses = files->lacks_addresses && !reading->scope.contents->sockets;
@@ -38,9 +39,15 @@ void wr_note_unnamed_files(struct wr_reading *reading, const struct wr_files *fi
 static struct wr_error *collect(void *files, struct wr_reading *reading)
 {
 	wr_files_collect(files);
-	wr_note_unnamed_files(reading, files);
+	note_unnamed(reading, files);
 	wr_note_syscall_limits(reading, NEEDS);
 	return NULL;
+}
+
+static void note_briefly(const void *files, struct wr_reading *reading)
+{
+	note_unnamed(reading, files);
+	wr_note_syscall_limits(reading, WR_SYSCALLS_NEEDS);
 }
 
 static void finish(void *state, struct wr_reading *reading)
@@ -75,6 +82,10 @@ static const struct wr_column columns[] = {
 	{ "waker_tid", WR_TYPE_UNSIGNED },
 	{ "waker_ns", WR_TYPE_UNSIGNED },
 	{ "callchain", WR_TYPE_CHAIN },
+	// The chain reaches the program's own code. The C library's would only repeat the syscall.
+	{ "has_caller", WR_TYPE_FLAG, .internal = true },
+	// The waker's share of the waiting; empty unless it is a thread that explains the time.
+	{ "waker_percent", WR_TYPE_REAL, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -89,33 +100,114 @@ static struct wr_extent measure(const void *state)
 	return extent;
 }
 
+static bool has_caller(const struct wr_name_table *names, uint32_t named_chain)
+{
+	const struct wr_named_frame *caller = wr_name_table_caller(names, named_chain);
+
+	return caller && !wr_name_table_is_runtime(names, caller);
+}
+
+static bool put_row(struct wr_row *row, const struct wr_files *files, const struct wr_file_row *sum)
+{
+	const struct wr_syscall_group *group = &files->waits.groups.data[sum->key.group];
+
+	wr_put_who(row, group->who);
+	wr_put_id(row, sum->key.fd);
+	wr_put_text(row, sum->key.target);
+	wr_put_string(row, wr_file_kind_name(sum->key.kind));
+	wr_put_flag(row, sum->guessed);
+	wr_put_text(row, sum->key.syscall_name);
+	wr_put_unsigned(row, sum->sums.stats.count);
+	wr_put_unsigned(row, sum->sums.errors);
+	wr_put_unsigned_if(row, sum->has_bytes, sum->bytes);
+	wr_put_unsigned(row, sum->sums.stats.total);
+	wr_put_syscall_times(row, &sum->sums);
+	wr_put_unsigned(row, sum->sums.stats.max);
+	wr_put_real(row, wr_percent_of(sum->sums.stats.total, group->time));
+	wr_put_text(row, wr_named_waker_text(row->names, &sum->waker));
+	wr_put_id(row, sum->waker.kind == WR_WAKER_THREAD ? sum->waker.who.tid : -1);
+	wr_put_unsigned(row, sum->waker_time);
+	wr_put_chain(row, sum->named_chain);
+	wr_put_flag(row, has_caller(row->names, sum->named_chain));
+	if (sum->waker.kind == WR_WAKER_THREAD &&
+	    wr_explains(sum->waker_time, sum->sums.stats.total))
+		wr_put_real(row, wr_percent_of(sum->waker_time, sum->sums.waited));
+	else
+		wr_put_nothing(row);
+	return wr_end_row(row);
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_files *files = state;
 
-	wr_vec_each(sum, &files->rows) {
-		const struct wr_syscall_group *group = &files->waits.groups.data[sum->key.group];
-
-		wr_put_who(row, group->who);
-		wr_put_id(row, sum->key.fd);
-		wr_put_text(row, sum->key.target);
-		wr_put_string(row, wr_file_kind_name(sum->key.kind));
-		wr_put_flag(row, sum->guessed);
-		wr_put_text(row, sum->key.syscall_name);
-		wr_put_unsigned(row, sum->sums.stats.count);
-		wr_put_unsigned(row, sum->sums.errors);
-		wr_put_unsigned_if(row, sum->has_bytes, sum->bytes);
-		wr_put_unsigned(row, sum->sums.stats.total);
-		wr_put_syscall_times(row, &sum->sums);
-		wr_put_unsigned(row, sum->sums.stats.max);
-		wr_put_real(row, wr_percent_of(sum->sums.stats.total, group->time));
-		wr_put_text(row, wr_named_waker_text(row->names, &sum->waker));
-		wr_put_id(row, sum->waker.kind == WR_WAKER_THREAD ? sum->waker.who.tid : -1);
-		wr_put_unsigned(row, sum->waker_time);
-		wr_put_chain(row, sum->named_chain);
-		if (!wr_end_row(row))
+	wr_vec_each(sum, &files->rows)
+		if (!put_row(row, files, sum))
 			break;
+}
+
+/** The large rows are the first ones. */
+static size_t count_large(const struct wr_files *files, const struct wr_row *row, uint64_t total)
+{
+	return wr_vec_first(sum, &files->rows, !wr_is_large(row, sum->sums.stats.total, total));
+}
+
+static void put_large_rows(const void *state, struct wr_row *row)
+{
+	const struct wr_files *files = state;
+	const size_t count = count_large(files, row, measure(files).total);
+
+	for (size_t i = 0; i < count; i++)
+		put_row(row, files, &files->rows.data[i]);
+}
+
+static const struct wr_column family_columns[] = {
+	// clang-format off
+	WR_WHO_COLUMNS,
+	// Empty in the last row, if that sums the families that are small themselves.
+	{ "family", WR_TYPE_TEXT },
+	{ "syscall", WR_TYPE_TEXT },
+	{ "rows", WR_TYPE_UNSIGNED },
+	{ "calls", WR_TYPE_UNSIGNED },
+	{ "bytes", WR_TYPE_UNSIGNED },
+	{ "total_ns", WR_TYPE_UNSIGNED },
+	WR_SYSCALL_TIME_COLUMNS,
+	{ NULL },
+	// clang-format on
+};
+
+static void put_family(struct wr_row *row, const struct wr_file_family *family, const char *name)
+{
+	wr_put_who(row, (struct wr_who){ family->comm, -1, -1 });
+	wr_put_string(row, name);
+	wr_put_text(row, family->syscall_name);
+	wr_put_unsigned(row, family->rows);
+	wr_put_unsigned(row, family->sums.stats.count);
+	wr_put_unsigned_if(row, family->has_bytes, family->bytes);
+	wr_put_unsigned(row, family->sums.stats.total);
+	wr_put_syscall_times(row, &family->sums);
+	wr_end_row(row);
+}
+
+/** A server's time is often in thousands of small rows, which are much together. */
+static void put_families(const void *state, struct wr_row *row)
+{
+	const uint64_t total = measure(state).total;
+	wr_file_families families = { 0 };
+	struct wr_file_family rest = { 0 };
+
+	wr_files_families(state, count_large(state, row, total), &families);
+	wr_vec_each(family, &families) {
+		if (wr_is_large(row, family->sums.stats.total, total)) {
+			put_family(row, family, wr_name_table_text(row->names, family->family));
+		} else {
+			rest.rows += family->rows;
+			wr_syscall_sums_merge(&rest.sums, &family->sums);
+		}
 	}
+	wr_vec_free(&families);
+	if (rest.rows)
+		put_family(row, &rest, NULL);
 }
 
 const struct wr_view wr_files_view = {
@@ -127,7 +219,12 @@ const struct wr_view wr_files_view = {
 	.start = start,
 	.attach = attach,
 	.collect = collect,
+	.note_briefly = note_briefly,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows, measure } },
+	.tables = {
+		{ "rows", columns, put_rows, measure },
+		{ "large_rows", columns, put_large_rows, .internal = true },
+		{ "families", family_columns, put_families, .internal = true },
+	},
 };

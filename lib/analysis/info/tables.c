@@ -99,6 +99,19 @@ void wr_info_put_everything(const void *state, struct wr_row *row)
 			put_string(row, "view", info->reading->views[i]->name);
 }
 
+void wr_info_put_flaws(const void *state, struct wr_row *row)
+{
+	const struct wr_quality *quality = &((const struct wr_info *)state)->quality;
+
+	put_count(row, "at_most", quality->waits_by_bound[WR_BOUND_AT_MOST]);
+	put_count(row, "at_least", quality->waits_by_bound[WR_BOUND_AT_LEAST]);
+	put_count(row, "dump_too_small", quality->by_end[WR_CHAIN_DUMP_TOO_SMALL]);
+	put_count(row, "no_unwind_info", quality->by_end[WR_CHAIN_NO_UNWIND_INFO]);
+	put_count(row, "broken", quality->by_end[WR_CHAIN_BROKEN]);
+	put_count(row, "too_deep", quality->by_end[WR_CHAIN_TOO_DEEP]);
+	put_count(row, "nameless_frame", quality->with_nameless_frame);
+}
+
 const struct wr_column wr_info_event_columns[] = {
 	// clang-format off
 	{ "name", WR_TYPE_TEXT },
@@ -141,16 +154,24 @@ void wr_info_put_binaries(const void *state, struct wr_row *row)
 
 const struct wr_column wr_info_list_columns[] = { { "value", WR_TYPE_TEXT }, { NULL } };
 
-void wr_info_put_views(const void *state, struct wr_row *row)
+static void put_views(const struct wr_info *info, struct wr_row *row, bool answered)
 {
-	const struct wr_info *info = state;
-
 	for (size_t i = 0; info->reading->views[i]; i++) {
-		if (wr_info_answers(info, i)) {
+		if (wr_info_answers(info, i) == answered) {
 			wr_put_string(row, info->reading->views[i]->name);
 			wr_end_row(row);
 		}
 	}
+}
+
+void wr_info_put_views(const void *state, struct wr_row *row)
+{
+	put_views(state, row, true);
+}
+
+void wr_info_put_unanswered(const void *state, struct wr_row *row)
+{
+	put_views(state, row, false);
 }
 
 void wr_info_put_warnings(const void *state, struct wr_row *row)

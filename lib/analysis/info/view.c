@@ -142,5 +142,7 @@ const struct wr_view wr_info_view = {
 		{ "missing_binaries", wr_info_binary_columns, wr_info_put_binaries },
 		{ "views", wr_info_list_columns, wr_info_put_views },
 		{ "warnings", wr_info_list_columns, wr_info_put_warnings },
+		{ "flaws", wr_fact_columns, wr_info_put_flaws, .internal = true },
+		{ "unanswered_views", wr_info_list_columns, wr_info_put_unanswered, .internal = true },
 	},
 };

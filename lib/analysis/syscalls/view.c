@@ -52,6 +52,9 @@ static const struct wr_column columns[] = {
 	{ "max_ns", WR_TYPE_UNSIGNED },
 	{ "percent", WR_TYPE_REAL },
 	WR_WHO_COLUMNS,
+	{ "run_bound", WR_TYPE_TEXT, .internal = true },
+	// The time of all its threads. Only the first row of a group has it.
+	{ "group_ns", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -66,28 +69,68 @@ static struct wr_extent measure(const void *state)
 	return extent;
 }
 
+/** Running is what is left of a syscall, so a wait that may be shorter makes it maybe longer. */
+static wr_bounds run_bounds(const struct wr_syscall_sums *sums)
+{
+	const bool may_be_longer = sums->wait_bounds & wr_bounds_of(WR_BOUND_AT_MOST);
+
+	return sums->bounds | (may_be_longer ? wr_bounds_of(WR_BOUND_AT_LEAST) : 0);
+}
+
+static bool put_row(struct wr_row *row, const struct wr_syscalls *syscalls,
+		    const struct wr_syscall_row *sum, bool is_first)
+{
+	const struct wr_syscall_group *group = &syscalls->waits.groups.data[sum->group];
+	const struct wr_stats *stats = &sum->sums.stats;
+
+	wr_put_text(row, sum->syscall_name);
+	wr_put_unsigned(row, stats->count);
+	wr_put_unsigned(row, sum->sums.errors);
+	wr_put_unsigned(row, sum->sums.interrupted);
+	wr_put_unsigned(row, stats->total);
+	wr_put_syscall_times(row, &sum->sums);
+	wr_put_unsigned(row, wr_stats_mean(stats));
+	wr_put_unsigned(row, wr_stats_percentile(stats, 50));
+	wr_put_unsigned(row, wr_stats_percentile(stats, 99));
+	wr_put_unsigned(row, stats->max);
+	wr_put_real(row, wr_percent_of(stats->total, group->time));
+	wr_put_who(row, group->who);
+	wr_put_bounds(row, run_bounds(&sum->sums));
+	wr_put_unsigned_if(row, is_first, group->time);
+	return wr_end_row(row);
+}
+
+static bool opens_group(const struct wr_syscalls *syscalls, const struct wr_syscall_row *sum)
+{
+	return sum == syscalls->rows.data || sum[-1].group != sum->group;
+}
+
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_syscalls *syscalls = state;
 
-	wr_vec_each(sum, &syscalls->rows) {
-		const struct wr_syscall_group *group = &syscalls->waits.groups.data[sum->group];
-		const struct wr_stats *stats = &sum->sums.stats;
-
-		wr_put_text(row, sum->syscall_name);
-		wr_put_unsigned(row, stats->count);
-		wr_put_unsigned(row, sum->sums.errors);
-		wr_put_unsigned(row, sum->sums.interrupted);
-		wr_put_unsigned(row, stats->total);
-		wr_put_syscall_times(row, &sum->sums);
-		wr_put_unsigned(row, wr_stats_mean(stats));
-		wr_put_unsigned(row, wr_stats_percentile(stats, 50));
-		wr_put_unsigned(row, wr_stats_percentile(stats, 99));
-		wr_put_unsigned(row, stats->max);
-		wr_put_real(row, wr_percent_of(stats->total, group->time));
-		wr_put_who(row, group->who);
-		if (!wr_end_row(row))
+	wr_vec_each(sum, &syscalls->rows)
+		if (!put_row(row, syscalls, sum, opens_group(syscalls, sum)))
 			break;
+}
+
+/** The same rows, and after each group that has several, their sum. */
+static void put_rows_and_sums(const void *state, struct wr_row *row)
+{
+	const struct wr_syscalls *syscalls = state;
+	const struct wr_syscall_row *rows = syscalls->rows.data;
+	const uint32_t name = wr_name_table_add_text(row->names, "[all]");
+
+	for (size_t first = 0, end = 0; first < syscalls->rows.count; first = end) {
+		struct wr_syscall_row all = { rows[first].group, name };
+
+		for (; end < syscalls->rows.count && rows[end].group == all.group; end++) {
+			put_row(row, syscalls, &rows[end], end == first);
+			wr_syscall_sums_merge(&all.sums, &rows[end].sums);
+		}
+		if (end - first > 1)
+			put_row(row, syscalls, &all, false);
+		wr_stats_free(&all.sums.stats);
 	}
 }
 
@@ -110,5 +153,8 @@ const struct wr_view wr_syscalls_view = {
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows, measure } },
+	.tables = {
+		{ "rows", columns, put_rows, measure },
+		{ "rows_and_sums", columns, put_rows_and_sums, .internal = true },
+	},
 };

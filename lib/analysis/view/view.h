@@ -45,6 +45,11 @@ struct wr_view {
 	struct wr_error *(*attach)(void *state, struct wr_reading *reading);
 	/** The recording has been read: keep the results, and note what the recording lacked. */
 	struct wr_error *(*collect)(void *state, struct wr_reading *reading);
+	/**
+	 * Where the view is only a side table, as on the page, the notes of `collect` are dropped.
+	 * This then adds the few that matter. May be NULL.
+	 */
+	void (*note_briefly)(const void *state, struct wr_reading *reading);
 	/** All recordings have been collected without an error. May be NULL. */
 	void (*finish)(void *state, struct wr_reading *reading);
 	/** Free what the state holds, at any point of its life. */

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "page/tables.h"
 
-#include "analysis/files/view.h"
-#include "analysis/syscalls/view_parts.h"
+#include "analysis/view/notes.h"
 #include "analysis/views.h"
 #include "formats/json_rows.h"
 #include "formats/text.h"
@@ -11,23 +10,15 @@ enum {
 	MOST_ROWS = 500
 };
 
-static void note_files(struct wr_reading *reading, const void *files)
-{
-	wr_note_unnamed_files(reading, files);
-	wr_note_syscall_limits(reading, WR_SYSCALLS_NEEDS);
-}
-
 static const struct page_table {
 	/** Its main table must have a `measure`. */
 	const struct wr_view *view;
 	/** What to show if no recording can answer it, and whether to add the remedy. */
 	const char *if_missing;
 	bool with_remedy;
-	/** Its own notes would crowd the page and are dropped. This may add the few that matter. */
-	void (*note)(struct wr_reading *reading, const void *state);
 } list[] = {
 	{ &wr_syscalls_view, "The recording has no syscall events", .with_remedy = true },
-	{ &wr_files_view, "The recording has no syscall events", .note = note_files },
+	{ &wr_files_view, "The recording has no syscall events" },
 	{ &wr_locks_view, "The recording has neither call chains nor syscalls" },
 };
 
@@ -64,8 +55,8 @@ void page_tables_collect(struct page_tables *tables, struct wr_reading *reading)
 		reading->diag.muted = true;
 		wr_error_free(list[i].view->collect(side->state, reading));
 		reading->diag.muted = false;
-		if (list[i].note)
-			list[i].note(reading, side->state);
+		if (list[i].view->note_briefly)
+			list[i].view->note_briefly(side->state, reading);
 	}
 	if (!tables->remedy)
 		tables->remedy = wr_advice(reading, wr_files_view.needs);

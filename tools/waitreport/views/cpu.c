@@ -2,7 +2,6 @@
 /* The cpu view as text: who took the CPU, the migrations, and three histograms. */
 #include <inttypes.h>
 
-#include "analysis/cpu/view.h"
 #include "formats/grid.h"
 #include "formats/heading.h"
 #include "views/command.h"
@@ -20,162 +19,177 @@ static void print_title(const struct text *text, const char *title, uint64_t tot
 	text_newline(text);
 }
 
-static void add_thief(struct grid *grid, const struct wr_thief *thief, const struct wr_stats *stats)
+static void add_thief(struct grid *grid, struct sheet_row row)
 {
 	const struct text *text = grid->text;
-	const struct wr_who who = thief->key.who;
+	const struct wr_who who = { (uint32_t)number_of(row, "name"), id_of(row, "pid"),
+				    (int32_t)cell_of(row, "tid")->integer };
+	const char *kind = string_of(row, "kind");
 
-	grid_cell(grid, "%s", bounded_text(text, stats->total, thief->bounds).text);
-	grid_cell(grid, "%" PRIu64, stats->count);
-	grid_cell(grid, "%s", duration_text(text, stats->min).text);
-	grid_cell(grid, "%s", duration_text(text, wr_stats_mean(stats)).text);
-	grid_cell(grid, "%s", duration_text(text, stats->max).text);
-	if (thief->key.kind != WR_THIEF_TASK)
-		grid_cell(grid, "%s %" PRId32 " %s", wr_thief_kind_name(thief->key.kind), who.tid,
-			  wr_name_table_text(text->names, who.comm));
+	grid_cell(grid, "%s", time_of(text, row, "total_ns", "bound").text);
+	grid_cell(grid, "%" PRIu64, number_of(row, "count"));
+	grid_cell(grid, "%s", time_of(text, row, "min_ns", NULL).text);
+	grid_cell(grid, "%s", time_of(text, row, "mean_ns", NULL).text);
+	grid_cell(grid, "%s", time_of(text, row, "max_ns", NULL).text);
+	if (!wr_equal(kind, "task"))
+		grid_cell(grid, "%s %" PRId32 " %s", kind, who.tid, string_of(row, "name"));
 	else if (who.tid >= 0 && who.pid >= 0 && who.pid != who.tid)
 		grid_cell(grid, "%s of pid %" PRId32, who_text(text->names, who), who.pid);
 	else
 		grid_cell(grid, "%s", who_text(text->names, who));
 }
 
-/** NULL if the thief took nothing from threads in that state. */
-static const struct wr_stats *taken(const struct wr_thief *thief, enum wr_victim_state state)
-{
-	const struct wr_stats *stats = state == WR_VICTIM_MOVED ? &thief->moved : &thief->stats;
+/** The thieves of threads in one state. */
+struct section {
+	const char *victim_state, *column, *title;
+	/** The title if only the first task of each wait is known. May be NULL. */
+	const char *first_only_title;
+};
 
-	return (stats->count || stats->carried) &&
-			       (state == WR_VICTIM_MOVED || state == thief->key.victim_state)
-		       ? stats
-		       : NULL;
+static void print_thieves(const struct answer *answer, const struct section *section,
+			  struct sheet_row totals)
+{
+	const struct text *text = answer->text;
+	AUTO_SHEET thieves = sheet_of(answer, "large_thieves");
+	struct grid grid = { text, .indent = 2 };
+	const bool first_only = section->first_only_title && number_of(totals, "first_only");
+
+	print_title(text, first_only ? section->first_only_title : section->title,
+		    number_of(totals, "total_ns"), (wr_bounds)number_of(totals, "bound"));
+	GRID_COLUMNS(&grid, "TOTAL", "COUNT", "MIN", "MEAN", "MAX", section->column);
+	for (size_t i = 0; i < thieves.count; i++)
+		if (wr_equal(string_of(sheet_row(&thieves, i), "victim_state"),
+			     section->victim_state))
+			add_thief(&grid, sheet_row(&thieves, i));
+	grid_print(&grid);
+	if (number_of(totals, "small_thieves"))
+		text_line(text, "  [%" PRIu64 " more below %g%%: %s]",
+			  number_of(totals, "small_thieves"), answer->percent_limit,
+			  time_of(text, totals, "small_ns", NULL).text);
 }
 
-static void print_thieves(const struct app *app, const struct wr_cpu_use *use,
-			  enum wr_victim_state state, const char *title)
+/** False if the view has nothing to say about that state. */
+static bool print_section(const struct answer *answer, const struct section *section)
 {
-	struct grid grid = { &app->text, .indent = 2 };
-	uint64_t total = 0, folded = 0, folded_time = 0;
-	wr_bounds bounds = 0;
+	AUTO_SHEET states = sheet_of(answer, "victim_states");
 
-	wr_vec_each(thief, &use->thieves) {
-		total += taken(thief, state) ? taken(thief, state)->total : 0;
-		bounds |= taken(thief, state) ? thief->bounds : 0;
-	}
-	if (!total && state == WR_VICTIM_MOVED)
-		return;
-	print_title(&app->text, title, total, bounds);
-	GRID_COLUMNS(&grid, "TOTAL", "COUNT", "MIN", "MEAN", "MAX",
-		     state == WR_VICTIM_RUNNING ? "<INTERRUPT" : "<TASK");
-	wr_vec_each(thief, &use->thieves) {
-		const struct wr_stats *stats = taken(thief, state);
-
-		if (stats && wr_percent_of(stats->total, total) >= app->options.percent_limit) {
-			add_thief(&grid, thief, stats);
-		} else if (stats) {
-			folded++;
-			folded_time += stats->total;
+	for (size_t i = 0; i < states.count; i++) {
+		if (wr_equal(string_of(sheet_row(&states, i), "victim_state"),
+			     section->victim_state)) {
+			print_thieves(answer, section, sheet_row(&states, i));
+			return true;
 		}
 	}
-	grid_print(&grid);
-	if (folded)
-		text_line(&app->text, "  [%" PRIu64 " more below %g%%: %s]", folded,
-			  app->options.percent_limit, duration_text(&app->text, folded_time).text);
+	return false;
 }
 
-static void print_migrations(const struct text *text, const struct wr_cpu_use *use)
+static void print_sections(const struct answer *answer)
 {
-	uint64_t total = 0;
+	static const struct section runnable = {
+		"runnable", "<TASK",
+		"Tasks that ran on these threads' CPUs while they were runnable",
+		"First tasks to preempt these threads"
+	};
+	static const struct section moved = {
+		"moved", "<TASK", "Of which on other CPUs, to which they were moved while preempted"
+	};
+	static const struct section asleep = { "asleep", "<TASK",
+					       "Tasks that ran on their last CPU while they slept",
+					       "First tasks to run when they fell asleep" };
+	static const struct section running = { "running", "<INTERRUPT",
+						"Interrupts while they ran" };
+	const struct text *text = answer->text;
+	AUTO_SHEET facts = sheet_of(answer, "facts");
+	const uint64_t idle_time = sheet_fact(&facts, "idle_cpu_ns")->number;
 
-	wr_vec_each(migration, &use->migrations)
-		total += migration->count;
-	text_styled(text, STYLE_STRONG, "Migrations: %" PRIu64, total);
+	print_section(answer, &runnable);
+	print_section(answer, &moved);
+	if (idle_time)
+		text_line(text, "And for %s their CPU was idle, or waking up.",
+			  duration_text(text, idle_time).text);
 	text_newline(text);
-	for (size_t i = 0; i < wr_min(use->migrations.count, MOST_MIGRATIONS); i++) {
-		const struct wr_migration_count *migration = &use->migrations.data[i];
+	if (print_section(answer, &asleep))
+		text_newline(text);
+	if (print_section(answer, &running))
+		text_newline(text);
+}
+
+static uint64_t migrations_from(const struct sheet *migrations, size_t index)
+{
+	return index < migrations->count
+		       ? number_of(sheet_row(migrations, index), "count_from_here")
+		       : 0;
+}
+
+static void print_migrations(const struct answer *answer)
+{
+	const struct text *text = answer->text;
+	AUTO_SHEET migrations = sheet_of(answer, "migrations");
+	const uint64_t others = migrations_from(&migrations, MOST_MIGRATIONS);
+
+	text_styled(text, STYLE_STRONG, "Migrations: %" PRIu64, migrations_from(&migrations, 0));
+	text_newline(text);
+	for (size_t i = 0; i < wr_min(migrations.count, MOST_MIGRATIONS); i++) {
+		const struct sheet_row row = sheet_row(&migrations, i);
 
 		text_line(text, "  %" PRIu64 " from CPU %" PRId32 " to CPU %" PRId32,
-			  migration->count, migration->from, migration->to);
-		total -= migration->count;
+			  number_of(row, "count"), id_of(row, "from_cpu"), id_of(row, "to_cpu"));
 	}
-	if (total)
-		text_line(text, "  %" PRIu64 " between other CPUs", total);
+	if (others)
+		text_line(text, "  %" PRIu64 " between other CPUs", others);
 }
 
-static void print_histogram(const struct text *text, const char *title,
-			    const struct wr_histogram *histogram)
+static void add_bucket(struct grid *grid, struct sheet_row row, uint64_t largest)
 {
 	static const char bar[BAR_WIDTH + 1] = "########################################";
-	const struct wr_interval used = wr_used_buckets(histogram);
-	struct grid grid = { text, .indent = 2 };
-	uint64_t total = 0, tallest = 0;
+	const struct text *text = grid->text;
+	const uint64_t count = number_of(row, "count");
 
-	for (uint64_t i = used.start; i < used.end; i++) {
-		total += histogram->buckets[i].total;
-		tallest = wr_max(tallest, histogram->buckets[i].count);
-	}
-	if (total || !histogram->left_out)
-		print_title(text, title, total, 0);
-	else
-		text_line(text, "%s: not known", title);
-	GRID_COLUMNS(&grid, "FROM", "TO BELOW", "COUNT", "TOTAL", "<");
-	for (uint64_t i = used.start; tallest && i < used.end; i++) {
-		const struct wr_bucket *bucket = &histogram->buckets[i];
-
-		grid_cell(&grid, "%s", duration_text(text, wr_bucket_start(i)).text);
-		grid_cell(&grid, "%s", duration_text(text, wr_bucket_start(i + 1)).text);
-		grid_cell(&grid, "%" PRIu64, bucket->count);
-		grid_cell(&grid, "%s",
-			  bucket->count ? duration_text(text, bucket->total).text : "-");
-		grid_cell(&grid, "%.*s", (int)((bucket->count * BAR_WIDTH + tallest - 1) / tallest),
-			  bar);
-	}
-	grid_print(&grid);
-	if (histogram->left_out)
-		text_line(text, "  [left out: %s known only as a bound]",
-			  wr_count_text(histogram->left_out, "time").text);
+	grid_cell(grid, "%s", time_of(text, row, "from_ns", NULL).text);
+	grid_cell(grid, "%s", time_of(text, row, "below_ns", NULL).text);
+	grid_cell(grid, "%" PRIu64, count);
+	grid_cell(grid, "%s", count ? time_of(text, row, "total_ns", NULL).text : "-");
+	grid_cell(grid, "%.*s", (int)((count * BAR_WIDTH + largest - 1) / largest), bar);
 }
 
-static void print(const struct app *app, const void *result)
+static void print_histogram(const struct text *text, struct sheet_row totals,
+			    const struct sheet *buckets)
 {
-	const struct wr_cpu_result *cpu = result;
-	const struct wr_cpu_use *use = &cpu->use;
-	const bool only_histograms = app->reading->settings->histogram;
-	static const char *const titles[WR_HISTOGRAM_COUNT] = {
-		"On the CPU", "Off the CPU", "In the run queue, woken or preempted"
-	};
-	const struct text *text = &app->text;
+	const uint64_t total = number_of(totals, "total_ns"),
+		       left_out = number_of(totals, "left_out");
+	struct grid grid = { text, .indent = 2 };
 
-	print_heading(&app->text, app->reading);
+	if (total || !left_out)
+		print_title(text, string_of(totals, "title"), total, 0);
+	else
+		text_line(text, "%s: not known", string_of(totals, "title"));
+	GRID_COLUMNS(&grid, "FROM", "TO BELOW", "COUNT", "TOTAL", "<");
+	for (size_t i = 0; i < buckets->count; i++)
+		if (wr_equal(string_of(sheet_row(buckets, i), "histogram"),
+			     string_of(totals, "histogram")))
+			add_bucket(&grid, sheet_row(buckets, i),
+				   number_of(totals, "largest_count"));
+	grid_print(&grid);
+	if (left_out)
+		text_line(text, "  [left out: %s known only as a bound]",
+			  wr_count_text(left_out, "time").text);
+}
+
+static void print(const struct answer *answer)
+{
+	const bool only_histograms = answer->reading->settings->histogram;
+	AUTO_SHEET histograms = sheet_of(answer, "histogram_totals");
+	AUTO_SHEET buckets = sheet_of(answer, only_histograms ? "rows" : "histograms");
+
+	print_heading(answer->text, answer->reading);
 	if (!only_histograms) {
-		print_thieves(
-			app, use, WR_VICTIM_RUNNABLE,
-			use->first_only
-				? "First tasks to preempt these threads"
-				: "Tasks that ran on these threads' CPUs while they were runnable");
-		print_thieves(app, use, WR_VICTIM_MOVED,
-			      "Of which on other CPUs, to which they were moved while preempted");
-		if (use->idle_time)
-			text_line(text, "And for %s their CPU was idle, or waking up.",
-				  duration_text(text, use->idle_time).text);
-		text_newline(text);
-		if (use->asleep) {
-			print_thieves(
-				app, use, WR_VICTIM_ASLEEP,
-				use->first_only
-					? "First tasks to run when they fell asleep"
-					: "Tasks that ran on their last CPU while they slept");
-			text_newline(text);
-		}
-		if (cpu->has_interrupts) {
-			print_thieves(app, use, WR_VICTIM_RUNNING, "Interrupts while they ran");
-			text_newline(text);
-		}
-		print_migrations(text, use);
+		print_sections(answer);
+		print_migrations(answer);
 	}
-	for (size_t kind = 0; kind < WR_HISTOGRAM_COUNT; kind++) {
-		if (kind || !only_histograms)
-			text_newline(text);
-		print_histogram(text, titles[kind], &use->histograms[kind]);
+	for (size_t i = 0; i < histograms.count; i++) {
+		if (i || !only_histograms)
+			text_newline(answer->text);
+		print_histogram(answer->text, sheet_row(&histograms, i), &buckets);
 	}
 }
 
@@ -188,6 +202,6 @@ const struct command cpu_command = {
 		    "  waitreport cpu --tid 1234 --asleep --by name\n"
 		    "  waitreport cpu --histogram --csv\n",
 	.takes = "percent-limit",
-	.print = print,
+	.print_tables = print,
 	.json_tables = json_tables,
 };

@@ -2,9 +2,8 @@
 /* The files view as text: the large rows one by one, and the small ones by family. */
 #include <inttypes.h>
 
-#include "analysis/files/files.h"
 #include "formats/heading.h"
-#include "views/syscalls.h"
+#include "views/command.h"
 
 enum {
 	MOST_CALLERS = 3,
@@ -26,102 +25,76 @@ static struct wr_word bytes_text(bool known, uint64_t bytes)
 	return word;
 }
 
-static void print_figures(const struct text *text, const struct wr_syscall_sums *sums,
-			  struct wr_word bytes, const char *who)
+/** The columns that rows and families share. */
+static void print_figures(const struct text *text, struct sheet_row row)
 {
 	text_printf(text, " %*s %*s %8" PRIu64 " %8s  ", time_width(text),
-		    bounded_text(text, sums->stats.total, sums->bounds).text, time_width(text),
-		    syscall_wait_text(text, sums).text, sums->stats.count, bytes.text);
-	text_padded(text, who, -WHO_WIDTH);
+		    time_of(text, row, "total_ns", "bound").text, time_width(text),
+		    time_of(text, row, "wait_ns", "wait_bound").text, number_of(row, "calls"),
+		    bytes_text(is_filled(row, "bytes"), number_of(row, "bytes")).text);
+	text_padded(text, who_of(text, row), -WHO_WIDTH);
 }
 
-static void print_row(const struct text *text, const struct wr_files *files,
-		      const struct wr_file_row *row)
+static void print_row(struct sheet_row row, void *arg)
 {
-	const struct wr_syscall_group *group = &files->waits.groups.data[row->key.group];
+	const struct text *text = ((const struct answer *)arg)->text;
 	const int indent = 2 * time_width(text) + WHO_WIDTH + 32;
-	// What is a small part of the time does not explain it.
-	const bool has_waker =
-		row->waker.kind == WR_WAKER_THREAD && row->waker_time >= row->sums.stats.total / 20;
-	const struct wr_named_frame *caller = wr_name_table_caller(text->names, row->named_chain);
-	// The C library's wrapper would only repeat the syscall's name.
-	const bool has_caller = caller && !wr_name_table_is_runtime(text->names, caller);
+	const struct wr_cell *waker_percent = cell_of(row, "waker_percent");
+	const bool has_waker = waker_percent->type, has_caller = number_of(row, "has_caller");
 
-	text_printf(text, "%6.2f%%", wr_percent_of(row->sums.stats.total, group->time));
-	print_figures(text, &row->sums, bytes_text(row->has_bytes, row->bytes),
-		      who_text(text->names, group->who));
-	text_printf(text, " %s on ", wr_name_table_text(text->names, row->key.syscall_name));
-	if (row->key.fd >= 0)
-		text_printf(text, "fd %" PRId32 ", ", row->key.fd);
-	text_styled(text, STYLE_STRONG, "%s", wr_name_table_text(text->names, row->key.target));
+	text_printf(text, "%6.2f%%", cell_of(row, "percent")->real);
+	print_figures(text, row);
+	text_printf(text, " %s on ", string_of(row, "syscall"));
+	if (is_filled(row, "fd"))
+		text_printf(text, "fd %" PRId32 ", ", id_of(row, "fd"));
+	text_styled(text, STYLE_STRONG, "%s", string_of(row, "target"));
 	text_newline(text);
 	if (!has_waker && !has_caller)
 		return;
 	text_printf(text, "%*s%s", indent, "", has_caller ? "in " : "");
 	if (has_caller)
-		text_callers(text, row->named_chain, MOST_CALLERS);
+		text_callers(text, (uint32_t)number_of(row, "callchain"), MOST_CALLERS);
 	if (has_waker)
-		text_printf(text, "%swoken by %s", has_caller ? "; " : "",
-			    wr_name_table_text(text->names,
-					       wr_named_waker_text(text->names, &row->waker)));
-	if (has_waker && wr_percent_of(row->waker_time, row->sums.waited) < 95)
-		text_printf(text, " for %.0f%% of the waiting",
-			    wr_percent_of(row->waker_time, row->sums.waited));
+		text_printf(text, "%swoken by %s", has_caller ? "; " : "", string_of(row, "waker"));
+	if (has_waker && waker_percent->real < 95)
+		text_printf(text, " for %.0f%% of the waiting", waker_percent->real);
 	text_newline(text);
 }
 
-/** A server's time is often in thousands of small rows, which are much together. */
-static void print_small_rows(const struct app *app, const struct wr_files *files, size_t first,
-			     uint64_t total)
+static void print_family(struct sheet_row row, void *arg)
 {
-	const struct text *text = &app->text;
-	wr_file_families families = { 0 };
-	uint64_t rest = 0, rest_time = 0;
+	const struct answer *answer = arg;
+	const struct text *text = answer->text;
 
-	wr_files_families(files, first, &families);
-	wr_vec_each(family, &families) {
-		if (wr_percent_of(family->sums.stats.total, total) < app->options.percent_limit) {
-			rest += family->rows;
-			rest_time += family->sums.stats.total;
-			continue;
-		}
-		text_printf(text, "%7s", "");
-		print_figures(text, &family->sums, bytes_text(family->has_bytes, family->bytes),
-			      who_text(text->names, (struct wr_who){ family->comm, -1, -1 }));
-		text_line(text, " %s in %s: %s",
-			  wr_name_table_text(text->names, family->syscall_name),
-			  wr_count_text(family->rows, "small row").text,
-			  wr_name_table_text(text->names, family->family));
+	text_printf(text, "%7s", "");
+	if (is_filled(row, "family")) {
+		print_figures(text, row);
+		text_line(text, " %s in %s: %s", string_of(row, "syscall"),
+			  wr_count_text(number_of(row, "rows"), "small row").text,
+			  string_of(row, "family"));
+	} else {
+		text_line(text, " %*s  [%s below %g%%; --csv lists all]", time_width(text),
+			  time_of(text, row, "total_ns", NULL).text,
+			  wr_count_text(number_of(row, "rows"), "row").text, answer->percent_limit);
 	}
-	if (rest)
-		text_line(text, "%7s %*s  [%s below %g%%; --csv lists all]", "", time_width(text),
-			  duration_text(text, rest_time).text, wr_count_text(rest, "row").text,
-			  app->options.percent_limit);
-	wr_vec_free(&families);
 }
 
-static void print(const struct app *app, const void *result)
+static void print(const struct answer *answer)
 {
-	const struct wr_files *files = result;
-	const struct text *text = &app->text;
-	uint64_t total = 0;
-	size_t shown = 0;
+	const struct text *text = answer->text;
+	struct answer arg = *answer;
 
-	print_heading(&app->text, app->reading);
-	if (!files->rows.count) {
+	print_heading(text, answer->reading);
+	if (!answer_has_rows(answer, "rows")) {
 		text_line(text, "No calls on files to show.");
 		return;
 	}
-	wr_vec_each(row, &files->rows)
-		total += row->sums.stats.total;
 	text_styled(text, STYLE_STRONG, "%7s %*s %*s %8s %8s  %-*s %s", "SHARE", time_width(text),
 		    "TOTAL", time_width(text), "WAITING", "CALLS", "BYTES", WHO_WIDTH, "WHO",
 		    "WHAT");
 	text_newline(text);
-	while (shown < files->rows.count && wr_percent_of(files->rows.data[shown].sums.stats.total,
-							  total) >= app->options.percent_limit)
-		print_row(text, files, &files->rows.data[shown++]);
-	print_small_rows(app, files, shown, total);
+	answer_visit(answer, "large_rows", print_row, &arg);
+	answer_visit(answer, "families", print_family, &arg);
 }
 
 const struct command files_command = {
@@ -130,5 +103,5 @@ const struct command files_command = {
 	.examples = "  waitreport files\n"
 		    "  waitreport files --by thread --min-wait 1ms\n",
 	.takes = "percent-limit",
-	.print = print,
+	.print_tables = print,
 };
