@@ -21,7 +21,8 @@ spent waiting, in nanoseconds. Each figure is exact, or is marked as an upper
 bound (<=), a lower bound (>=) or a sum of both (~).
 
 _FILE_ is perf.data by default, and - is standard input. Several files are summed,
-and the pieces of one recording are joined. Results go to standard output, and
+and the pieces of one recording are joined. One that is given twice, also as a
+copy, counts once. Results go to standard output, and
 all else to standard error. A recording that cannot answer a view gets the
 *perf record* line that would.
 
@@ -32,7 +33,7 @@ and unknown. All but the first and the last are waits.
 # VIEWS
 
 *report*
-	Wait time by call chain. This is the default.
+	Wait time by call chain. This is the default. Its text folds deep recursion.
 
 *why*
 	The critical path of one thread: each of its waits is replaced with what the
@@ -66,8 +67,8 @@ and unknown. All but the first and the last are waits.
 
 # OPTIONS
 
-Options cannot be abbreviated. Lists have commas between their items. A _TIME_ has
-a unit: ns, us, ms or s.
+Options cannot be abbreviated. Lists have commas between their items, and may have
+spaces. A _TIME_ has a unit: ns, us, ms or s.
 
 ## Input and output
 
@@ -75,8 +76,9 @@ a unit: ns, us, ms or s.
 	A recording.
 
 *-o*, *--output* _FILE_
-	Write here, in the format that the extension names. The file is replaced only
-	on success.
+	Write here, in the format that the extension names. One that names a format
+	which waitreport lacks, such as .svg, needs *--format*. The file is replaced
+	only on success, and never if it is a recording.
 
 *--format* _FORMAT_
 	text, csv or json. *report* and *why* also have html, folded, pprof and trace,
@@ -105,6 +107,10 @@ a unit: ns, us, ms or s.
 
 ## Filters
 
+There is a warning for each id, name or function that is in no input, for a window
+outside them all, and if these together leave nothing. There is none if the
+threads merely have no waits of some state or length.
+
 *-a*, *--all*
 	Show every thread of a system-wide recording, not only the command's; and idle
 	kernel threads too.
@@ -116,7 +122,7 @@ a unit: ns, us, ms or s.
 	Only these threads.
 
 *--comm* _NAME_,...
-	Only threads with these names.
+	Only threads with these names. A name of over 15 bytes matches its cut form.
 
 *--state* _STATE_,...
 	Only these states.
@@ -217,6 +223,9 @@ a unit: ns, us, ms or s.
 	Runs *perf record* with the events that the views need, as far as this kernel
 	has them. The result is an ordinary perf.data. What perf cannot record, such as
 	the names of descriptors that were open already, goes to _FILE_.waitreport.
+
+After a run that succeeds, the earlier _FILE_ becomes _FILE_.old. A run that fails
+leaves both alone, and keeps what it recorded as _FILE_.failed.
 
 It takes *-o*, *-q*, *-h* and the options below, and passes any others to perf.
 

@@ -196,6 +196,19 @@ static struct wr_error *put_rows(void *arg)
 	return NULL;
 }
 
+/** A run that is given twice would make the runs seem to agree better than they do. */
+static void drop_twin_runs(struct wr_query *query)
+{
+	struct wr_settings *settings = &query->settings.values;
+	size_t kept = 0;
+
+	wr_session_group(&query->session, true);
+	for (size_t i = 0; i < settings->runs.count; i++)
+		if (!query->session.inputs.data[i].is_twin)
+			settings->runs.data[kept++] = settings->runs.data[i];
+	settings->runs.count = kept;
+}
+
 static struct wr_error *run(void *arg)
 {
 	struct query_call *call = arg;
@@ -210,6 +223,8 @@ static struct wr_error *run(void *arg)
 	if (error)
 		return error;
 	query->is_spent = true;
+	if (query->settings.values.runs.count)
+		drop_twin_runs(query);
 	query->view = call->name ? view : default_view(session);
 	query->variant = wr_view_variant(query->view, &query->settings.values);
 	query->state = wr_view_start(query->variant, &query->settings.values);

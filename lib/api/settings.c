@@ -4,8 +4,14 @@
 #include "base/name_list.h"
 #include "base/parse.h"
 
+/** Whether a text starts with a bracket that is closed again, which that of `operator<` is not. */
+static bool opens_bracket(const char *text)
+{
+	return (*text == '<' && strchr(text, '>')) || (*text == '(' && strchr(text, ')'));
+}
+
 /** The next item of a list, or NULL. A comma in brackets or after a backslash is kept. */
-static const char *next_item(struct wr_named_settings *settings, const char **list)
+static const char *next_spaced_item(struct wr_named_settings *settings, const char **list)
 {
 	const char *at = *list;
 	size_t size = 0, depth = 0;
@@ -16,13 +22,32 @@ static const char *next_item(struct wr_named_settings *settings, const char **li
 	WR_AUTO_FREE char *item = wr_strdup(at);
 
 	for (; *at && (*at != ',' || depth); at++) {
-		depth += *at == '<' || *at == '(';
+		depth += opens_bracket(at);
 		depth -= depth && (*at == '>' || *at == ')');
 		at += at[0] == '\\' && at[1] == ',';
 		item[size++] = *at;
 	}
 	*list = *at ? at + 1 : NULL;
 	return wr_pool_text(&settings->texts, wr_intern(&settings->texts, item, size));
+}
+
+static const char *trim(struct wr_named_settings *settings, const char *item)
+{
+	static const char spaces[] = " \t\r\n";
+	const char *start = item + strspn(item, spaces);
+	size_t size = strlen(start);
+
+	while (size && strchr(spaces, start[size - 1]))
+		size--;
+	return wr_pool_text(&settings->texts, wr_intern(&settings->texts, start, size));
+}
+
+/** The same without the spaces around it. */
+static const char *next_item(struct wr_named_settings *settings, const char **list)
+{
+	const char *item = next_spaced_item(settings, list);
+
+	return item ? trim(settings, item) : NULL;
 }
 
 static const char *add_ids(struct wr_named_settings *settings, const char *list,
@@ -48,14 +73,20 @@ static const char *add_tids(struct wr_named_settings *settings, const char *valu
 	return add_ids(settings, value, &settings->values.filter.tids);
 }
 
-/** A name may hold commas itself, so the whole list counts as a name too. */
 static const char *add_names(struct wr_named_settings *settings, const char *list,
-			     wr_strings *names)
+			     wr_wanted_names *names)
 {
-	wr_vec_push(names, list);
-	for (const char *rest = list, *item; (item = next_item(settings, &rest));)
-		if (*item && !wr_equal(item, list))
-			wr_vec_push(names, item);
+	const size_t before = names->count;
+
+	for (const char *rest = list, *item; (item = next_spaced_item(settings, &rest));) {
+		const char *text = trim(settings, item);
+
+		if (*text)
+			wr_vec_push(names, (struct wr_wanted_name){ text, item, list });
+	}
+	// A name may be nothing but spaces and commas.
+	if (names->count == before)
+		wr_vec_push(names, (struct wr_wanted_name){ list, list, list });
 	return *list ? NULL : "a name";
 }
 

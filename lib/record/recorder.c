@@ -31,6 +31,8 @@ struct wr_recorder {
 	struct wr_snapshot_taker taker;
 	/** The signal that came before anything was recorded, or 0. */
 	int cancelled_by;
+	/** The back end has stopped, and its file is the store's to deal with. */
+	bool has_finished;
 };
 
 struct wr_error *wr_recorder_create(const struct wr_recorder_request *request,
@@ -204,7 +206,7 @@ static void watch(struct wr_recorder *recorder, uint64_t start)
 	}
 }
 
-/** Stop recording, and put the files in their places if they can be read. */
+/** Stop recording, and put the files in their places. */
 static struct wr_error *finish(struct wr_recorder *recorder)
 {
 	struct wr_snapshot *snapshot = &recorder->snapshot;
@@ -220,18 +222,15 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 	if (snapshot->start && was_recording && !failure)
 		snapshot->stop = stop;
 
-	struct wr_error *error = wr_store_keep(&recorder->store, snapshot);
+	recorder->has_finished = true;
 
-	if (!failure)
-		return error;
-	// The back end's failure is the cause of any trouble with its file.
-	if (error) {
-		wr_error_free(error);
-		return failure;
-	}
-	error = wr_error_create("%s; what it wrote until then is in %s", failure->message,
-				recorder->store.path);
-	wr_error_free(failure);
+	struct wr_error *error = wr_store_keep(&recorder->store, snapshot, failure);
+
+	if (recorder->store.displaced)
+		wr_tell(recorder->listener, WR_MESSAGE_WARNING,
+			"what was in %s is now in %s, so that nothing but an older recording is "
+			"replaced",
+			recorder->store.path, recorder->store.displaced);
 	return error;
 }
 
@@ -270,7 +269,7 @@ static void wind_up(struct wr_recorder *recorder)
 	struct wr_backend *backend = recorder->backend;
 
 	wr_command_cancel(command);
-	if (backend->ops->is_running(backend) || recorder->cancelled_by) {
+	if (!recorder->has_finished) {
 		backend->ops->abandon(backend);
 		wr_store_discard(&recorder->store);
 	}

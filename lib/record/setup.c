@@ -70,8 +70,12 @@ struct wr_error *wr_setup_lower_reach(struct wr_setup *setup, enum wr_reach reac
 	struct wr_wish *wish = &setup->wish;
 	const bool allows_all_cpus = wr_permits_all_cpus(setup->host);
 
-	if (reach == WR_REACH_NOTHING)
-		return refuse(setup, "nothing can be recorded");
+	if (reach == WR_REACH_NOTHING) {
+		WR_AUTO_FREE char *text =
+			wr_describe_refusal(setup->host, "nothing can be recorded");
+
+		return wr_error_create("%s", text);
+	}
 	if (wish->system_wide && !allows_all_cpus)
 		return refuse(setup, "the whole machine cannot be recorded");
 	if (wish->needs & WR_NEED_CPU && !allows_all_cpus) {

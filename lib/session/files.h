@@ -11,6 +11,8 @@
 
 /** Whether the file at `path`, whose status is given, holds events of the recording `input`. */
 bool wr_is_part_of_input(const char *input, const char *path, const struct stat *status);
+/** Whether a file is any recording at all, or one of those in a recording's folder. */
+bool wr_belongs_to_recording(const char *path);
 /** Whether it is the sidecar of `input`, or has the content of any sidecar. */
 bool wr_is_sidecar_for(const char *input, const char *path, const struct stat *status);
 

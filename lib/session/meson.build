@@ -2,6 +2,8 @@ lib_sources += files(
   'advice.c',
   'files.c',
   'log.c',
+  'misses.c',
   'recording.c',
   'session.c',
+  'twins.c',
 )

@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
-#include "analysis/view/figures.h"
 #include "analysis/views.h"
 #include "session/advice.h"
+#include "session/misses.h"
 #include "session/recording.h"
 
 void wr_session_init(struct wr_session *session, const struct wr_settings *settings)
@@ -40,10 +40,19 @@ void wr_session_add_path(struct wr_session *session, const char *path)
 	input->name = wr_strdup(path);
 }
 
-/** Unless they are to stay `apart`, the pieces of one recording are brought together. */
-static void group_inputs(struct wr_session *session, bool apart)
+void wr_session_group(struct wr_session *session, bool apart)
 {
+	const struct wr_settings *settings = session->reading.settings;
+
+	if (session->paths.count)
+		return;
+	for (size_t i = 0; apart && i < session->inputs.count; i++)
+		session->inputs.data[i].side =
+			settings->runs.count ? settings->runs.data[i].side : i;
+	wr_mark_twins(session->inputs.data, session->inputs.count, &session->reading.diag);
 	wr_vec_each(input, &session->inputs) {
+		if (input->is_twin)
+			continue;
 		wr_vec_push(&session->paths, input->path);
 		wr_vec_push(&session->sizes, 1);
 	}
@@ -55,12 +64,13 @@ static void group_inputs(struct wr_session *session, bool apart)
 static void open_recording(struct wr_session *session, const char *const *paths, size_t count,
 			   bool needs_lines)
 {
-	const struct wr_session_input *input = session->inputs.data;
+	struct wr_session_input *input = session->inputs.data;
 	struct wr_stacks_options symbols = session->reading.settings->symbols;
 
 	// Grouping reorders the paths but does not copy them, so the pointer tells the input.
 	while (input->path != paths[0])
 		input++;
+	session->input = input;
 	session->reading.name = input->name;
 	session->reading.names.plain_labels = needs_lines && !symbols.lines;
 	symbols.lines |= needs_lines;
@@ -83,7 +93,7 @@ static void close_recording(struct wr_session *session)
 
 const struct wr_contents *wr_session_peek(struct wr_session *session)
 {
-	group_inputs(session, false);
+	wr_session_group(session, false);
 	open_recording(session, session->paths.data, session->sizes.data[0], false);
 	return session->open_error ? NULL : &session->recording->source->description.contents;
 }
@@ -96,11 +106,10 @@ static void on_progress(void *arg, const struct wr_totals *totals)
 	session->recording->stop = session->stopped || session->reading.stream.stopped;
 }
 
-/** Say what the filter and its defaults leave out of the recording. */
+/** Say what the filter's defaults leave out of the recording. */
 static void note_scope(struct wr_reading *reading)
 {
 	const struct wr_scope *scope = &reading->scope;
-	const struct wr_interval window = wr_scope_window(scope);
 	const struct wr_timeline_facts *facts = scope->facts;
 
 	if (wr_scope_is_narrowed(scope))
@@ -108,11 +117,18 @@ static void note_scope(struct wr_reading *reading)
 			"this system-wide recording shows only %s and its descendants; --all shows "
 			"every thread",
 			wr_timeline_text(scope->timeline, facts->main_thread->comm));
-	if (window.start > facts->end || window.end < facts->start)
-		wr_warn(&reading->diag,
-			"--time is outside the recording, which runs from %s to %s; to count from "
-			"its start, write +0.5,+1",
-			wr_timestamp_text(facts->start).text, wr_timestamp_text(facts->end).text);
+}
+
+/** Two recordings that agree in these, to the nanosecond, are the same. */
+static void note_outline(struct wr_session *session)
+{
+	const struct wr_scope *scope = &session->reading.scope;
+	const uint64_t outline[] = { scope->facts->start, scope->facts->end, scope->facts->threads,
+				     scope->description->totals.records };
+
+	session->input->outline = wr_hash(outline, sizeof(outline));
+	wr_check_late_twin(session->inputs.data, session->inputs.count, session->input,
+			   &session->reading.diag);
 }
 
 static struct wr_error *read_recording(struct wr_session *session, const struct wr_view *view,
@@ -132,6 +148,8 @@ static struct wr_error *read_recording(struct wr_session *session, const struct 
 	};
 	wr_scope_init(&reading->scope);
 	wr_summary_attach(&reading->summary, &reading->scope);
+	wr_matches_attach(&session->matches, &reading->scope, view->by_last_name,
+			  reading->settings->wall);
 	recording->progress = on_progress;
 	recording->progress_arg = session;
 
@@ -144,6 +162,8 @@ static struct wr_error *read_recording(struct wr_session *session, const struct 
 		return error;
 	wr_overview_add(reading);
 	note_scope(reading);
+	note_outline(session);
+	wr_matches_collect(&session->matches);
 	error = view->collect(state, reading);
 	wr_stacks_explain(recording->stacks);
 	return error;
@@ -170,8 +190,7 @@ struct wr_error *wr_session_read(struct wr_session *session, const struct wr_vie
 	struct wr_reading *reading = &session->reading;
 	struct wr_error *error = NULL;
 
-	if (!session->paths.count)
-		group_inputs(session, view->inputs);
+	wr_session_group(session, view->inputs);
 	reading->stream.table = &view->tables[0];
 	for (size_t i = 0, first = 0; i < session->sizes.count && !error && !session->stopped;
 	     first += session->sizes.data[i++]) {
@@ -187,6 +206,9 @@ struct wr_error *wr_session_read(struct wr_session *session, const struct wr_vie
 		close_recording(session);
 		session->stopped |= reading->stream.stopped;
 	}
+	// A filter that matches nothing may also be why the view refused the last recording.
+	if (session->matches.recordings == session->sizes.count)
+		wr_warn_of_misses(&session->matches, &reading->settings->filter, &reading->diag);
 	if (!error && !session->stopped && view->finish)
 		view->finish(state, reading);
 	return error;
@@ -198,6 +220,7 @@ void wr_session_free(struct wr_session *session)
 
 	close_recording(session);
 	wr_error_free(session->open_error);
+	wr_matches_free(&session->matches);
 	wr_summary_free(&reading->summary);
 	wr_overview_free(&reading->overview);
 	wr_name_table_free(&reading->names);

@@ -6,7 +6,9 @@
  */
 #pragma once
 
+#include "analysis/common/matches.h"
 #include "analysis/view/view.h"
+#include "session/twins.h"
 
 /**
  * Is told now and then how far the current recording has been read, and with NULL once that is
@@ -22,15 +24,13 @@ struct wr_session {
 	/** The progress function or the stream's listener ended it early, so there is no result. */
 	bool stopped;
 
-	/** Each has a path, which is "-" for a descriptor, and a name for messages. */
-	WR_VEC(struct wr_session_input {
-		char *path;
-		char *name;
-		int fd;
-	}) inputs;
+	WR_VEC(struct wr_session_input) inputs;
 	/** The inputs' paths, recording by recording, and how many belong to each recording. */
 	WR_VEC(const char *) paths;
 	WR_VEC(size_t) sizes;
+	struct wr_matches matches;
+	/** The current recording's first input. */
+	struct wr_session_input *input;
 	/** The current recording, and why it could not be opened. */
 	struct wr_recording *recording;
 	struct wr_error *open_error;
@@ -45,6 +45,11 @@ void wr_session_add_path(struct wr_session *session, const char *path);
 /** The descriptor stays the caller's. */
 void wr_session_add_fd(struct wr_session *session, int fd);
 
+/**
+ * Mark the twins among the inputs and, unless they are to stay `apart`, bring the pieces of each
+ * recording together. The functions below do this first, if it has not been done.
+ */
+void wr_session_group(struct wr_session *session, bool apart);
 /** Open the first recording ahead of wr_session_read(), to see what it holds. NULL if that fails.
  */
 const struct wr_contents *wr_session_peek(struct wr_session *session);

@@ -2,6 +2,7 @@
 /* The one place that knows which kinds of source there are. */
 #include "sources/source.h"
 
+#include "sources/perf/header/recognize.h"
 #include "sources/perf/perf.h"
 #include "sources/perf/records/pieces.h"
 
@@ -20,4 +21,9 @@ void wr_source_close(struct wr_source *source)
 size_t wr_source_group(const char **paths, size_t count, size_t *sizes)
 {
 	return wr_group_pieces(paths, count, sizes);
+}
+
+uint64_t wr_source_fingerprint(const char *path, int fd, bool whole)
+{
+	return wr_perf_fingerprint(path, fd, whole);
 }

@@ -65,3 +65,8 @@ static inline void wr_source_explain(struct wr_source *source)
  * the number of paths in the i'th recording; returns how many recordings there are.
  */
 size_t wr_source_group(const char **paths, size_t count, size_t *sizes);
+/**
+ * A hash of the content of a file or folder, however it is packed: of all if `whole`, else a cheap
+ * one. `fd` is what "-" stands for. It is 0 for what cannot be read, or can be read only once.
+ */
+uint64_t wr_source_fingerprint(const char *path, int fd, bool whole);

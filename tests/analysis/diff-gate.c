@@ -30,7 +30,8 @@ static void add_wait(struct builder *b, char letter, double now, double ms)
 
 static void save_run(const char *path, char *chains)
 {
-	struct builder *b = new_builder((struct setup){ .system_wide = true });
+	// Without a host of its own, a run with the same waits as another would be its copy.
+	struct builder *b = new_builder((struct setup){ .system_wide = true, .hostname = path });
 	double now = 1;
 
 	start_command(b, AT(0, 0, APP), "app");

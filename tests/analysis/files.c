@@ -230,7 +230,8 @@ TEST(the_thread_that_woke_a_reader_is_named)
 	ck_assert_str_eq(cell(rows, 0, "percent"), "40.0000");
 	assert_contains(waitreport("files " BUILT).out, "read on fd 0, pipe\n");
 	ck_assert_uint_eq(total(csv("files --time +20ms,+30ms " BUILT), "wait_ns"), MS(10));
-	ck_assert_uint_eq(total(csv("files perf.data " BUILT), "bytes"), 128);
+	save_again();
+	ck_assert_uint_eq(total(csv("files again.data " BUILT), "bytes"), 128);
 }
 
 TEST(a_filter_hides_calls_but_not_their_effects)

@@ -103,12 +103,13 @@ static const struct {
 	{ "--time +10ms,+45ms", 3, MS(38), MS(31) }, { "--comm worker", 2, MS(3), 0 },
 	{ "--min-wait 5ms", 2, MS(41), MS(31) },     { "--max-wait 5ms", 2, MS(3), 0 },
 	{ "--state sleep", 1, MS(35), MS(28) },      { "--focus pipe_read", 1, MS(35), MS(31) },
-	{ "--ignore pipe_read", 3, MS(9), 0 },       { "perf.data", 8, MS(88), MS(62) },
+	{ "--ignore pipe_read", 3, MS(9), 0 },       { "again.data", 8, MS(88), MS(62) },
 };
 
 TEST_EACH(filters_pick_calls, filters)
 {
 	save_reader();
+	save_again();
 
 	const struct table sums = csv("syscalls %s " BUILT, row->options);
 	const struct table each = csv("syscalls --each %s " BUILT, row->options);

@@ -370,3 +370,18 @@ TEST(a_wrong_question_says_what_is_wrong)
 	ck_assert_ptr_null(query);
 	wr_query_free(NULL);
 }
+
+TEST(a_filter_that_matches_nothing_and_a_twin_are_logged)
+{
+	const char *log = "";
+	struct wr_query *query = query_of(CHAIN, &log);
+	size_t rows = 0;
+
+	assert_ok(wr_query_add_path(query, fixture_path(CHAIN)));
+	assert_ok(wr_query_set(query, "comm", "nosuch"));
+	assert_ok(wr_query_run(query, "waits", count_row, &rows));
+	ck_assert_uint_eq(rows, 0);
+	assert_contains(log, "warning: --comm 'nosuch' matches no thread");
+	assert_contains(log, "is given twice, and is counted once");
+	wr_query_free(query);
+}

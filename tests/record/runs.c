@@ -152,12 +152,111 @@ TEST(a_perf_that_dies_spares_the_command)
 	put("on-enable", "echo ack >&$answers; " AWAIT("began") "echo No space left >&2; exit 228");
 
 	const struct run run = shell("waitreport record sh -c 'echo >began; " AWAIT(
-		"perf.data.waitreport") "echo done'");
+		"perf.data.failed.waitreport") "echo done'");
 
 	ck_assert_int_eq(run.status, 1);
 	ck_assert_str_eq(run.out, "done\n");
-	assert_contains(run.err, "perf failed while it recorded: No space left; what it wrote");
-	assert_lacks(read_file("perf.data.waitreport", NULL), "stop");
+	assert_contains(run.err, "perf failed while it recorded: No space left; what was recorded "
+				 "is in perf.data.failed\n");
+	assert_lacks(read_file("perf.data.failed.waitreport", NULL), "stop");
+}
+
+/** What perf does once it has been told to start, and whether that leaves something to read. */
+static const struct {
+	const char *on_enable;
+	bool salvaged;
+} failures[] = {
+	{ "echo ack >&$answers; read -r -u $orders; exit 228", true },
+	{ "echo ack >&$answers; read -r -u $orders; kill -KILL $$", true },
+	{ "echo ack >&$answers; read -r -u $orders; truncate -s 20 $output; exit 1", false },
+	{ "echo ack >&$answers; read -r -u $orders; cat unfinished >$output; exit 0", true },
+	// The sidecar cannot be written.
+	{ "echo ack >&$answers; read -r -u $orders; ln -s none $output.waitreport; exit 0", true },
+	{ "exit 1", false },
+};
+
+TEST_EACH(failed_runs_cost_no_earlier_recording, failures)
+{
+	struct builder *b = start_app((struct setup){ .container = CONTAINER_KILLED });
+
+	new_machine();
+	sched_switch(b, AT(10, 0, APP), 'S', IDLE, NAP);
+	save(b, "unfinished");
+	waitreport("record true first");
+	waitreport("record true second");
+
+	static const char list[] =
+		"ls -i perf.data perf.data.old perf.data.waitreport perf.data.old.waitreport";
+	const char *before = shell("%s", list).out;
+
+	put("on-enable", row->on_enable);
+	for (int i = 0; i < 3; i++)
+		ck_assert_int_eq(shell("waitreport record true").status, 1);
+	ck_assert_str_eq(shell("%s", list).out, before);
+	ck_assert(exists("perf.data.failed") == row->salvaged);
+	ck_assert(exists("perf.data.failed.3") == row->salvaged);
+	assert_no_leftovers();
+}
+
+static const struct {
+	const char *line, *kept;
+} others[] = {
+	{ "echo mine >x", "x.old" },
+	{ "echo mine >x.old", "x.old" },
+	{ "echo mine >x; cp canned x.old", "x.old.2" },
+	{ "echo mine >x.old; ln -s x.old x", "x.old" },
+	{ "echo mine >x.old.waitreport", "x.old.waitreport" },
+	{ "mkdir x; cp canned x/data; : >x/data.0; echo mine >x/notes", "x.old/notes" },
+};
+
+TEST_EACH(what_is_no_recording_is_never_lost, others)
+{
+	new_machine();
+	shell("%s", row->line);
+	for (int i = 0; i < 3; i++)
+		waitreport("record -o x true");
+	ck_assert_str_eq(read_file(row->kept, NULL), "mine\n");
+}
+
+/** A child of the process that we start has no parent-death signal, as after file capabilities. */
+TEST(perf_does_not_outlive_us)
+{
+	new_machine();
+	add_process();
+	put("wrapper", text("#!/bin/sh\n'%s' \"$@\"\nexit\n", getenv("PERF")));
+	chmod("wrapper", 0755);
+	shell("PERF=./wrapper waitreport record -p 100 2>said & " AWAIT(
+		"said") "kill -KILL $!; for i in $(seq 500); do [ -e stopped ] || sleep 0.02; done");
+	ck_assert(exists("stopped"));
+}
+
+/** A real perf whose orders end leaves its file unfinished. */
+TEST(our_death_does_not_close_the_pipe_of_orders)
+{
+	new_machine();
+	add_process();
+	put("on-enable",
+	    "trap '' INT; echo ack >&$answers; " AWAIT(
+		    "dead") "read -t 0.05 -u $orders; echo $(($? > 128)) >timed-out; exit");
+	shell("waitreport record -p 100 2>said & " AWAIT(
+		"said") "kill -KILL $!; wait $!; echo >dead; " AWAIT("timed-out"));
+	ck_assert_str_eq(read_file("timed-out", NULL), "1\n");
+}
+
+TEST(cap_perfmon_is_not_advised_where_it_is_not_enough)
+{
+	new_machine();
+	put("root/proc/self/status", "CapEff:\t0000004000000000\n");
+	// A kernel without Debian's levels lets it through.
+	waitreport("record true");
+	put("refusals", ".|Consider adjusting /proc/sys/kernel/perf_event_paranoid\n");
+
+	const struct run run = shell("waitreport record true");
+
+	ck_assert_int_eq(run.status, 1);
+	assert_contains(run.err, "is 3, at which CAP_PERFMON is not enough");
+	assert_contains(run.err, "sudo sysctl kernel.perf_event_paranoid=2");
+	assert_lacks(run.err, "--cap-add PERFMON");
 }
 
 /** One has stopped by itself and is finishing; the other is too busy to answer. */

@@ -109,3 +109,8 @@ void assert_refused(struct run run, int status, const char *words)
 	ck_assert_str_eq(run.out, "");
 	assert_contains(run.err, words);
 }
+
+void save_again(void)
+{
+	ck_assert_int_eq(shell("cp perf.data again.data && echo >>again.data").status, 0);
+}

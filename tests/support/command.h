@@ -42,3 +42,6 @@ uint64_t json_number(const char *json, const char *key);
 
 /** The run ended with this status and no result, and its message has these words. */
 void assert_refused(struct run run, int status, const char *words);
+
+/** Copy "perf.data" to "again.data", with a byte after its end, so that it counts as another. */
+void save_again(void);

@@ -249,7 +249,7 @@ TEST(an_arrow_leads_from_the_waker_to_the_woken)
 TEST(each_recording_has_tracks_of_its_own)
 {
 	save_read();
-	shell("cp perf.data again.data");
+	save_again();
 
 	const slices list = slices_of(BUILT " again.data");
 

@@ -190,8 +190,8 @@ TEST(the_graph_has_a_time_on_every_branch)
 TEST(several_files_are_summed)
 {
 	save_command();
-	ck_assert_int_eq(shell("cp perf.data second.data").status, 0);
-	ck_assert_uint_eq(total(csv(BUILT " second.data"), "total_ns"), MS(2 * 47));
+	save_again();
+	ck_assert_uint_eq(total(csv(BUILT " again.data"), "total_ns"), MS(2 * 47));
 }
 
 TEST(info_counts_samples_losses_and_repeats)

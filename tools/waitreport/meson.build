@@ -1,5 +1,6 @@
 tool_sources = files(
   'cli/app.c',
+  'cli/extensions.c',
   'cli/help.c',
   'cli/main.c',
   'cli/messages.c',

@@ -12,20 +12,35 @@ struct wr_moment {
 
 typedef WR_VEC(const char *) wr_strings;
 
+/** One item of a list of names. A name may have spaces and commas itself, so there are three. */
+struct wr_wanted_name {
+	/** The item without the spaces around it, the same with them, and the whole list. */
+	const char *text, *spaced, *list;
+};
+
+typedef WR_VEC(struct wr_wanted_name) wr_wanted_names;
+
 /** The filter options. An empty list lets everything through, so all zeroes is no filter. */
 struct wr_filter {
 	/** Lift the defaults, which are to show only the recorded command, and no idle spans. */
 	bool all;
 	WR_VEC(int32_t) pids, tids;
-	wr_strings comms;
+	wr_wanted_names comms;
 	/** A bit for each wr_state. */
 	uint32_t states;
 	struct wr_moment from, to;
 	uint64_t min_wait, max_wait;
 	bool has_max_wait;
 	/** Function names, or shell patterns for them. */
-	wr_strings focus, ignore;
+	wr_wanted_names focus, ignore;
+	/** The program chose it and not the user, so there is no warning if it matches nothing. */
+	bool is_implied;
 };
+
+/** Whether an item of --comm means a thread's name, which the kernel may have cut short. */
+bool wr_wants_comm(const struct wr_wanted_name *wanted, const char *comm);
+/** Whether an item of --focus or --ignore means a function. */
+bool wr_wants_function(const struct wr_wanted_name *wanted, const char *function);
 
 static inline bool wr_filter_picks_threads(const struct wr_filter *filter)
 {

@@ -1,4 +1,6 @@
 lib_sources += files(
+  'filter.c',
+  'matches.c',
   'name_table.c',
   'profile.c',
   'scope.c',

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/common/scope.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 bool wr_scope_command_is_sleep(const struct wr_scope *scope)
@@ -125,25 +124,18 @@ bool wr_scope_shows_thread(const struct wr_scope *scope, const struct wr_thread 
 	    !has_id(filter->tids.data, filter->tids.count, thread->tid))
 		return false;
 	wr_vec_each(wanted, &filter->comms)
-		if (wr_equal(*wanted,
-			     wr_timeline_text(scope->timeline, comm ? comm : thread->comm)))
+		if (wr_wants_comm(wanted,
+				  wr_timeline_text(scope->timeline, comm ? comm : thread->comm)))
 			return true;
 	return !filter->comms.count;
 }
 
-static bool has_function(struct wr_frames frames, const char *const *patterns, size_t count)
+static bool has_function(struct wr_frames frames, const wr_wanted_names *functions)
 {
-	for (size_t i = 0; i < count; i++) {
-		for (size_t j = 0; j < frames.count; j++) {
-			const char *function = frames.frames[j]->function;
-
-			// Names such as "operator[]" and "[libc.so.6]" are no patterns for
-			// themselves.
-			if (wr_equal(patterns[i], function) ||
-			    (strpbrk(patterns[i], "*?") && fnmatch(patterns[i], function, 0) == 0))
+	wr_vec_each(wanted, functions)
+		for (size_t i = 0; i < frames.count; i++)
+			if (wr_wants_function(wanted, frames.frames[i]->function))
 				return true;
-		}
-	}
 	return false;
 }
 
@@ -158,13 +150,9 @@ bool wr_scope_shows_chain(struct wr_scope *scope, uint32_t chain)
 
 	if (!*verdict) {
 		const struct wr_frames frames = wr_stacks_frames(scope->stacks, chain);
-		const bool focused = !filter->focus.count ||
-				     has_function(frames, filter->focus.data, filter->focus.count);
+		const bool focused = !filter->focus.count || has_function(frames, &filter->focus);
 
-		*verdict =
-			focused && !has_function(frames, filter->ignore.data, filter->ignore.count)
-				? 1
-				: -1;
+		*verdict = focused && !has_function(frames, &filter->ignore) ? 1 : -1;
 	}
 	return *verdict > 0;
 }

@@ -50,7 +50,7 @@ void wr_graph_build(struct wr_graph *graph, struct wr_name_table *names,
 {
 	struct wr_pool groups = { 0 };
 
-	*graph = (struct wr_graph){ names, from_callers };
+	*graph = (struct wr_graph){ names, from_callers, .recursion = { names } };
 	graph->items = wr_alloc(report->rows.count, sizeof(*graph->items));
 	for (size_t i = 0; i < report->rows.count; i++) {
 		const struct wr_report_row *row = &report->rows.data[i];
@@ -61,9 +61,19 @@ void wr_graph_build(struct wr_graph *graph, struct wr_name_table *names,
 			group * WR_STATE_COUNT + row->key.state
 		};
 		graph->total += row->stats.total;
+		wr_recursion_study(&graph->recursion, graph->items[i].named_chain);
 	}
 	wr_pool_free(&groups);
+	for (struct wr_graph_item *item = graph->items; item < graph->items + report->rows.count;
+	     item++)
+		item->left_out = wr_recursion_fold(&graph->recursion, &item->named_chain);
 	graph->roots = split(graph->items, report->rows.count, 0);
+}
+
+/** Where in an item's chain the frame is that has `depth` others between it and the root. */
+static size_t index_at(const struct wr_graph *graph, const struct wr_graph_item *item, size_t depth)
+{
+	return graph->from_callers ? depth : item->named_chain.count - 1 - depth;
 }
 
 static uint32_t frame_at(const struct wr_graph *graph, const struct wr_graph_item *item,
@@ -71,8 +81,7 @@ static uint32_t frame_at(const struct wr_graph *graph, const struct wr_graph_ite
 {
 	if (depth >= item->named_chain.count)
 		return 0;
-	return item->named_chain
-		.frames[graph->from_callers ? depth : item->named_chain.count - 1 - depth];
+	return item->named_chain.frames[index_at(graph, item, depth)];
 }
 
 wr_branches wr_graph_children(const struct wr_graph *graph, const struct wr_branch *branch)
@@ -92,6 +101,23 @@ wr_branches wr_graph_children(const struct wr_graph *graph, const struct wr_bran
 	return children;
 }
 
+bool wr_graph_left_out(const struct wr_graph *graph, const struct wr_branch *branch,
+		       uint64_t *fewest, uint64_t *most)
+{
+	if (!branch->frame || branch->frame != graph->recursion.remark)
+		return false;
+	*fewest = UINT64_MAX;
+	*most = 0;
+	for (size_t i = 0; i < branch->item_count; i++) {
+		const struct wr_graph_item *item = &branch->items[i];
+		const uint32_t count = item->left_out[index_at(graph, item, branch->depth - 1)];
+
+		*fewest = wr_min(*fewest, count);
+		*most = wr_max(*most, count);
+	}
+	return true;
+}
+
 void wr_graph_stats(const struct wr_branch *branch, struct wr_stats *into)
 {
 	for (size_t i = 0; i < branch->item_count; i++)
@@ -102,4 +128,5 @@ void wr_graph_free(struct wr_graph *graph)
 {
 	wr_vec_free(&graph->roots);
 	free(graph->items);
+	wr_recursion_free(&graph->recursion);
 }

@@ -3,10 +3,11 @@
  * A report's rows as call trees, one for each thread or group and state.
  *
  * A node is just the rows whose chains share its frames, so only the branches that are looked at
- * cost anything.
+ * cost anything. Deep recursion is folded out of the chains first.
  */
 #pragma once
 
+#include "analysis/report/recursion.h"
 #include "analysis/report/report.h"
 
 struct wr_branch {
@@ -18,6 +19,8 @@ struct wr_branch {
 		const struct wr_report_row *row;
 		struct wr_named_chain named_chain;
 		uint64_t sort_key;
+		/** What wr_recursion_fold() gave for the chain. */
+		const uint32_t *left_out;
 	} * items;
 	size_t item_count;
 	uint64_t total, count;
@@ -35,6 +38,7 @@ struct wr_graph {
 	wr_branches roots;
 	uint64_t total;
 	struct wr_graph_item *items;
+	struct wr_recursion recursion;
 };
 
 /** The report must outlive the graph. */
@@ -44,5 +48,8 @@ void wr_graph_free(struct wr_graph *graph);
 
 /** The branches below one, for the caller to free. Chains that end at it are in none of them. */
 wr_branches wr_graph_children(const struct wr_graph *graph, const struct wr_branch *branch);
+/** If a branch starts with folded recursion: the fewest and most frames that this stands for. */
+bool wr_graph_left_out(const struct wr_graph *graph, const struct wr_branch *branch,
+		       uint64_t *fewest, uint64_t *most);
 /** Add up the stats of a branch's rows. */
 void wr_graph_stats(const struct wr_branch *branch, struct wr_stats *into);

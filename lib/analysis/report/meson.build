@@ -1,5 +1,6 @@
 lib_sources += files(
   'graph.c',
+  'recursion.c',
   'report.c',
   'view.c',
 )

@@ -117,6 +117,7 @@ const struct wr_view wr_threads_view = {
 	.takes = "by",
 	.can_answer = wr_scope_has_waits,
 	.needs = WR_NEED_WAITS,
+	.by_last_name = true,
 	.size = sizeof(struct wr_threads),
 	.start = start,
 	.attach = attach,

@@ -36,6 +36,8 @@ struct wr_view {
 	unsigned int needs;
 	/** It needs source lines, whether or not the user wants them in call chains. */
 	bool needs_lines;
+	/** It knows each thread by its last name, and not by the one that it had at the time. */
+	bool by_last_name;
 
 	/** The size of its state, which starts as all zeroes. */
 	size_t size;

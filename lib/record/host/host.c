@@ -32,12 +32,14 @@ static uint64_t capabilities(const struct wr_host *host)
 
 static void inspect_privileges(struct wr_host *host)
 {
-	const uint64_t held = host->backend_has_privileges ? UINT64_MAX : capabilities(host);
+	const uint64_t own = capabilities(host);
+	const uint64_t held = host->backend_has_privileges ? UINT64_MAX : own;
 	struct rlimit locked = { 0 };
 
 	host->paranoid = sysctl_number(host, "perf_event_paranoid", 2);
 	// Debian's levels above 2 yield to CAP_SYS_ADMIN alone. The back end's refusal will tell.
 	host->privileged = held >> CAP_PERFMON & 1 || held >> CAP_SYS_ADMIN & 1;
+	host->is_admin = own >> CAP_SYS_ADMIN & 1;
 	host->locks_memory = held >> CAP_IPC_LOCK & 1 || host->paranoid < 0;
 	host->sets_priority = held >> CAP_SYS_NICE & 1;
 	getrlimit(RLIMIT_MEMLOCK, &locked);

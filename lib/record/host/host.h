@@ -18,6 +18,8 @@ struct wr_host {
 	/** Whether the back end may see everything, lock any amount of memory, and run in real
 	 * time. */
 	bool privileged, locks_memory, sets_priority;
+	/** We have CAP_SYS_ADMIN ourselves, which no level of paranoia stops. */
+	bool is_admin;
 	/** The back end has privileges of its own, and so may be able to read what we cannot. */
 	bool backend_has_privileges;
 	/** /proc/kallsyms shows us only zeroes. */

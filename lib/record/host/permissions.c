@@ -62,3 +62,15 @@ char *wr_describe_obstacles(const struct wr_host *host, const char *consequence)
 	return wr_format("%s, so %s; %srun: %s", causes, consequence,
 			 host->privileged || !host->tracefs ? "" : "use sudo, or ", commands);
 }
+
+char *wr_describe_refusal(const struct wr_host *host, const char *consequence)
+{
+	// Debian and Ubuntu add levels above 2, which yield to CAP_SYS_ADMIN alone.
+	if (host->paranoid <= 2 || !host->privileged || host->is_admin)
+		return wr_describe_obstacles(host, consequence);
+	return wr_format(
+		"kernel.perf_event_paranoid is %ld, at which CAP_PERFMON is not enough, so "
+		"%s; record with CAP_SYS_ADMIN, which sudo gives outside a container, or "
+		"run on the host: sudo sysctl kernel.perf_event_paranoid=2",
+		host->paranoid, consequence);
+}

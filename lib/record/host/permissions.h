@@ -8,6 +8,10 @@
 enum wr_reach wr_permitted_reach(const struct wr_host *host);
 bool wr_permits_all_cpus(const struct wr_host *host);
 /**
+ * Why the kernel allows no event at all, in the same form as below. The caller frees it.
+ */
+char *wr_describe_refusal(const struct wr_host *host, const char *consequence);
+/**
  * A sentence of the form "CAUSES, so CONSEQUENCE; REMEDY" about all that stands between us and the
  * tracepoints. The caller frees it.
  */

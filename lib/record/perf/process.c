@@ -6,33 +6,46 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/** This runs in the child. `kept` are its ends of the control pipes, or zeroes. */
-static _Noreturn void become_perf(char *const *argv, int log, const int kept[2], pid_t parent)
+/**
+ * Should we be killed, perf is to finish its file instead of filling the disk. So it inherits the
+ * reading end of a pipe that only we could write to, and the kernel sends its process group SIGINT
+ * when our end closes. PR_SET_PDEATHSIG would not last through the exec of a perf that has file
+ * capabilities, nor reach one that a script has started.
+ */
+static bool put_on_leash(int leash)
+{
+	return fcntl(leash, F_SETOWN, -getpid()) == 0 && fcntl(leash, F_SETSIG, SIGINT) == 0 &&
+	       fcntl(leash, F_SETFL, O_ASYNC) == 0 && fcntl(leash, F_SETFD, 0) == 0;
+}
+
+/**
+ * This runs in the child. `kept` are its ends of the control pipes, or zeroes. It holds our ends
+ * too: if our death closed the pipes, perf would give up without finishing its file.
+ */
+static _Noreturn void become_perf(char *const *argv, const struct wr_perf_process *perf,
+				  const int kept[2], int leash)
 {
 	const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	const int ends[] = { kept[0], kept[1], perf->orders, perf->answers };
 	sigset_t none;
 
 	setpgid(0, 0);
 	signal(SIGINT, SIG_DFL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	// Should we be killed, it finishes its file instead of filling the disk.
-	prctl(PR_SET_PDEATHSIG, SIGINT);
-	if (getppid() != parent)
-		_exit(EXIT_FAILURE);
 	// Stack dumps may hold secrets, so the file is for its owner alone.
 	umask(077);
 	dup2(nothing, STDIN_FILENO);
-	dup2(log, STDOUT_FILENO);
-	dup2(log, STDERR_FILENO);
-	for (int i = 0; i < 2 && kept[i]; i++)
-		fcntl(kept[i], F_SETFD, 0);
-	execv(argv[0], argv);
+	dup2(perf->log, STDOUT_FILENO);
+	dup2(perf->log, STDERR_FILENO);
+	for (size_t i = 0; i < WR_COUNT(ends) && ends[i]; i++)
+		fcntl(ends[i], F_SETFD, 0);
+	if (put_on_leash(leash))
+		execv(argv[0], argv);
 	dprintf(STDERR_FILENO, "%s: %s\n", argv[0], strerror(errno));
 	_exit(EXIT_FAILURE);
 }
@@ -64,15 +77,16 @@ struct wr_error *wr_perf_spawn(struct wr_perf_process *perf, const wr_words *wor
 	enum {
 		FIRST_OPTION = 2
 	};
-	const pid_t parent = getpid();
 	wr_words argv = { 0 };
-	int theirs[2] = { 0 };
+	int theirs[2] = { 0 }, leash[2] = { 0 };
 
 	wr_perf_close(perf);
 	*perf = (struct wr_perf_process){ .log = memfd_create("perf-output", MFD_CLOEXEC) };
 
-	const bool has_pipes = perf->log > 0 && (!controlled || open_control(perf, theirs));
+	const bool has_pipes = perf->log > 0 && pipe2(leash, O_CLOEXEC) == 0 &&
+			       (!controlled || open_control(perf, theirs));
 
+	perf->leash = leash[1];
 	for (size_t i = 0; i < words->count; i++) {
 		if (controlled && i == FIRST_OPTION) {
 			wr_words_add(&argv, "--delay=-1");
@@ -86,7 +100,8 @@ struct wr_error *wr_perf_spawn(struct wr_perf_process *perf, const wr_words *wor
 	const int problem = errno;
 
 	if (!pid)
-		become_perf(argv.data, perf->log, theirs, parent);
+		become_perf(argv.data, perf, theirs, leash[0]);
+	close_if_open(&leash[0]);
 	close_if_open(&theirs[0]);
 	close_if_open(&theirs[1]);
 	wr_words_free(&argv);
@@ -172,6 +187,7 @@ char *wr_perf_complaint(const struct wr_perf_process *perf)
 void wr_perf_close(struct wr_perf_process *perf)
 {
 	close_if_open(&perf->log);
+	close_if_open(&perf->leash);
 	close_if_open(&perf->orders);
 	close_if_open(&perf->answers);
 }

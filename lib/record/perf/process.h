@@ -18,6 +18,8 @@ struct wr_perf_process {
 	int status;
 	/** The log, and our ends of the pipes for orders and answers. Each is 0 or open. */
 	int log, orders, answers;
+	/** When this is closed, as it is by our death, perf is told to stop. */
+	int leash;
 };
 
 /**

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "record/store/store.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/name_list.h"
+#include "sources/perf/header/header.h"
+#include "sources/perf/header/recognize.h"
 #include "sources/perf/records/reader.h"
 #include "sources/sidecar/sidecar.h"
 
@@ -97,31 +101,105 @@ static struct wr_error *read_key(const char *path, uint64_t *key)
 	return error;
 }
 
-/** The recording that is there now becomes NAME.old, with its sidecar. Gives 0 or an errno. */
-static int set_aside(const char *path)
+/** Whether a readable file has all that its header promises. perf writes that header last. */
+static bool is_whole(const char *path)
 {
-	WR_AUTO_FREE char *old = wr_format("%s.old", path);
-	WR_AUTO_FREE char *sidecar = wr_sidecar_path(path);
-	WR_AUTO_FREE char *old_sidecar = wr_sidecar_path(old);
+	WR_AUTO_FREE char *in_folder = wr_format("%s/data", path);
+	struct wr_diag unheard = { 0 };
+	struct wr_meta meta = { .diag = &unheard };
+	struct wr_input input = { 0 };
+	struct wr_header header = { 0 };
+	struct wr_error *error = wr_input_open(&input, exists(in_folder) ? in_folder : path, -1);
 
-	if (!exists(path))
-		return 0;
-	// Neither a file nor a folder can be renamed over a full folder, nor a folder over a file.
-	if (rename(path, old) < 0) {
-		if (!may_be_recording(old) ||
-		    (errno != EISDIR && errno != ENOTDIR && errno != ENOTEMPTY && errno != EEXIST))
-			return errno;
-		remove_tree(old);
-		if (rename(path, old) < 0)
-			return errno;
-	}
-	if (wr_is_sidecar(old_sidecar))
-		unlink(old_sidecar);
-	if (!exists(old_sidecar))
-		rename(sidecar, old_sidecar);
-	return 0;
+	if (!error)
+		error = wr_header_read(&input, &meta, &header);
+
+	const bool whole = !error && !header.cut && (!header.unfinished || header.in_folder);
+
+	wr_error_free(error);
+	wr_input_close(&input);
+	wr_meta_free(&meta);
+	wr_diag_free(&unheard);
+	return whole;
 }
 
+/** Whether it is a recording and nothing more: no link, and no folder with other files in it. */
+static bool is_only_recording(const char *path)
+{
+	WR_AUTO_FREE char *header = wr_format("%s/data", path);
+	struct stat status;
+
+	if (lstat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+		return exists(path) && S_ISREG(status.st_mode) && wr_is_perf_file(path);
+
+	DIR *folder = wr_is_perf_file(header) ? opendir(path) : NULL;
+	const struct dirent *entry;
+
+	if (!folder)
+		return false;
+	while ((entry = readdir(folder)) && (wr_is_folder_member_name(entry->d_name) ||
+					     wr_name_in(entry->d_name, ". .. kcore_dir")))
+		;
+	closedir(folder);
+	return !entry;
+}
+
+/**
+ * The first of NAME.ENDING, NAME.ENDING.2 and so on that is free, as is the name of its sidecar.
+ * If `may_replace`, one that a recording has will do too.
+ */
+static char *find_place(const char *path, const char *ending, bool may_replace)
+{
+	for (unsigned int i = 1;; i++) {
+		char *place = i == 1 ? wr_format("%s.%s", path, ending)
+				     : wr_format("%s.%s.%u", path, ending, i);
+		WR_AUTO_FREE char *sidecar = wr_sidecar_path(place);
+
+		if ((!exists(place) || (may_replace && is_only_recording(place))) &&
+		    (!exists(sidecar) || (may_replace && wr_is_sidecar(sidecar))))
+			return place;
+		free(place);
+	}
+}
+
+/** Rename a recording and its sidecar, over any that are there. Gives 0 or an errno. */
+static int move_pair(const char *from, const char *to)
+{
+	WR_AUTO_FREE char *from_sidecar = wr_sidecar_path(from);
+	WR_AUTO_FREE char *to_sidecar = wr_sidecar_path(to);
+
+	// Neither a file nor a folder can be renamed over a full folder, nor a folder over a file.
+	if (rename(from, to) < 0) {
+		if (errno != EISDIR && errno != ENOTDIR && errno != ENOTEMPTY && errno != EEXIST)
+			return errno;
+		remove_tree(to);
+		if (rename(from, to) < 0)
+			return errno;
+	}
+	if (!exists(from_sidecar))
+		return unlink(to_sidecar) < 0 && errno != ENOENT ? errno : 0;
+	return rename(from_sidecar, to_sidecar) < 0 ? errno : 0;
+}
+
+/** Move what has the recording's name out of the way. Gives 0 or an errno. */
+static int set_aside(struct wr_store *store)
+{
+	struct stat status;
+
+	// An empty file, as mktemp makes one, is not worth a place.
+	if (lstat(store->path, &status) < 0 || (S_ISREG(status.st_mode) && !status.st_size))
+		return 0;
+
+	const bool is_recording = is_only_recording(store->path);
+	WR_AUTO_FREE char *old = find_place(store->path, "old", is_recording);
+	const int problem = move_pair(store->path, old);
+
+	if (!problem && !(is_recording && wr_ends_with(old, ".old")))
+		store->displaced = wr_strdup(old);
+	return problem;
+}
+
+/** Write the sidecar beside the unfinished recording. */
 static struct wr_error *write_sidecar(const struct wr_store *store,
 				      const struct wr_snapshot *snapshot)
 {
@@ -136,7 +214,7 @@ static struct wr_error *write_sidecar(const struct wr_store *store,
 
 	const bool failed = ferror(file);
 
-	if (fclose(file) == 0 && !failed && rename(unfinished, path) == 0)
+	if (fclose(file) == 0 && !failed)
 		return NULL;
 
 	const int problem = errno;
@@ -145,27 +223,60 @@ static struct wr_error *write_sidecar(const struct wr_store *store,
 	return cannot_write(path, problem);
 }
 
-struct wr_error *wr_store_keep(const struct wr_store *store, struct wr_snapshot *snapshot)
+/** Keep what a failed run has written, and add to its error where that is. */
+static struct wr_error *salvage(const struct wr_store *store, struct wr_error *failure)
 {
-	struct wr_error *error = read_key(store->unfinished, &snapshot->key);
+	WR_AUTO_FREE char *place = find_place(store->path, "failed", false);
 
-	if (error) {
+	move_pair(store->unfinished, place);
+
+	struct wr_error *error =
+		wr_error_create("%s; what was recorded is in %s%s", failure->message,
+				exists(place) ? place : store->unfinished,
+				exists(store->path) ? ", and the earlier file is untouched" : "");
+
+	wr_error_free(failure);
+	return error;
+}
+
+/** The first of two errors is the cause of the second, which is freed. Either may be NULL. */
+static struct wr_error *first_of(struct wr_error *first, struct wr_error *second)
+{
+	if (!first)
+		return second;
+	wr_error_free(second);
+	return first;
+}
+
+struct wr_error *wr_store_keep(struct wr_store *store, struct wr_snapshot *snapshot,
+			       struct wr_error *failure)
+{
+	struct wr_error *unreadable = read_key(store->unfinished, &snapshot->key);
+
+	if (unreadable) {
 		wr_store_discard(store);
-		return error;
+		return first_of(failure, unreadable);
 	}
+	if (!failure && !is_whole(store->unfinished))
+		failure = wr_error_create("the recording was not finished; see whether the disk is "
+					  "full");
+	if ((failure = first_of(failure, write_sidecar(store, snapshot))))
+		return salvage(store, failure);
 
-	int problem = set_aside(store->path);
+	int problem = set_aside(store);
 
-	if (!problem && rename(store->unfinished, store->path) < 0)
-		problem = errno;
-	if (problem)
-		return wr_error_create("cannot replace %s: %s; the recording is in %s", store->path,
-				       strerror(problem), store->unfinished);
-	return write_sidecar(store, snapshot);
+	if (!problem)
+		problem = move_pair(store->unfinished, store->path);
+	if (!problem)
+		return NULL;
+	return wr_error_create("cannot replace %s: %s; the recording is in %s", store->path,
+			       strerror(problem),
+			       exists(store->unfinished) ? store->unfinished : store->path);
 }
 
 void wr_store_free(struct wr_store *store)
 {
 	free(store->path);
 	free(store->unfinished);
+	free(store->displaced);
 }

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/name_list.h"
+#include "cli/extensions.h"
+#include "session/files.h"
 #include "views/command.h"
 
 struct parser {
@@ -136,29 +138,6 @@ static struct wr_error *parse_words(struct parser *parser)
 	return error;
 }
 
-static enum format format_of_file(const char *path)
-{
-	static const struct {
-		const char *ending;
-		enum format format;
-	} usual[] = {
-		{ ".htm", FORMAT_HTML },
-		{ ".pb.gz", FORMAT_PPROF },
-		{ ".pprof.gz", FORMAT_PPROF },
-		{ ".trace.json", FORMAT_TRACE },
-	};
-	const char *name = wr_basename(path), *dot = strrchr(name, '.');
-
-	for (size_t i = 0; i < WR_COUNT(usual); i++)
-		if (strcasecmp(name + wr_minus(strlen(name), strlen(usual[i].ending)),
-			       usual[i].ending) == 0)
-			return usual[i].format;
-	for (enum format format = 0; dot && format < FORMAT_COUNT; format++)
-		if (strcasecmp(dot + 1, format_name(format)) == 0)
-			return format;
-	return FORMAT_TEXT;
-}
-
 static struct wr_error *refuse_option(const struct option_spec *spec, const struct command *command)
 {
 	WR_AUTO_FREE char *takers = wr_strdup("");
@@ -184,6 +163,10 @@ static struct wr_error *check(const struct parser *parser)
 	wr_vec_each(spec, &parser->used)
 		if (!option_applies(*spec, command))
 			return refuse_option(*spec, command);
+	// To name a recording is the graver mistake, which opening the output reports.
+	if (options->output && !options->format_given && promises_other_format(options->output) &&
+	    !wr_belongs_to_recording(options->output))
+		return refuse_extension(options->output, command_formats(command));
 	if (!(command_formats(command) & FORMAT_BIT(options->format))) {
 		WR_AUTO_FREE char *formats = format_list(command_formats(command));
 

@@ -21,8 +21,8 @@ void output_abandon(void)
 }
 
 /** An error if writing to this existing file would destroy a recording. */
-static struct wr_error *protect_inputs(const struct options *options, const char *resolved,
-				       const struct stat *status)
+static struct wr_error *protect_recordings(const struct options *options, const char *resolved,
+					   const struct stat *status)
 {
 	wr_vec_each(input, &options->files)
 		if (wr_is_part_of_input(*input, resolved, status))
@@ -34,6 +34,16 @@ static struct wr_error *protect_inputs(const struct options *options, const char
 				"%s is what `waitreport record` left beside a recording; give "
 				"-o another name",
 				options->output);
+	if (wr_belongs_to_recording(resolved))
+		return wr_error_create(
+			"%s is a recording, or part of one; give -o another name, or "
+			"remove it first",
+			options->output);
+	if (status->st_size && access(resolved, R_OK) < 0 && access(resolved, W_OK) == 0)
+		return wr_error_create(
+			"%s cannot be read, so it may be a recording; give -o another "
+			"name, or remove it first",
+			options->output);
 	return NULL;
 }
 
@@ -77,7 +87,8 @@ static struct wr_error *open_file(struct output *output, const struct options *o
 
 	output->destination = resolved ? resolved : wr_strdup(path);
 
-	struct wr_error *error = exists ? protect_inputs(options, output->destination, &old) : NULL;
+	struct wr_error *error =
+		exists ? protect_recordings(options, output->destination, &old) : NULL;
 
 	if (error)
 		return error;

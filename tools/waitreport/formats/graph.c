@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/graph.h"
 
+#include <inttypes.h>
+
 struct printer {
 	const struct text *text;
 	const struct wr_graph *graph;
@@ -31,10 +33,28 @@ static enum style heat(double percent)
 	return percent >= 20 ? STYLE_HOT : percent >= 5 ? STYLE_WARM : STYLE_PLAIN;
 }
 
-static void print_frame(const struct printer *printer, uint32_t id)
+static void print_recursion(const struct text *text, uint64_t fewest, uint64_t most)
 {
-	const struct wr_named_frame *frame = wr_name_table_frame(printer->graph->names, id);
+	if (fewest == most)
+		text_styled(text, STYLE_STRONG, "[recursion: %" PRIu64 " more frame%s]", most,
+			    wr_plural(most));
+	else
+		text_styled(text, STYLE_STRONG,
+			    "[recursion: %" PRIu64 " to %" PRIu64 " more frames]", fewest, most);
+	text_newline(text);
+}
 
+/** The frame that a branch starts with. */
+static void print_frame(const struct printer *printer, const struct wr_branch *branch)
+{
+	const struct wr_named_frame *frame =
+		wr_name_table_frame(printer->graph->names, branch->frame);
+	uint64_t fewest, most;
+
+	if (wr_graph_left_out(printer->graph, branch, &fewest, &most)) {
+		print_recursion(printer->text, fewest, most);
+		return;
+	}
 	text_styled(printer->text,
 		    frame->remark   ? STYLE_STRONG
 		    : frame->kernel ? STYLE_FAINT
@@ -127,7 +147,7 @@ static void print_forks(struct printer *printer, const struct wr_branch *branch,
 		const bool last = i + 1 == children->count && !shows_own;
 
 		print_fork(printer, &children->data[i], last);
-		print_frame(printer, children->data[i].frame);
+		print_frame(printer, &children->data[i]);
 		widen(printer, last ? "           " : "|          ");
 		print_below(printer, children->data[i]);
 		printer->margin.count = margin;
@@ -158,7 +178,7 @@ static void print_below(struct printer *printer, struct wr_branch branch)
 			start_line(printer, "");
 		}
 		branch = children.data[0];
-		print_frame(printer, branch.frame);
+		print_frame(printer, &branch);
 		wr_vec_free(&children);
 		children = wr_graph_children(printer->graph, &branch);
 	}

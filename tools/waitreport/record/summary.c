@@ -127,6 +127,7 @@ struct wr_error *summarize(const struct record_options *options,
 
 	struct wr_filter *filter = &wr_query_settings(app.query)->filter;
 
+	filter->is_implied = true;
 	filter->min_wait = request->wish.min_wait;
 	// With -p alone, the children that it makes are recorded too, and belong to the picture.
 	if (outcome->system_wide)

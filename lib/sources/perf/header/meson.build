@@ -6,6 +6,7 @@ lib_sources += files(
   'header.c',
   'input.c',
   'key.c',
+  'recognize.c',
   'record_options.c',
   'simpleperf.c',
   'spool.c',
