@@ -6,7 +6,7 @@ foreach suite : [
   'perf-pauses',
   'perf-records',
   'perf-simulated',
-  'perf-spans',
+  'perf-spans', 'perf-targets',
 ]
   test('sources-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
     depends: waitreport_exe,

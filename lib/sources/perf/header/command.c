@@ -2,6 +2,7 @@
 /* What only perf's command line tells: filters, CPU lists, pauses and the workload. */
 #include <fnmatch.h>
 
+#include "base/name_list.h"
 #include "sources/perf/header/meta.h"
 #include "sources/perf/header/record_options.h"
 
@@ -19,13 +20,28 @@ struct walk {
 	const char *letters;
 };
 
+/** perf's other tools take "rec" and longer for "record". */
+static bool is_record(const char *word)
+{
+	return strlen(word) >= strlen("rec") && wr_starts_with("record", word);
+}
+
 static struct walk start_walk(const struct wr_meta *meta)
 {
 	struct walk walk = { meta->command_line.data, meta->command_line.count, 0, "" };
 
-	while (walk.next < walk.count && !wr_equal(walk.words[walk.next++], "record"))
+	while (walk.next < walk.count && !is_record(walk.words[walk.next++]))
 		;
 	return walk;
+}
+
+/** `perf sched record` and its like add -a, which the stored line does not show. */
+static bool implies_all_cpus(struct walk walk)
+{
+	for (size_t i = 1; i < walk.next; i++)
+		if (wr_name_in(walk.words[i], "sched timechart kmem kwork"))
+			return true;
+	return false;
 }
 
 static const char *take_word(struct walk *walk)
@@ -156,7 +172,7 @@ void wr_meta_read_command_line(struct wr_meta *meta)
 	struct wr_perf_options *options = &meta->options;
 	struct walk walk = start_walk(meta);
 	struct option option;
-	bool cpu_wide = false;
+	bool cpu_wide = implies_all_cpus(walk);
 
 	// Its options are not perf's, and it says elsewhere whether it recorded the whole system.
 	if (meta->simpleperf)
