@@ -111,8 +111,12 @@ static WR_ALWAYS_INLINE void put_number(wr_line *line, const char *prefix, uint6
 
 	if (value)
 		put_text(line, prefix);
-	for (uint64_t rest = value; rest >= base; rest /= base)
-		count++;
+	// Most digits are those of pointers, which need no loop to count.
+	if (base == 16)
+		count += (size_t)(63 - __builtin_clzll(value | 1)) / 4;
+	else
+		for (uint64_t rest = value; rest >= base; rest /= base)
+			count++;
 	wr_vec_reserve(line, line->count + count);
 	line->count += count;
 	for (char *at = line->data + line->count; count--; value /= base)

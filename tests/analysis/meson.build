@@ -2,6 +2,7 @@ foreach suite : [
   'cpu',
   'diff',
   'diff-gate',
+  'figures',
   'files',
   'files-sockets',
   'files-tables',

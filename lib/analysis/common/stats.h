@@ -17,7 +17,7 @@ static inline wr_bounds wr_bounds_of(enum wr_bound bound)
 }
 
 /** The word for a sum: "exact", "at-most", "at-least", or "mixed" if it has both kinds of bound. */
-const char *wr_bounds_name(wr_bounds bounds);
+__attribute__((const)) const char *wr_bounds_name(wr_bounds bounds);
 
 struct wr_stats {
 	uint64_t count, total, min, max;

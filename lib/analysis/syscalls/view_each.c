@@ -73,6 +73,10 @@ static void put_row(void *arg, const struct wr_single_syscall *syscall)
 	struct syscall_listing *listing = arg;
 	struct wr_row *row = listing->stream;
 	const struct caller caller = caller_of(listing, syscall->named_chain);
+	const char *arguments =
+		syscall->has_args ? wr_arguments_text(&syscall->arguments, &listing->arguments)
+				  : NULL;
+	const bool is_address = returned_address(row, syscall);
 	const struct wr_syscall_sums sums = {
 		.stats.total = syscall->time.end - syscall->time.start,
 		.waited = syscall->time.waited,
@@ -83,13 +87,12 @@ static void put_row(void *arg, const struct wr_single_syscall *syscall)
 		.lacks_run = !syscall->time.has_run,
 	};
 
+	wr_begin_row(row);
 	wr_put_unsigned(row, syscall->time.start);
 	wr_put_unsigned(row, sums.stats.total);
 	wr_put_who(row, syscall->who);
 	wr_put_text(row, syscall->syscall_name);
-	wr_put_string(row, syscall->has_args
-				   ? wr_arguments_text(&syscall->arguments, &listing->arguments)
-				   : NULL);
+	wr_put_string(row, arguments);
 	if (syscall->outcome == WR_NO_RESULT)
 		wr_put_nothing(row);
 	else
@@ -102,7 +105,7 @@ static void put_row(void *arg, const struct wr_single_syscall *syscall)
 	wr_put_chain(row, syscall->named_chain);
 	wr_put_flag(row, syscall->outcome == WR_SUCCEEDED);
 	wr_put_flag(row, syscall->outcome == WR_FAILED);
-	wr_put_unsigned_if(row, returned_address(row, syscall),
+	wr_put_unsigned_if(row, is_address,
 			   syscall->arguments.narrow ? (uint32_t)syscall->result
 						     : (uint64_t)syscall->result);
 	wr_end_row(row);

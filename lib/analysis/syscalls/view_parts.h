@@ -28,7 +28,8 @@ void wr_note_unseen_syscalls(struct wr_reading *reading, const struct wr_syscall
 	{ "wait_bound", WR_TYPE_TEXT }
 // clang-format on
 
-static inline void wr_put_syscall_times(struct wr_row *row, const struct wr_syscall_sums *sums)
+static WR_ALWAYS_INLINE void wr_put_syscall_times(struct wr_row *row,
+						  const struct wr_syscall_sums *sums)
 {
 	wr_put_unsigned_if(row, sums->has_wait, sums->waited);
 	wr_put_unsigned_if(row, sums->has_wait, sums->queued);

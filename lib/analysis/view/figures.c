@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/view/figures.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -22,25 +23,51 @@ static unsigned int count_digits(uint64_t value)
 	return guess + ((value | 1) >= powers_of_ten[guess]);
 }
 
-/** Write the last `count` digits of a number, with zeroes in front if it has fewer. */
-static inline char *write_padded(char *at, uint64_t value, unsigned int count)
-{
-#define DECADE(tens)                                                                               \
-	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
-	static const char pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4")
-		DECADE("5") DECADE("6") DECADE("7") DECADE("8") DECADE("9");
-	unsigned int left = count;
+enum {
+	/** The first number that has more than eight digits. */
+	NINE_DIGITS = 100000000
+};
 
-	for (; left >= 2; left -= 2, value /= 100)
-		memcpy(at + left - 2, &pairs[value % 100 * 2], 2);
-	if (left)
-		*at = (char)('0' + value % 10);
+/**
+ * Write a number in `count` digits, from 1 to 8, with zeroes in front. It changes 8 bytes.
+ *
+ * The digits are found side by side in one word: the number is split into halves, those into
+ * pairs, and those into digits. Each multiplication and shift divides all of the parts at once.
+ */
+static inline char *write_padded(char *at, uint32_t value, unsigned int count)
+{
+	const uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+	const uint64_t hundreds = halves * 10486 >> 20 & 0x7f0000007f;
+	const uint64_t pairs = (halves - hundreds * 100) << 16 | hundreds;
+	const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+	const uint64_t digits = (pairs - tens * 10) << 8 | tens;
+	const uint64_t text = htole64((digits | 0x3030303030303030) >> 8 * (8 - count));
+
+	memcpy(at, &text, sizeof(text));
 	return at + count;
+}
+
+static inline char *write_small(char *at, uint32_t value)
+{
+	if (value >= 10)
+		return write_padded(at, value, count_digits(value));
+	*at = (char)('0' + value);
+	return at + 1;
 }
 
 char *wr_write_digits(char *at, uint64_t value)
 {
-	return write_padded(at, value, count_digits(value));
+	if (value < NINE_DIGITS)
+		return write_small(at, (uint32_t)value);
+
+	const uint64_t high = value / NINE_DIGITS;
+
+	if (high < NINE_DIGITS)
+		at = write_small(at, (uint32_t)high);
+	else
+		at = write_padded(write_small(at, (uint32_t)(high / NINE_DIGITS)),
+				  (uint32_t)(high % NINE_DIGITS), 8);
+	return write_padded(at, (uint32_t)(value % NINE_DIGITS), 8);
 }
 
 struct wr_word wr_word_of(const char *format, ...)
@@ -72,14 +99,13 @@ char *wr_write_duration(char *at, uint64_t ns, bool exact)
 		value = 100;
 		step++;
 	}
-	if (step % 3 == 0) {
-		at = write_padded(at, value / 100, 1);
-		at = write_padded(stpcpy(at, "."), value, 2);
-	} else if (step % 3 == 1) {
-		at = write_padded(at, value / 10, 2);
-		at = write_padded(stpcpy(at, "."), value, 1);
-	} else {
-		at = wr_write_digits(at, value);
+	at = wr_write_digits(at, value);
+	// These have three digits, of which the last one or two move behind a point.
+	if (step % 3 < 2) {
+		at[0] = at[-1];
+		at[-1] = at[-2];
+		at[(int)(step % 3) - 2] = '.';
+		at++;
 	}
 	memcpy(at, units[step / 3], sizeof(*units));
 	return at + (units[step / 3][2] ? 3 : 2);
@@ -87,7 +113,11 @@ char *wr_write_duration(char *at, uint64_t ns, bool exact)
 
 char *wr_write_timestamp(char *at, uint64_t ns)
 {
-	return write_padded(stpcpy(wr_write_digits(at, ns / WR_SECOND), "."), ns % WR_SECOND, 9);
+	const uint32_t fraction = (uint32_t)(ns % WR_SECOND);
+
+	at = wr_write_digits(at, ns / WR_SECOND);
+	*at++ = '.';
+	return write_padded(write_small(at, fraction / NINE_DIGITS), fraction % NINE_DIGITS, 8);
 }
 
 struct wr_word wr_duration_text(uint64_t ns, bool exact)

@@ -93,6 +93,15 @@ static inline bool wr_explains(uint64_t part, uint64_t whole)
 	return part && part >= whole / 20;
 }
 
+/**
+ * A row is empty anyway when it is begun. Saying so lets the compiler work out each cell's place,
+ * up to the next call of a function, which is worth it in a long listing.
+ */
+static inline void wr_begin_row(struct wr_row *row)
+{
+	row->filled = 0;
+}
+
 static inline struct wr_cell *wr_next_cell(struct wr_row *row, enum wr_type type)
 {
 	struct wr_cell *cell = &row->cells[row->filled];

@@ -12,20 +12,30 @@ struct csv_chain {
 	size_t size;
 };
 
-/** Whether a byte can stand in a cell without quotes. */
-static bool is_bare(char byte)
-{
-	// Letters and digits come after both the comma and the quote, so most bytes need one test.
-	return wr_likely(byte > ',' && byte <= '~') ||
-	       (is_printable_ascii(byte) && byte != ',' && byte != '"');
-}
+enum byte_kind {
+	/** The end of a text, or a byte that may need an escape. */
+	SPECIAL,
+	BARE,
+	/** The comma, which needs only quotes around its cell. */
+	QUOTED,
+};
+
+/** Listings have so many bytes that a table is worth having. */
+__extension__ static const uint8_t byte_kinds[256] = {
+	[' ' ... '!'] = BARE,
+	['#' ... '+'] = BARE,
+	[','] = QUOTED,
+	['-' ... '~'] = BARE,
+};
 
 static void write_header(struct csv *csv, const struct wr_table *table)
 {
 	csv->width = wr_table_width(table);
-	for (size_t i = 0; i < csv->width; i++)
+	for (size_t i = 0; i < csv->width; i++) {
+		wr_vec_push(&csv->types, wr_table_type(table, i));
 		fprintf(csv->file, "%s%c", wr_table_column(table, i),
 			i + 1 < csv->width ? ',' : '\n');
+	}
 }
 
 /** A spreadsheet would run a cell that starts with one of these. */
@@ -71,25 +81,42 @@ static char *write_long(struct csv *csv, const char *at, const char *cell, size_
 	return mempcpy(make_room(csv, at, size), cell, size);
 }
 
-/** Nearly every text is short and needs no more than quotes. */
-static char *write_text(struct csv *csv, char *at, const char *value)
+/** Nearly every text needs no more than quotes. Its first `size` bytes need nothing. */
+static char *write_any_text(struct csv *csv, char *at, const char *value, size_t size)
 {
-	size_t size = 0;
+	unsigned int kinds = 0;
 
-	for (; size < SHORT_CELL && is_bare(value[size]); size++)
-		at[size] = value[size];
-	if (wr_likely(!value[size] && !looks_like_formula(value)))
-		return at + size;
-	for (size = 0; is_bare(value[size]) || value[size] == ',';)
-		size++;
-	if (value[size] || looks_like_formula(value)) {
+	for (unsigned int kind; (kind = byte_kinds[(uint8_t)value[size]]); size++)
+		kinds |= kind;
+	if (wr_unlikely(value[size] || looks_like_formula(value))) {
 		WR_AUTO_FREE char *cell = quoted_cell(csv, value);
 
 		return write_long(csv, at, cell, strlen(cell));
 	}
-	if (!memchr(value, ',', size))
-		return write_long(csv, at, value, size);
-	return stpcpy(write_long(csv, stpcpy(at, "\""), value, size), "\"");
+	if (wr_unlikely(size > SHORT_CELL))
+		at = make_room(csv, at, size);
+	if (kinds & QUOTED)
+		return stpcpy(mempcpy(stpcpy(at, "\""), value, size), "\"");
+	return mempcpy(at, value, size);
+}
+
+/** Most texts are short words, which are copied while they are checked. */
+static WR_ALWAYS_INLINE char *write_text(struct csv *csv, char *at, const char *value)
+{
+	size_t size = 0;
+
+#pragma GCC unroll 48
+	for (; size < SHORT_CELL; size++) {
+		const char byte = value[size];
+
+		if (byte_kinds[(uint8_t)byte] != BARE)
+			break;
+		at[size] = byte;
+	}
+	// All the signs that start a formula come before the letters.
+	if (!value[size] && (*value >= 'A' || !size))
+		return at + size;
+	return write_any_text(csv, at, value, size);
 }
 
 static char *write_chain(struct csv *csv, const char *at, const struct wr_row *row, size_t column)
@@ -116,7 +143,7 @@ static char *write_signed(char *at, int64_t value)
 			 : wr_write_digits(at, (uint64_t)value);
 }
 
-static char *write_cell(struct csv *csv, char *at, const struct wr_row *row, size_t column)
+static char *write_any_cell(struct csv *csv, char *at, const struct wr_row *row, size_t column)
 {
 	switch (wr_row_type(row, column)) {
 	case WR_TYPE_UNSIGNED:
@@ -128,7 +155,7 @@ static char *write_cell(struct csv *csv, char *at, const struct wr_row *row, siz
 	case WR_TYPE_FLAG:
 		return wr_row_unsigned(row, column) ? stpcpy(at, "true") : stpcpy(at, "false");
 	case WR_TYPE_TEXT:
-		return write_text(csv, at, wr_row_text(row, column));
+		return write_any_text(csv, at, wr_row_text(row, column), 0);
 	case WR_TYPE_CHAIN:
 		return write_chain(csv, at, row, column);
 	case WR_TYPE_NONE:
@@ -136,6 +163,23 @@ static char *write_cell(struct csv *csv, char *at, const struct wr_row *row, siz
 		break;
 	}
 	return at;
+}
+
+/** Most cells are texts or numbers, for which one call to the library tells all. */
+static char *write_cell(struct csv *csv, char *at, const struct wr_row *row, size_t column)
+{
+	const enum wr_type type = csv->types.data[column];
+
+	if (type == WR_TYPE_TEXT) {
+		const char *text = wr_row_text(row, column);
+
+		return text ? write_text(csv, at, text) : at;
+	}
+
+	// An empty cell gives 0 too.
+	const uint64_t number = type == WR_TYPE_UNSIGNED ? wr_row_unsigned(row, column) : 0;
+
+	return number ? wr_write_digits(at, number) : write_any_cell(csv, at, row, column);
 }
 
 int csv_row(const struct wr_row *row, void *arg)
@@ -168,5 +212,6 @@ void csv_free(struct csv *csv)
 	wr_vec_each(chain, &csv->chains)
 		free(chain->cell);
 	wr_vec_free(&csv->chains);
+	wr_vec_free(&csv->types);
 	wr_vec_free(&csv->line);
 }

@@ -14,6 +14,7 @@ struct csv {
 
 	/** 0 until the header has been written. */
 	size_t width;
+	WR_VEC(enum wr_type) types;
 	line_buffer line;
 	/** The cells of call chains, which come again and again, by the chain's number. */
 	WR_VEC(struct csv_chain) chains;

@@ -5,18 +5,11 @@
 
 void line_add_safe(line_buffer *line, const char *text)
 {
-	enum {
-		STRETCH = 64
-	};
+	const char *start = text;
 
-	// Copying a stretch at a time saves finding the text's length first.
-	while (is_printable_ascii(*text)) {
-		char *at = line_room(line, STRETCH);
-
-		for (const char *end = at + STRETCH; at < end && is_printable_ascii(*text);)
-			*at++ = *text++;
-		line_extend(line, at);
-	}
+	while (is_printable_ascii(*text))
+		text++;
+	line_add(line, start, (size_t)(text - start));
 	if (wr_unlikely(*text)) {
 		WR_AUTO_FREE char *rest = safe_copy(text, "");
 

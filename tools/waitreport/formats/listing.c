@@ -3,11 +3,18 @@
 
 #include "formats/safe.h"
 
-struct listed_who {
-	/** Already safe for a terminal. */
+/** A name that comes again and again, made safe for a terminal once. */
+struct safe_words {
 	char *words;
 	size_t size, width;
 };
+
+static struct safe_words safe_words_of(const char *name)
+{
+	char *words = safe_copy(name, "");
+
+	return (struct safe_words){ words, strlen(words), safe_width(name) };
+}
 
 int listing_row(const struct wr_row *row, void *arg)
 {
@@ -34,9 +41,21 @@ void listing_free(struct listing *listing)
 {
 	wr_vec_each(who, &listing->whos)
 		free(who->words);
+	wr_vec_each(text, &listing->texts)
+		free(text->words);
 	wr_vec_free(&listing->whos);
+	wr_vec_free(&listing->texts);
 	wr_map_free(&listing->who_numbers);
 	wr_vec_free(&listing->line);
+}
+
+void listing_add_text(struct listing *listing, const struct wr_cell *cell, bool is_path)
+{
+	struct safe_words *text = wr_vec_at(&listing->texts, (size_t)cell->number * 2 + is_path);
+
+	if (wr_unlikely(!text->words))
+		*text = safe_words_of(is_path ? wr_basename(cell->text) : cell->text);
+	line_add(&listing->line, text->words, text->size);
 }
 
 void listing_add_who(struct listing *listing, struct wr_who who, size_t width)
@@ -47,17 +66,12 @@ void listing_add_who(struct listing *listing, struct wr_who who, size_t width)
 	uint32_t number = wr_map_get(&listing->who_numbers, key);
 
 	if (!number) {
-		const char *name = who_text(listing->text->names, who);
-		struct listed_who *made = wr_vec_add(&listing->whos);
-
-		made->words = safe_copy(name, "");
-		made->size = strlen(made->words);
-		made->width = safe_width(name);
+		wr_vec_push(&listing->whos, safe_words_of(who_text(listing->text->names, who)));
 		number = (uint32_t)listing->whos.count;
 		wr_map_set(&listing->who_numbers, key, number);
 	}
 
-	const struct listed_who *listed = &listing->whos.data[number - 1];
+	const struct safe_words *listed = &listing->whos.data[number - 1];
 
 	line_add(&listing->line, listed->words, listed->size);
 	line_add_spaces(&listing->line, wr_minus(width, listed->width));

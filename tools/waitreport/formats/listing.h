@@ -33,7 +33,9 @@ struct listing {
 	line_buffer line;
 	/** What listing_add_who() has made, by thread. */
 	struct wr_map who_numbers;
-	WR_VEC(struct listed_who) whos;
+	WR_VEC(struct safe_words) whos;
+	/** What listing_add_text() has made, two places for each text: whole, and as a path. */
+	WR_VEC(struct safe_words) texts;
 };
 
 /** A wr_row_fn whose argument is a `struct listing`. */
@@ -46,5 +48,7 @@ static inline const struct wr_cell *listing_cell(const struct listing *listing, 
 	return &listing->row->cells[listing->places[column]];
 }
 
+/** Add a text of the name table to the line; or, if `is_path`, only its last part. */
+void listing_add_text(struct listing *listing, const struct wr_cell *cell, bool is_path);
 /** Add a thread's name and id to the line, and fill up to `width` columns. */
 void listing_add_who(struct listing *listing, struct wr_who who, size_t width);

@@ -54,12 +54,12 @@ static void add_time(struct listing *listing, size_t column, size_t bounds_colum
 
 /** Add a name between two fixed texts, all in one style. */
 static WR_ALWAYS_INLINE void add_styled(struct listing *listing, enum style style,
-					const char *before, const char *name, const char *after)
+					const char *before, size_t column, const char *after)
 {
 	if (listing->text->colour)
 		line_add_words(&listing->line, style_start(style));
 	line_add_words(&listing->line, before);
-	line_add_safe(&listing->line, name);
+	listing_add_text(listing, listing_cell(listing, column), column == SOURCE);
 	line_add_words(&listing->line, after);
 	if (listing->text->colour)
 		line_add_words(&listing->line, STYLE_END);
@@ -72,7 +72,7 @@ static void add_result(struct listing *listing)
 	line_buffer *line = &listing->line;
 
 	if (listing_cell(listing, FAILED)->number) {
-		add_styled(listing, STYLE_HOT, "-1 ", error, "");
+		add_styled(listing, STYLE_HOT, "-1 ", ERROR, "");
 	} else if (!listing_cell(listing, SUCCEEDED)->number) {
 		line_add_words(line, *error ? "? " : "?");
 		line_add_safe(line, error);
@@ -98,7 +98,7 @@ static void print_row(struct listing *listing)
 	line_add_words(line, "  ");
 	listing_add_who(listing, wr_who_in(listing_cell(listing, WHO)), 24);
 	line_add_words(line, " ");
-	line_add_safe(line, listing_cell(listing, SYSCALL)->text);
+	listing_add_text(listing, listing_cell(listing, SYSCALL), false);
 	line_add_words(line, "(");
 	line_add_safe(line, arguments->type ? arguments->text : "...");
 	if (listing_cell(listing, RESUMED)->number)
@@ -107,9 +107,9 @@ static void print_row(struct listing *listing)
 		line_add_words(line, ") = ");
 	add_result(listing);
 	if (*caller->text)
-		add_styled(listing, STYLE_FAINT, "  in ", caller->text, "");
+		add_styled(listing, STYLE_FAINT, "  in ", CALLER, "");
 	if (*source->text)
-		add_styled(listing, STYLE_FAINT, " (", wr_basename(source->text), ")");
+		add_styled(listing, STYLE_FAINT, " (", SOURCE, ")");
 	line_write(line, listing->text->file);
 }
 
