@@ -30,6 +30,13 @@ _Noreturn void wr_out_of_memory(void)
 	longjmp(*innermost_guard, 1);
 }
 
+void wr_error_dismiss(struct wr_error *error)
+{
+	if (error == &wr_error_no_memory)
+		wr_out_of_memory();
+	wr_error_free(error);
+}
+
 static void *checked(void *pointer)
 {
 	if (!pointer)

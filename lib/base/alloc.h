@@ -22,6 +22,9 @@ struct wr_error *wr_guard(struct wr_error *(*fn)(void *arg), void *arg);
 /** Jump to the innermost guard: for failed allocations of other libraries, and spent ids. */
 _Noreturn void wr_out_of_memory(void);
 
+/** Drop an error that does not matter. If it is that memory ran out, jump instead. */
+void wr_error_dismiss(struct wr_error *error);
+
 /** Zeroed. */
 void *wr_alloc(size_t count, size_t size) WR_NEVER_NULL;
 /** The new part is not zeroed. On failure `old` stays valid. */

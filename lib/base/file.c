@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,10 +27,10 @@ int wr_open_regular(const char *path)
 	return -1;
 }
 
-char *wr_read_file(const char *path, size_t most, size_t *size)
+/* wr_read_file() for a descriptor, which is closed. It may be the -1 of a failed open(). */
+static char *read_all(int fd, size_t most, size_t *size)
 {
 	WR_VEC(char) text = { 0 };
-	const int fd = wr_open_regular(path);
 	ssize_t got;
 
 	if (fd < 0)
@@ -52,4 +53,34 @@ char *wr_read_file(const char *path, size_t most, size_t *size)
 	if (size)
 		*size = text.count;
 	return text.data;
+}
+
+char *wr_read_file(const char *path, size_t most, size_t *size)
+{
+	return read_all(wr_open_regular(path), most, size);
+}
+
+bool wr_copy_pipe(const char *path, size_t most, struct wr_pipe_copy *copy)
+{
+	enum {
+		PATIENCE_MS = 2000
+	};
+	struct stat status;
+
+	if (copy->tried)
+		return true;
+	if (stat(path, &status) < 0 || !S_ISFIFO(status.st_mode))
+		return false;
+	*copy = (struct wr_pipe_copy){ .tried = true, .problem = ENOMEM };
+
+	struct pollfd end = { open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), POLLIN };
+
+	// After that wait, reads block for as long as there is a writer.
+	if (end.fd >= 0) {
+		poll(&end, 1, PATIENCE_MS);
+		fcntl(end.fd, F_SETFL, 0);
+	}
+	copy->text = read_all(end.fd, most, &copy->size);
+	copy->problem = errno;
+	return true;
 }

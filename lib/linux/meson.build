@@ -1,6 +1,7 @@
 lib_sources += files(
   'architectures.c',
   'arguments.c',
+  'chain_sense.c',
   'descriptor_syscalls.c',
   'file_kinds.c',
   'futexes.c',

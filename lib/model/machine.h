@@ -29,6 +29,16 @@ struct wr_embedded_file {
 	WR_VEC(struct wr_embedded_symbol) symbols;
 };
 
+/** What ties a recording to the calendar. A date is in nanoseconds since 1970. 0 is unknown. */
+struct wr_calendar {
+	/** The date at which the recording's file was last written. A copy's may be later. */
+	uint64_t written;
+	/** The time of its last sample. */
+	uint64_t last_time;
+	/** One moment as a date and as a time of the recording. */
+	uint64_t date, time;
+};
+
 struct wr_machine {
 	/** Each is NULL if the recording does not say. `arch` is uname's word, such as "x86_64". */
 	char *hostname, *release, *arch, *perf_version, *cpu_model;
@@ -39,4 +49,5 @@ struct wr_machine {
 	WR_VEC(struct wr_embedded_file) embedded_files;
 	/** The text of /proc/kallsyms, if the recording carries it. */
 	char *kallsyms;
+	struct wr_calendar calendar;
 };

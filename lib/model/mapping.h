@@ -19,6 +19,8 @@ struct wr_mapping {
 	uint64_t device, inode;
 	bool executable;
 	bool shared;
+	/** It tells apart the files that have had one inode number in turn; 0 if not recorded. */
+	uint32_t generation;
 };
 
 /** Code that the kernel has made or dropped while running, such as a BPF program. */

@@ -14,6 +14,9 @@ struct wr_recording {
 	/** For a recording that was opened through the public API. */
 	struct wr_log log;
 	struct wr_source *source;
+	/** The same input while it is read ahead, and the messages of that. */
+	struct wr_source *preview;
+	struct wr_diag unheard;
 	struct wr_stacks *stacks;
 	struct wr_timeline *timeline;
 	/** Its strings are our own copies. */

@@ -74,6 +74,7 @@ static void open_recording(struct wr_session *session, const char *const *paths,
 	session->reading.name = input->name;
 	session->reading.names.plain_labels = needs_lines && !symbols.lines;
 	symbols.lines |= needs_lines;
+	symbols.kallsyms_copy = &session->kallsyms_copy;
 	session->open_error = wr_recording_create(&(struct wr_location){ paths, count, input->fd },
 						  &symbols, &session->recording);
 }
@@ -221,6 +222,7 @@ void wr_session_free(struct wr_session *session)
 	close_recording(session);
 	wr_error_free(session->open_error);
 	wr_matches_free(&session->matches);
+	free(session->kallsyms_copy.text);
 	wr_summary_free(&reading->summary);
 	wr_overview_free(&reading->overview);
 	wr_name_table_free(&reading->names);

@@ -34,6 +34,7 @@ struct wr_session {
 	/** The current recording, and why it could not be opened. */
 	struct wr_recording *recording;
 	struct wr_error *open_error;
+	struct wr_pipe_copy kallsyms_copy;
 };
 
 /** The settings must outlive it. It must not move afterwards. */

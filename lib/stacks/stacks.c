@@ -85,6 +85,26 @@ void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event)
 		wr_chain_maker_forget(&stacks->maker);
 }
 
+/* The loader owns the symbols until they are ready. */
+static bool kernel_was_withdrawn(const struct wr_stacks *stacks)
+{
+	return stacks->kernel.ready && stacks->kernel.load.symbols.withdrawn;
+}
+
+bool wr_stacks_witness(struct wr_stacks *stacks, const struct wr_event *event)
+{
+	if (!wr_kernel_witness(&stacks->kernel, event))
+		return false;
+	if (kernel_was_withdrawn(stacks))
+		wr_frame_lists_forget(&stacks->frames);
+	return true;
+}
+
+bool wr_stacks_want_preview(struct wr_stacks *stacks)
+{
+	return wr_kernel_may_need_witnesses(&stacks->kernel);
+}
+
 uint32_t wr_stacks_chain(struct wr_stacks *stacks, int32_t pid, const struct wr_sample *sample,
 			 uint64_t *cookie)
 {
@@ -109,7 +129,8 @@ uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_
 
 uint32_t wr_stacks_kernel_part(struct wr_stacks *stacks, uint32_t chain)
 {
-	return wr_stacks_join(stacks, chain, 0);
+	// Callers keep what they have concluded from a kernel part under its number.
+	return wr_unlikely(kernel_was_withdrawn(stacks)) ? 0 : wr_stacks_join(stacks, chain, 0);
 }
 
 bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain)

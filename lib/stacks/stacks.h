@@ -37,6 +37,14 @@ void wr_stacks_prepare_names(struct wr_stacks *stacks);
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event);
 
 /**
+ * Show an observation before its chain is made, so that another kernel's symbols can be told from
+ * its addresses. Returns false once no more are wanted.
+ */
+bool wr_stacks_witness(struct wr_stacks *stacks, const struct wr_event *event);
+/** Whether it is worth reading ahead, to show observations before any name is asked for. */
+bool wr_stacks_want_preview(struct wr_stacks *stacks);
+
+/**
  * The chain of a sample of process `pid`, from its addresses, registers and stack dump; 0 if it has
  * none of these. The kernel may defer the user part to a later event. Then the result is the kernel
  * part, and *cookie identifies that event; else *cookie is 0.

@@ -2,6 +2,7 @@
 /* The plain values that pass through stacks.h. The folders below use them, and not that header. */
 #pragma once
 
+#include "base/file.h"
 #include "model/frame.h"
 #include "model/sample.h"
 
@@ -16,6 +17,9 @@ struct wr_stacks_options {
 	bool lines;
 	/** Leave C++, Rust and D names as the linker has them. */
 	bool mangled;
+	/** Where to keep `kallsyms` if it is a pipe, so that several recordings can use it; or
+	 * NULL. */
+	struct wr_pipe_copy *kallsyms_copy;
 };
 
 /** Why a chain's user part ends where it does. */

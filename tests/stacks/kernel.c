@@ -4,6 +4,7 @@
 
 #include "elf-writer.h"
 #include "stacks/binaries/build_id.h"
+#include "support/command.h"
 
 static const char kallsyms[] = "0000000000000000 A fixed_percpu_data\n"
 			       "ffffffff81000000 T _text\r\n"
@@ -110,9 +111,14 @@ static const struct {
 	{ "0000000000000000 T _text\n0000000000000000 T schedule\n", "its addresses are hidden" },
 	{ "\x7f"
 	  "ELF\n",
-	  "has no symbols" },
+	  "has no lines of the form ADDRESS TYPE NAME" },
 	{ "", "has no symbols" },
-	{ "ffffffff81000040 T _text\nffffffff81000400 T schedule\n", "is of another kernel" },
+	{ "ffffffff81000040 T _text\nffffffff81000400 T schedule\n",
+	  "is of another kernel, or incomplete" },
+	{ "ffffffff81000000 T _text\nffffffff81000400 T schedule\nffffffff81000610 T _etext\n",
+	  "is of another kernel, or incomplete" },
+	{ "ffffffff81000000 T _text\nffffffff81000400 T schedule\nffffffff810005f0 T _etext\n",
+	  "is of another kernel, or incomplete" },
 };
 
 TEST_EACH(an_unusable_kallsyms_gets_a_warning, unusable)
@@ -132,7 +138,7 @@ TEST(a_fifo_as_kallsyms_does_not_hang)
 	options.kallsyms = "fifo";
 	start_at(unmoved);
 	ck_assert(!kernel_frame(unmoved)->named);
-	assert_contains(warnings(), "cannot be read");
+	assert_contains(warnings(), "has no symbols");
 }
 
 TEST(this_machines_kallsyms_is_not_used_for_another_kernel)
@@ -175,6 +181,82 @@ TEST(a_vmlinux_is_relocated_and_checked)
 	start_at(moved);
 	ck_assert_str_eq(kernel_frame(moved + 0x410)->function, "[kernel]");
 	assert_contains(warnings(), "--vmlinux vmlinux is not used (has another build id)");
+}
+
+static uint32_t switch_out(struct wr_words words)
+{
+	const struct wr_sample sample = { .chain = words };
+
+	wr_stacks_witness(stacks, &(struct wr_event){ WR_EVENT_SWITCH, .sample = &sample });
+	return wr_stacks_chain_of_words(stacks, 1, words);
+}
+
+TEST(a_switch_must_be_made_in_the_scheduler)
+{
+	machine.arch = text("x86_64");
+	use_kallsyms(text("%s\nffffffff81000508 T inflate\n", kallsyms), moved);
+	ck_assert_str_eq(functions(switch_out(WORDS(WR_CONTEXT_KERNEL, moved + 0x510))),
+			 "[kernel]");
+	assert_contains(warnings(), "is of another kernel");
+	assert_lacks(warnings(), "only after");
+}
+
+TEST(names_are_withdrawn_when_a_later_chain_refutes_them)
+{
+	machine.arch = text("x86_64");
+	use_kallsyms(kallsyms, moved);
+
+	const uint32_t first = switch_out(WORDS(WR_CONTEXT_KERNEL, moved + 0x310, moved + 0x410));
+
+	ck_assert_str_eq(functions(first), "schedule;__schedule");
+	switch_out(WORDS(WR_CONTEXT_KERNEL, moved + 0x310, moved + 0x410, moved + 0x420));
+	ck_assert_str_eq(functions(first), "[kernel];[kernel]");
+	ck_assert_str_eq(functions(wr_stacks_kernel_part(stacks, first)), "");
+	assert_contains(warnings(), "only after");
+}
+
+static const struct {
+	const char *recording, *kernel;
+} strangers[] = {
+	{ "6.1/sleeps-fp.data", "7.2" },
+	{ "6.1/sleeps-fp.data", "6.1-s390x" },
+	{ "6.1/sleeps-cs.data", "6.1-once" },
+	// These kernels differ by a few lines, and end at the same address.
+	{ "6.1-delay/sleeps.data", "6.1-repeats" },
+	{ "6.1-repeats/sleeps.data", "6.1-delay" },
+};
+
+TEST_EACH(another_kernels_symbols_change_nothing, strangers)
+{
+	const char *line = text("waits --csv %s --kallsyms", fixture(row->recording));
+	const struct run wrong = waitreport("%s '%s/kallsyms'", line, fixture_path(row->kernel));
+
+	write_text("empty", "");
+	assert_contains(wrong.err, "is of another kernel");
+	ck_assert_str_eq(wrong.out, waitreport("%s empty", line).out);
+}
+
+static const char *const rewritings[] = {
+	"cat",
+	"sed 's/ /  /g'",
+	"tr ' ' '\\t'",
+	"sed 's/$/\\r/'",
+	"sed 's/^/  0x/'",
+	"sed '1s/^/\\xef\\xbb\\xbf/'",
+	"head -c -1",
+	"sort -k3",
+};
+
+TEST_EACH(kallsyms_is_read_as_people_pass_it, rewritings)
+{
+	// With two recordings, the pipe has to serve twice.
+	const char *line = text("--csv %s '%s'", fixture("6.1/sleeps-fp.data"),
+				fixture_path("6.1/sleeps-cs.data"));
+	const struct run piped = shell("%s <'%s' | waitreport %s --kallsyms /dev/stdin", *row,
+				       fixture_path("6.1/kallsyms"), line);
+
+	assert_contains(piped.out, "do_nanosleep");
+	ck_assert_str_eq(piped.out, waitreport("%s", line).out);
 }
 
 TEST(a_chain_can_be_made_of_names)

@@ -5,6 +5,7 @@ rig_dep = declare_dependency(
 
 foreach suite : ['architectures', 'kernel', 'providers', 'spaces', 'symbols']
   test('stacks-' + suite, executable('test-' + suite, suite + '.c', dependencies: rig_dep),
+    depends: waitreport_exe,
     timeout: 300,
   )
 endforeach

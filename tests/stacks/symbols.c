@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Names for user code: which file is believed, and which symbol is chosen. */
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -149,8 +150,108 @@ TEST(a_local_file_needs_some_proof)
 			 "[program (deleted)]");
 	ck_assert_str_eq(
 		first_function((struct wr_mapping){ .path = path, .inode = status.st_ino + 1 }),
-		"work");
-	assert_contains(notes(), "names may be wrong");
+		"[program]");
+	assert_contains(warnings(), "has changed or been replaced");
+}
+
+static uint64_t changed_at(const char *path)
+{
+	struct stat status;
+
+	ck_assert_int_eq(stat(path, &status), 0);
+	return wr_date_of(status.st_ctim);
+}
+
+static uint64_t inode_of(const char *path)
+{
+	struct stat status;
+
+	ck_assert_int_eq(stat(path, &status), 0);
+	return status.st_ino;
+}
+
+TEST(a_file_that_changed_after_the_recording_gives_no_names)
+{
+	const char *path = local_path("program");
+
+	write_program(path, 0);
+	write_program(text("root/%s", path), 0);
+
+	const struct wr_mapping mapping = { .path = path, .inode = inode_of(path) };
+
+	machine.calendar.written = changed_at(path);
+	ck_assert_str_eq(first_function(mapping), "work");
+	machine.calendar.written -= WR_SECOND;
+	ck_assert_str_eq(first_function(mapping), "[program]");
+	assert_contains(warnings(), "has changed or been replaced");
+	options.symfs = "/";
+	ck_assert_str_eq(first_function(mapping), "[program]");
+	options.symfs = "root";
+	ck_assert_str_eq(first_function(mapping), "work");
+	ck_assert_str_eq(warnings(), "");
+	// An old date, as `cp -p` leaves it, hides nothing.
+	options.symfs = NULL;
+	ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){ { 1 }, { 1 } }, 0), 0);
+	ck_assert_str_eq(first_function(mapping), "[program]");
+}
+
+static const char *function_mapped_at(uint64_t time, struct wr_mapping mapping)
+{
+	mapping.executable = true;
+	start();
+	wr_stacks_apply(stacks, &(struct wr_event){ WR_EVENT_MMAP, WR_MODE_USER, time, 1, 1,
+						    .mmap = mapping });
+	return user_frame(1, base + ELF_CODE)->function;
+}
+
+TEST_TIMES(a_file_that_changed_during_the_recording_is_judged_by_its_mapping, 2)
+{
+	const char *path = local_path("program");
+
+	write_program(path, 0);
+
+	const struct wr_mapping mapping = { base, WR_MIB, 0, path, .inode = inode_of(path) };
+
+	// Either way, it changed at the time of 50 s.
+	machine.calendar =
+		turn ? (struct wr_calendar){ .date = changed_at(path) - 10 * WR_SECOND,
+					     .time = 40 * WR_SECOND }
+		     : (struct wr_calendar){ changed_at(path) + 10 * WR_SECOND, 60 * WR_SECOND };
+	ck_assert_str_eq(function_mapped_at(49 * WR_SECOND, mapping), "[program]");
+	ck_assert_str_eq(function_mapped_at(50 * WR_SECOND, mapping), "work");
+}
+
+TEST(a_copy_that_is_shorter_than_its_mapping_is_another_file)
+{
+	struct wr_mapping mapping = { base + ELF_CODE, 0x1000, ELF_CODE, "/program" };
+
+	write_program("root/program", 0);
+	options.symfs = "root";
+	ck_assert_str_eq(function_mapped_at(0, mapping), "work");
+	mapping.size = WR_MIB;
+	ck_assert_str_eq(function_mapped_at(0, mapping), "[program]");
+}
+
+TEST(a_perf_map_of_other_addresses_is_stale)
+{
+	options.symfs = "root";
+	write_text("root/tmp/perf-1.map", "7e0000001000 20 run\n");
+	ck_assert_str_eq(first_function((struct wr_mapping){ .path = "//anon" }), "[JIT]");
+	assert_contains(warnings(), "another process with the same id");
+}
+
+static const char *const saved_maps[] = {
+	"\xef\xbb\xbf"
+	"7f0000001000 10 run it\r\n",
+	"  0X7F0000001000\t0x10  run it  ",
+	"7f0000002000 10 other\r7f0000001000 10 run it\r",
+};
+
+TEST_EACH(a_perf_map_is_read_as_people_save_it, saved_maps)
+{
+	options.symfs = "root";
+	write_text("root/tmp/perf-1.map", *row);
+	ck_assert_str_eq(first_function((struct wr_mapping){ .path = "//anon" }), "run it");
 }
 
 TEST(a_binary_left_out_of_a_symfs_is_only_a_note)
@@ -213,6 +314,7 @@ TEST_EACH(a_stripped_binary_gets_the_names_of_its_own_debug_file, debug_files)
 	ck_assert_str_eq(first_function(mapping), "[program]");
 	ck_assert_str_eq(user_frame(1, base + 0x1100)->function, "exported");
 	assert_contains(notes(), "stripped from program");
+	assert_contains(warnings(), "the debug file of /bin/program is not used");
 }
 
 TEST(a_debug_file_is_enough_for_names)

@@ -39,12 +39,16 @@ struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_k
 	// The key is hashed as bytes, so its padding is spelled out and zero.
 	const struct {
 		uint64_t device, inode;
-		uint32_t path;
+		uint32_t path, generation;
 		uint8_t kind;
 		struct wr_build_id id;
-		uint8_t padding[6];
-	} key = { mapping->device, mapping->inode, wr_intern_text(&binaries->paths, mapping->path),
-		  (uint8_t)kind, id };
+		uint8_t padding[2];
+	} key = { mapping->device,
+		  mapping->inode,
+		  wr_intern_text(&binaries->paths, mapping->path),
+		  mapping->generation,
+		  (uint8_t)kind,
+		  id };
 	const uint32_t number = wr_intern(&binaries->keys, &key, sizeof(key));
 	struct wr_binary **place = wr_vec_at(&binaries->all, number - 1);
 
@@ -53,7 +57,8 @@ struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_k
 		**place = (struct wr_binary){
 			.number = number,
 			.kind = kind,
-			.wanted = { wr_pool_text(&binaries->paths, key.path), id, mapping->inode },
+			.wanted = { wr_pool_text(&binaries->paths, key.path), id, mapping->inode,
+				    mapping->generation, .first_mapped = UINT64_MAX },
 			.code_offset = UINT64_MAX,
 		};
 	}
@@ -96,9 +101,13 @@ struct wr_image *wr_binary_debug_file(struct wr_binaries *binaries, struct wr_bi
 {
 	const struct wr_image *image = wr_binary_image(binaries, binary);
 
-	if (!binary->tried_debug && binary->tried_file)
-		binary->debug =
+	if (!binary->tried_debug && binary->tried_file) {
+		const struct wr_found_file found =
 			wr_find_debug_file(&binaries->finder.folders, &binary->wanted, image);
+
+		binary->debug = found.image;
+		binary->has_wrong_debug = !found.image && found.met_mismatch;
+	}
 	binary->tried_debug = true;
 	return binary->debug;
 }

@@ -41,6 +41,8 @@ struct wr_binary {
 	struct wr_image *debug;
 	const struct wr_embedded_file *embedded;
 	bool tried_file, tried_debug;
+	/** There is no debug file but one of another build. */
+	bool has_wrong_debug;
 };
 
 struct wr_unwind_rule;
@@ -54,7 +56,8 @@ struct wr_code_site {
 
 struct wr_binaries {
 	struct wr_finder finder;
-	/** A binary's number is that of its key: its kind, path, build id, device and inode. */
+	/** A binary's number is that of its key: its kind, path, build id, device, inode and
+	 * generation. */
 	struct wr_pool paths, keys;
 	WR_VEC(struct wr_binary *) all;
 	/** Site 0 stands for every address outside the mappings. */

@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
+#include "stacks/binaries/dates.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
 #define DELETED " (deleted)"
+#define LARGEST_PAGE UINT64_C(65536)
 
 static void add_cache(struct wr_folders *folders, const char *folder, const char *suffix)
 {
@@ -50,9 +53,14 @@ bool wr_recorded_here(const struct wr_finder *finder)
 	       wr_equal(machine->release, here.release);
 }
 
+struct wr_build_id wr_running_kernel_id(void)
+{
+	return wr_build_id_of_notes("/sys/kernel/notes");
+}
+
 bool wr_kernel_runs_here(const struct wr_finder *finder, const struct wr_build_id *id)
 {
-	const struct wr_build_id running = wr_build_id_of_notes("/sys/kernel/notes");
+	const struct wr_build_id running = wr_running_kernel_id();
 
 	return id->size && running.size ? wr_build_ids_match(id, &running)
 					: wr_recorded_here(finder);
@@ -102,6 +110,7 @@ static void refuse(struct search *search, struct wr_image *image, enum wr_proble
 {
 	wr_image_close(image);
 	search->found.image = NULL;
+	search->found.met_mismatch |= problem == WR_PROBLEM_WRONG_BUILD_ID;
 	if (problem > search->found.problem)
 		search->found.problem = problem;
 }
@@ -166,20 +175,57 @@ static struct wr_found_file conclude(struct search *search)
 	return search->found;
 }
 
-/* Try this machine's file of that name, for a binary whose build id was not recorded. */
-static void try_unverified(struct search *search, const struct wr_finder *finder,
-			   const struct wr_wanted_file *wanted, const char *path)
+/* overlayfs may put a number of its own into an inode's upper bits. */
+static bool has_recorded_inode(const struct wr_wanted_file *wanted, const struct wr_image *image)
 {
-	try_path(search, "%s", path);
+	return wanted->inode && (uint32_t)wanted->inode == (uint32_t)image->inode;
+}
 
-	struct wr_image *image = search->found.image;
+static bool has_other_generation(const struct wr_wanted_file *wanted, const struct wr_image *image)
+{
+	return wanted->generation && image->generation && wanted->generation != image->generation;
+}
 
-	if (!image || (wanted->inode && wanted->inode == image->inode))
-		return;
-	if (!wr_recorded_here(finder) || wr_ends_with(wanted->path, DELETED))
-		refuse(search, image, WR_PROBLEM_UNPROVEN);
-	else
-		search->found.maybe_replaced = wanted->inode != 0;
+static bool is_too_short(const struct wr_wanted_file *wanted, const struct wr_image *image)
+{
+	return wanted->code_end >= image->size + LARGEST_PAGE;
+}
+
+static bool is_after_mapping(const struct wr_finder *finder, const struct wr_wanted_file *wanted,
+			     uint64_t date)
+{
+	return date > wr_latest_date(&finder->machine->calendar, wr_recorded_here(finder),
+				     wanted->first_mapped);
+}
+
+/* Why this machine's file cannot stand for a binary whose build id was not recorded. */
+static enum wr_problem judge_local(const struct wr_finder *finder,
+				   const struct wr_wanted_file *wanted,
+				   const struct wr_image *image)
+{
+	if (!has_recorded_inode(wanted, image)) {
+		if (!wr_recorded_here(finder) || wr_ends_with(wanted->path, DELETED))
+			return WR_PROBLEM_UNPROVEN;
+		if (wanted->inode)
+			return WR_PROBLEM_CHANGED;
+	}
+	return has_other_generation(wanted, image) || is_too_short(wanted, image) ||
+			       is_after_mapping(finder, wanted, image->changed)
+		       ? WR_PROBLEM_CHANGED
+		       : WR_PROBLEM_NONE;
+}
+
+/* The same for a file under --symfs. That may be the original, or a link to it, and no copy. */
+static enum wr_problem judge_copy(const struct wr_finder *finder,
+				  const struct wr_wanted_file *wanted, const struct wr_image *image)
+{
+	const bool is_original =
+		has_recorded_inode(wanted, image) && !has_other_generation(wanted, image);
+
+	return is_too_short(wanted, image) ||
+			       (is_original && is_after_mapping(finder, wanted, image->modified))
+		       ? WR_PROBLEM_CHANGED
+		       : WR_PROBLEM_NONE;
 }
 
 struct wr_found_file wr_find_binary(const struct wr_finder *finder,
@@ -203,7 +249,14 @@ struct wr_found_file wr_find_binary(const struct wr_finder *finder,
 		if (symfs)
 			search.found.problem = under_symfs;
 	} else if (!symfs) {
-		try_unverified(&search, finder, wanted, path);
+		try_path(&search, "%s", path);
+	}
+	if (!search.id.size && search.found.image) {
+		const enum wr_problem problem =
+			(symfs ? judge_copy : judge_local)(finder, wanted, search.found.image);
+
+		if (problem)
+			refuse(&search, search.found.image, problem);
 	}
 	return conclude(&search);
 }
@@ -248,9 +301,9 @@ static void try_debug_link(struct search *search, const struct wr_folders *folde
 				 recorded_path, name);
 }
 
-struct wr_image *wr_find_debug_file(const struct wr_folders *folders,
-				    const struct wr_wanted_file *wanted,
-				    const struct wr_image *image)
+struct wr_found_file wr_find_debug_file(const struct wr_folders *folders,
+					const struct wr_wanted_file *wanted,
+					const struct wr_image *image)
 {
 	struct search search = { image ? image->build_id : wanted->build_id, true };
 
@@ -260,7 +313,7 @@ struct wr_image *wr_find_debug_file(const struct wr_folders *folders,
 		// The binary may have been stripped since perf copied it.
 		try_caches(&search, folders, "/elf");
 	}
-	return search.found.image;
+	return conclude(&search);
 }
 
 struct wr_image *wr_find_shared_debug_file(const struct wr_folders *folders, struct wr_image *debug)

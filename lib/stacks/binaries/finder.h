@@ -2,8 +2,9 @@
 /*
  * Where the files of a recording are now, and whether they may be believed.
  *
- * A build id decides wherever the recording has one. Without it, a file under --symfs is taken on
- * trust, and a file of this machine only if the recording was made here or the inode is the same.
+ * A build id decides wherever the recording has one. Without it, a file of this machine must have
+ * the recorded inode, and must not have changed since it was mapped. A copy under --symfs has an
+ * inode and dates of its own, so it only has to be large enough.
  */
 #pragma once
 
@@ -39,6 +40,11 @@ struct wr_wanted_file {
 	struct wr_build_id build_id;
 	/** 0 if not recorded. */
 	uint64_t inode;
+	uint32_t generation;
+	/** The time at which it was first mapped; 0 if that was before the recording. */
+	uint64_t first_mapped;
+	/** The highest offset that was mapped as code; 0 if not known. */
+	uint64_t code_end;
 };
 
 /** The result of a search for a binary. */
@@ -47,10 +53,8 @@ struct wr_found_file {
 	struct wr_image *image;
 	enum wr_problem problem;
 	bool under_symfs;
-	/**
-	 * It is believed only because the recording was made here, though its inode has changed.
-	 */
-	bool maybe_replaced;
+	/** A file was turned down because of its build id or checksum. */
+	bool met_mismatch;
 };
 
 void wr_finder_init(struct wr_finder *finder, const struct wr_machine *machine,
@@ -59,6 +63,8 @@ void wr_finder_deinit(struct wr_finder *finder);
 
 /** Whether the recording has this machine's host name and kernel release. */
 bool wr_recorded_here(const struct wr_finder *finder);
+/** Empty if this machine does not tell. */
+struct wr_build_id wr_running_kernel_id(void);
 /** Whether the recorded kernel, whose id may be empty, is the very build that runs here. */
 bool wr_kernel_runs_here(const struct wr_finder *finder, const struct wr_build_id *id);
 /** The id that the recording's header has for a path; empty if none. */
@@ -69,10 +75,10 @@ struct wr_found_file wr_find_binary(const struct wr_finder *finder,
 				    const struct wr_wanted_file *wanted);
 /** Look in the caches. Else take our own vDSO, if it is that of the recorded kernel. */
 struct wr_found_file wr_find_vdso(struct wr_finder *finder, const struct wr_wanted_file *wanted);
-/** A binary's separate debug file, or NULL. `image` is the binary, or NULL if that is missing. */
-struct wr_image *wr_find_debug_file(const struct wr_folders *folders,
-				    const struct wr_wanted_file *wanted,
-				    const struct wr_image *image);
+/** A binary's separate debug file. `image` is the binary, or NULL if that is missing. */
+struct wr_found_file wr_find_debug_file(const struct wr_folders *folders,
+					const struct wr_wanted_file *wanted,
+					const struct wr_image *image);
 /** The file that holds what several debug files share (dwz's), or NULL. */
 struct wr_image *wr_find_shared_debug_file(const struct wr_folders *folders,
 					   struct wr_image *debug);

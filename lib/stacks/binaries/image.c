@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <gelf.h>
 #include <link.h>
+#include <linux/fs.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -59,11 +61,26 @@ static struct wr_image *read_headers(struct wr_image *image, const char *path)
 	return image;
 }
 
+static void read_identity(struct wr_image *image, int fd)
+{
+	struct stat status;
+	// The request is declared with a long, but file systems write an int.
+	uint32_t generation[2] = { 0 };
+
+	if (fstat(fd, &status) < 0)
+		return;
+	image->inode = status.st_ino;
+	image->size = (uint64_t)status.st_size;
+	image->modified = wr_date_of(status.st_mtim);
+	image->changed = wr_date_of(status.st_ctim);
+	if (ioctl(fd, FS_IOC_GETVERSION, generation) == 0)
+		image->generation = generation[0];
+}
+
 struct wr_image *wr_image_open(const char *path)
 {
 	struct wr_image *image = wr_new(struct wr_image);
 	const int fd = wr_open_regular(path);
-	struct stat status;
 
 	if (fd < 0) {
 		const int problem = errno;
@@ -72,7 +89,7 @@ struct wr_image *wr_image_open(const char *path)
 		errno = problem;
 		return NULL;
 	}
-	image->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
+	read_identity(image, fd);
 	image->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (image->elf &&
 	    (elf_kind(image->elf) != ELF_K_ELF || elf_cntl(image->elf, ELF_C_FDREAD))) {

@@ -28,7 +28,10 @@ struct wr_image {
 	Elf *elf;
 	/** What `elf` reads, if that is not a file. */
 	char *memory;
-	uint64_t inode;
+	/** The file's. `modified` is the date of its content, which programs can set at will, and
+	 * `changed` that of any change to it, which they cannot. `generation` is 0 if not known. */
+	uint64_t inode, size, modified, changed;
+	uint32_t generation;
 	struct wr_build_id build_id;
 	uint16_t machine;
 	bool is_32bit;

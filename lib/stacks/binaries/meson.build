@@ -1,6 +1,7 @@
 lib_sources += files(
   'binaries.c',
   'build_id.c',
+  'dates.c',
   'finder.c',
   'image.c',
   'problem.c',

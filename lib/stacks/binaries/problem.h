@@ -8,8 +8,13 @@ enum wr_problem {
 	WR_PROBLEM_NOT_FOUND,
 	WR_PROBLEM_UNREADABLE,
 	WR_PROBLEM_NOT_ELF,
+	WR_PROBLEM_NOT_KALLSYMS,
 	/** There is a file of that name here, but nothing shows that it is the recorded one. */
 	WR_PROBLEM_UNPROVEN,
+	/** The recording has no build id for it, and its inode, size or date is not as it was. */
+	WR_PROBLEM_CHANGED,
+	/** A perf map that some other process wrote. */
+	WR_PROBLEM_STALE,
 	WR_PROBLEM_WRONG_BUILD_ID,
 	WR_PROBLEM_NO_SYMBOLS,
 	/** The kernel shows its addresses as zeroes. */

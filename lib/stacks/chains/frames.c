@@ -36,6 +36,18 @@ void wr_frame_lists_deinit(struct wr_frame_lists *lists)
 	wr_vec_each(list, &lists->by_chain)
 		free(list->frames);
 	wr_vec_free(&lists->by_chain);
+	wr_vec_each(frames, &lists->retired)
+		free(*frames);
+	wr_vec_free(&lists->retired);
+}
+
+void wr_frame_lists_forget(struct wr_frame_lists *lists)
+{
+	wr_namer_forget_kernel(lists->namer);
+	wr_vec_each(list, &lists->by_chain) {
+		wr_vec_push(&lists->retired, list->frames);
+		*list = (struct wr_frame_list){ 0 };
+	}
 }
 
 static bool is_tracing(const struct wr_frame *frame)

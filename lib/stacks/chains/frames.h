@@ -21,8 +21,13 @@ struct wr_frame_lists {
 	const struct wr_chain_store *store;
 	struct wr_namer *namer;
 	WR_VEC(struct wr_frame_list) by_chain;
+	/** Lists that were forgotten, but that a caller may still hold. */
+	WR_VEC(const struct wr_frame **) retired;
 };
 
 void wr_frame_lists_deinit(struct wr_frame_lists *lists);
+
+/** Have every list made afresh, because the kernel's symbols have changed. */
+void wr_frame_lists_forget(struct wr_frame_lists *lists);
 
 struct wr_frames wr_frames_of_chain(struct wr_frame_lists *lists, uint32_t chain);

@@ -51,6 +51,7 @@ static bool set_kernel_position(struct wr_kernel_position *kernel, const struct 
 		return false;
 	kernel->reference = text || stext ? mapping->offset : 0;
 	kernel->reference_is_stext = stext;
+	kernel->end = mapping->start + mapping->size;
 	kernel->build_id = mapping->build_id;
 	return true;
 }
@@ -134,6 +135,19 @@ static struct wr_region user_region(struct wr_layout *layout, int32_t pid,
 		mapping->offset);
 }
 
+static void apply_user_mapping(struct wr_layout *layout, const struct wr_event *event)
+{
+	const struct wr_region region = user_region(layout, event->pid, &event->mmap);
+	struct wr_wanted_file *wanted = &region.binary->wanted;
+
+	wanted->first_mapped = wr_min(wanted->first_mapped, event->is_backdated ? 0 : event->time);
+	// A loader first maps from offset 0 over the whole program, which is larger than its file.
+	if (region.executable && region.offset)
+		wanted->code_end =
+			wr_max(wanted->code_end, region.offset + (region.end - region.start));
+	wr_spaces_map(&layout->spaces, event->pid, region);
+}
+
 bool wr_layout_apply(struct wr_layout *layout, const struct wr_event *event)
 {
 	struct wr_spaces *spaces = &layout->spaces;
@@ -143,8 +157,7 @@ bool wr_layout_apply(struct wr_layout *layout, const struct wr_event *event)
 		if (event->mode == WR_MODE_KERNEL)
 			return apply_kernel_mapping(layout, &event->mmap);
 		if (event->mode == WR_MODE_USER || event->mode == WR_MODE_UNKNOWN)
-			wr_spaces_map(spaces, event->pid,
-				      user_region(layout, event->pid, &event->mmap));
+			apply_user_mapping(layout, event);
 		break;
 	case WR_EVENT_KSYMBOL:
 		apply_kernel_symbol(layout, event);

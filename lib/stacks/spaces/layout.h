@@ -16,6 +16,8 @@ struct wr_kernel_position {
 	/** The address of the symbol _text, or else of _stext; 0 if neither was recorded. */
 	uint64_t reference;
 	bool reference_is_stext;
+	/** The address at which the mapping ends. */
+	uint64_t end;
 	struct wr_build_id build_id;
 };
 

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/symbols/kallsyms.h"
 
+#include <ctype.h>
 #include <errno.h>
 
 #include "base/file.h"
+#include "base/name_list.h"
 #include "stacks/symbols/elf_symbols.h"
 #include "stacks/symbols/text_table.h"
 
-#define LARGEST_FILE (256 * WR_MIB)
 #define PADDING_PREFIX "__pfx_"
 
 /* The file gives no sizes, and the next symbol may be far away. */
@@ -29,7 +30,7 @@ static uint16_t add_to_module(struct wr_kallsyms *table, const char *name, uint6
 
 /*
  * The name to show for a symbol of code; NULL if it only marks where code ends. It also notes the
- * addresses of _text and _stext.
+ * addresses of the kernel's edges.
  */
 static const char *function_name(struct wr_kallsyms *table, const char *name, uint64_t address)
 {
@@ -45,7 +46,11 @@ static const char *function_name(struct wr_kallsyms *table, const char *name, ui
 		table->text = address;
 	if (wr_equal(name, "_stext"))
 		table->stext = address;
-	return wr_equal(name, "_etext") || wr_equal(name, "_einittext") ? NULL : name;
+	if (wr_equal(name, "_etext"))
+		table->etext = address;
+	if (wr_equal(name, "_edata"))
+		table->edata = address;
+	return name[1] == 'e' && wr_name_in(name, "_etext _edata _einittext") ? NULL : name;
 }
 
 /* "ADDRESS TYPE NAME", and "[MODULE]" if it is a module's. False if it is no such line. */
@@ -53,14 +58,17 @@ static bool parse_line(struct wr_kallsyms *table, char *line)
 {
 	uint64_t address;
 
-	if (!wr_cut_hex(&line, &address) || !line[0] || line[1] != ' ' || !line[2])
+	if (!wr_cut_hex(&line, &address) || !(isalpha((unsigned char)line[0]) || line[0] == '?') ||
+	    !wr_is_blank(line[1]))
 		return false;
 
 	const char type = line[0];
 	const bool is_code = (type | 0x20) == 't' || (type | 0x20) == 'w';
-	char *name = line + 2, *after = name + strcspn(name, " \t");
+	char *name = wr_skip_blanks(line + 2), *after = name + strcspn(name, " \t");
 	const char *module = *after ? strchr(after, '[') : NULL;
 
+	if (after == name)
+		return false;
 	*after = '\0';
 	if (!address || name[0] == '$' || (name[0] == '.' && name[1] == 'L'))
 		return true;
@@ -87,20 +95,23 @@ enum wr_problem wr_kallsyms_parse(struct wr_kallsyms *table, char *text, size_t 
 	bool any_line = false;
 
 	table->file = text;
-	for (char *rest = text, *line; (line = wr_cut_line(&rest, text + size));)
+	for (char *rest = wr_first_line(text, size), *line;
+	     (line = wr_cut_line(&rest, text + size));)
 		any_line |= parse_line(table, line);
 	wr_symbols_finish(&table->core);
 	wr_symbols_finish(&table->modules);
 	if (table->core.all.count || table->modules.all.count)
 		return WR_PROBLEM_NONE;
 	wr_kallsyms_free(table);
-	return any_line ? WR_PROBLEM_HIDDEN : WR_PROBLEM_NO_SYMBOLS;
+	return any_line ? WR_PROBLEM_HIDDEN
+	       : size   ? WR_PROBLEM_NOT_KALLSYMS
+			: WR_PROBLEM_NO_SYMBOLS;
 }
 
 enum wr_problem wr_kallsyms_read(struct wr_kallsyms *table, const char *path)
 {
 	size_t size;
-	char *text = wr_read_file(path, LARGEST_FILE, &size);
+	char *text = wr_read_file(path, WR_LARGEST_KALLSYMS, &size);
 
 	return text ? wr_kallsyms_parse(table, text, size) : wr_problem_of_errno(errno);
 }
@@ -111,6 +122,8 @@ enum wr_problem wr_kallsyms_of_vmlinux(struct wr_kallsyms *table, const struct w
 	wr_symbols_finish(&table->core);
 	table->text = wr_elf_symbol_address(vmlinux, "_text");
 	table->stext = wr_elf_symbol_address(vmlinux, "_stext");
+	table->etext = wr_elf_symbol_address(vmlinux, "_etext");
+	table->edata = wr_elf_symbol_address(vmlinux, "_edata");
 	return table->core.all.count ? WR_PROBLEM_NONE : WR_PROBLEM_NO_SYMBOLS;
 }
 

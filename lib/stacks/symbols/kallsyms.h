@@ -7,6 +7,8 @@
 #include "stacks/binaries/problem.h"
 #include "stacks/symbols/table.h"
 
+#define WR_LARGEST_KALLSYMS (256 * WR_MIB)
+
 /** All zeroes is an empty table. */
 struct wr_kallsyms {
 	struct wr_symbols core, modules;
@@ -16,6 +18,8 @@ struct wr_kallsyms {
 	WR_VEC(uint64_t) module_starts;
 	/** The addresses of _text and _stext, by which perf tells where the kernel was; or 0. */
 	uint64_t text, stext;
+	/** The addresses of _etext and _edata, by which it tells where the kernel ended; or 0. */
+	uint64_t etext, edata;
 	/** The content of the file, into which the names point; NULL for a vmlinux. */
 	char *file;
 };

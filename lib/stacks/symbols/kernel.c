@@ -27,10 +27,38 @@ static void open_given_vmlinux(struct wr_kernel_load *load)
 		load->vmlinux = image;
 }
 
-static void try_kallsyms(struct wr_kernel_load *load, const char *path)
+static enum wr_problem read_given_kallsyms(struct wr_kernel_load *load)
 {
-	if (!has_table(load) && wr_kallsyms_read(&load->symbols.table, path) == WR_PROBLEM_HIDDEN)
+	const struct wr_pipe_copy *piped = load->piped;
+
+	load->origin = WR_TABLE_OF_KALLSYMS_OPTION;
+	if (!piped)
+		return wr_kallsyms_read(&load->symbols.table, load->options->kallsyms);
+	if (!piped->text)
+		return wr_problem_of_errno(piped->problem);
+	return wr_kallsyms_parse(&load->symbols.table,
+				 memcpy(wr_alloc(piped->size + 1, 1), piped->text, piped->size),
+				 piped->size);
+}
+
+static void try_kallsyms(struct wr_kernel_load *load, const char *path, bool proven)
+{
+	if (has_table(load))
+		return;
+	load->origin = proven ? WR_TABLE_PROVEN : WR_TABLE_PRESUMED;
+	if (wr_kallsyms_read(&load->symbols.table, path) == WR_PROBLEM_HIDDEN)
 		load->symbols.problem = WR_PROBLEM_HIDDEN;
+}
+
+static void use_vmlinux(struct wr_kernel_load *load)
+{
+	const bool given = load->options->vmlinux && !load->symbols.vmlinux_problem;
+
+	load->origin = wr_build_ids_match(&load->symbols.build_id, &load->vmlinux->build_id)
+			       ? WR_TABLE_PROVEN
+		       : given ? WR_TABLE_OF_VMLINUX_OPTION
+			       : WR_TABLE_PRESUMED;
+	wr_kallsyms_of_vmlinux(&load->symbols.table, load->vmlinux);
 }
 
 /* Try the places where a kallsyms may be, best first, until one has symbols. */
@@ -40,16 +68,20 @@ static void search_kallsyms(struct wr_kernel_load *load)
 		char *text = load->recorded_kallsyms;
 
 		load->recorded_kallsyms = NULL;
+		load->origin = WR_TABLE_PROVEN;
 		wr_kallsyms_parse(&load->symbols.table, text, strlen(text));
 	}
 	if (load->folders->symfs) {
 		WR_AUTO_FREE char *path = wr_format("%s/proc/kallsyms", load->folders->symfs);
 
-		try_kallsyms(load, path);
+		try_kallsyms(load, path, false);
 	}
 	// The cache's copy is quicker to read, but lacks the modules that were loaded after it.
 	if (load->runs_here && !has_table(load)) {
-		try_kallsyms(load, "/proc/kallsyms");
+		const struct wr_build_id running = wr_running_kernel_id();
+
+		try_kallsyms(load, "/proc/kallsyms",
+			     wr_build_ids_match(&load->symbols.build_id, &running));
 		load->is_live = has_table(load);
 	}
 	wr_vec_each(cache, &load->folders->caches) {
@@ -57,7 +89,7 @@ static void search_kallsyms(struct wr_kernel_load *load)
 						    wr_build_id_text(&load->symbols.build_id).hex);
 
 		if (load->symbols.build_id.size)
-			try_kallsyms(load, path);
+			try_kallsyms(load, path, true);
 	}
 }
 
@@ -71,15 +103,14 @@ static struct wr_error *load_symbols(void *arg)
 	if (options->vmlinux)
 		open_given_vmlinux(load);
 	if (options->kallsyms)
-		load->symbols.kallsyms_problem =
-			wr_kallsyms_read(&load->symbols.table, options->kallsyms);
+		load->symbols.kallsyms_problem = read_given_kallsyms(load);
 	if (!has_table(load) && (!load->vmlinux || load->runs_here))
 		search_kallsyms(load);
 	if (!load->vmlinux && (!has_table(load) || options->inlines || options->lines))
 		load->vmlinux =
 			wr_find_vmlinux(load->folders, &load->symbols.build_id, load->release);
 	if (!has_table(load) && load->vmlinux)
-		wr_kallsyms_of_vmlinux(&load->symbols.table, load->vmlinux);
+		use_vmlinux(load);
 	if (has_table(load))
 		load->symbols.problem = WR_PROBLEM_NONE;
 	return NULL;
@@ -113,9 +144,14 @@ static struct wr_build_id recorded_build_id(struct wr_kernel *kernel)
 static void prepare_load(struct wr_kernel *kernel)
 {
 	const struct wr_machine *machine = kernel->finder->machine;
+	const char *kallsyms = kernel->options->kallsyms;
+	struct wr_pipe_copy *copy = kernel->options->kallsyms_copy;
 	struct wr_kernel_load *load = &kernel->load;
 
 	free_load(load);
+	copy = copy ? copy : &kernel->kallsyms_copy;
+	if (kallsyms && wr_copy_pipe(kallsyms, WR_LARGEST_KALLSYMS, copy))
+		load->piped = copy;
 	load->options = kernel->options;
 	load->folders = &kernel->finder->folders;
 	load->symbols.build_id = recorded_build_id(kernel);
@@ -176,8 +212,60 @@ static void use_embedded_symbols(struct wr_kernel *kernel)
 		if (file->kernel)
 			wr_symbols_add_embedded(&load->symbols.table.core, file);
 	wr_symbols_finish(&load->symbols.table.core);
+	load->origin = WR_TABLE_PROVEN;
 	if (has_table(load))
 		load->symbols.problem = WR_PROBLEM_NONE;
+}
+
+/* Go on without the table, and note which option gave it. */
+static void refuse_table(struct wr_kernel *kernel)
+{
+	struct wr_kernel_symbols *symbols = &kernel->load.symbols;
+
+	kernel->refuted = symbols->table;
+	symbols->table = (struct wr_kallsyms){ 0 };
+	symbols->shift = 0;
+	symbols->problem = WR_PROBLEM_OTHER_KERNEL;
+	symbols->withdrawn = kernel->ready;
+	if (kernel->load.origin == WR_TABLE_OF_KALLSYMS_OPTION)
+		symbols->kallsyms_problem = WR_PROBLEM_OTHER_KERNEL;
+	if (kernel->load.origin == WR_TABLE_OF_VMLINUX_OPTION)
+		symbols->vmlinux_problem = WR_PROBLEM_OTHER_KERNEL;
+}
+
+static bool is_on_trial(const struct wr_kernel *kernel)
+{
+	const struct wr_kernel_load *load = &kernel->load;
+
+	return load->origin != WR_TABLE_PROVEN && has_table(load);
+}
+
+static bool witnesses_agree(struct wr_kernel *kernel)
+{
+	const struct wr_kernel_symbols *symbols = &kernel->load.symbols;
+
+	return wr_witnesses_agree(&kernel->witnesses, kernel->finder->machine->arch,
+				  kernel->position, &symbols->table, symbols->shift);
+}
+
+/*
+ * A vmlinux that is there for its lines alone must be of the same kernel as the names. Where no
+ * build id tells, the scheduler's place in it does.
+ */
+static bool vmlinux_fits_table(const struct wr_kernel *kernel)
+{
+	const struct wr_kernel_load *load = &kernel->load;
+	const struct wr_image *vmlinux = load->vmlinux;
+
+	if (wr_build_ids_match(&load->symbols.build_id, &vmlinux->build_id) ||
+	    (has_table(load) && !load->symbols.table.file))
+		return true;
+
+	const uint64_t address = wr_elf_symbol_address(vmlinux, "schedule");
+	const uint64_t in_table = address + kernel->vmlinux_shift - load->symbols.shift;
+	const struct wr_symbol *symbol = wr_symbols_find(&load->symbols.table.core, in_table);
+
+	return symbol && symbol->address == in_table && wr_equal(symbol->name, "schedule");
 }
 
 static void make_ready(struct wr_kernel *kernel)
@@ -193,14 +281,10 @@ static void make_ready(struct wr_kernel *kernel)
 	load->symbols.build_id = recorded_build_id(kernel);
 	load->symbols.shift =
 		shift_from(kernel, load->symbols.table.text, load->symbols.table.stext);
-	// A kernel moves by whole pages, so any other distance means another kernel.
-	if (load->symbols.shift % WR_SMALLEST_PAGE) {
-		wr_kallsyms_free(&load->symbols.table);
-		load->symbols.shift = 0;
-		load->symbols.problem = WR_PROBLEM_OTHER_KERNEL;
-		if (kernel->options->kallsyms && !load->symbols.kallsyms_problem)
-			load->symbols.kallsyms_problem = WR_PROBLEM_OTHER_KERNEL;
-	}
+	if (is_on_trial(kernel) &&
+	    !(wr_position_agrees(kernel->position, &load->symbols.table, load->symbols.shift) &&
+	      witnesses_agree(kernel)))
+		refuse_table(kernel);
 	if (!has_table(load))
 		use_embedded_symbols(kernel);
 	kernel->ready = true;
@@ -211,6 +295,26 @@ void wr_kernel_deinit(struct wr_kernel *kernel)
 	join_loader(kernel);
 	free_load(&kernel->load);
 	wr_line_index_deinit(&kernel->lines);
+	wr_kallsyms_free(&kernel->refuted);
+	wr_pool_free(&kernel->witnesses.chains);
+	free(kernel->kallsyms_copy.text);
+}
+
+bool wr_kernel_may_need_witnesses(struct wr_kernel *kernel)
+{
+	const struct wr_stacks_options *options = kernel->options;
+
+	return options->kallsyms || options->vmlinux || options->symfs ||
+	       !recorded_build_id(kernel).size;
+}
+
+bool wr_kernel_witness(struct wr_kernel *kernel, const struct wr_event *event)
+{
+	if ((kernel->ready && !is_on_trial(kernel)) || !wr_witnesses_add(&kernel->witnesses, event))
+		return false;
+	if (kernel->ready && !witnesses_agree(kernel))
+		refuse_table(kernel);
+	return true;
 }
 
 const struct wr_kernel_symbols *wr_kernel_symbols(struct wr_kernel *kernel)
@@ -229,7 +333,11 @@ void wr_kernel_lines(struct wr_kernel *kernel, uint64_t address, struct wr_line_
 		kernel->tried_lines = true;
 		kernel->vmlinux_shift = shift_from(kernel, wr_elf_symbol_address(vmlinux, "_text"),
 						   wr_elf_symbol_address(vmlinux, "_stext"));
-		wr_line_index_init(&kernel->lines, &kernel->finder->folders, vmlinux);
+		if (vmlinux_fits_table(kernel))
+			wr_line_index_init(&kernel->lines, &kernel->finder->folders, vmlinux);
+		else if (kernel->options->vmlinux && !kernel->load.symbols.vmlinux_problem)
+			kernel->load.symbols.vmlinux_problem = WR_PROBLEM_OTHER_KERNEL;
 	}
-	wr_lines_find(&kernel->lines, address - kernel->vmlinux_shift, ret);
+	if (!kernel->load.symbols.withdrawn)
+		wr_lines_find(&kernel->lines, address - kernel->vmlinux_shift, ret);
 }

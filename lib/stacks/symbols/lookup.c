@@ -159,10 +159,10 @@ struct wr_symbol_name wr_lookup_variable(struct wr_lookup *lookup, struct wr_bin
 	return find(lookup, symbols_of(lookup, binary, WR_VARIABLES), address);
 }
 
-/* Files that were found and used, but that may have given too few names or wrong ones. */
+/* Files that were found and used, but that may have given too few names. */
 static void explain_doubtful_files(struct wr_lookup *lookup)
 {
-	WR_AUTO_SHORT_LIST stripped = { 0 }, replaced = { 0 };
+	WR_AUTO_SHORT_LIST stripped = { 0 }, mismatched = { 0 };
 
 	wr_vec_each(entry, &lookup->context.binaries->all) {
 		const struct wr_binary *binary = *entry;
@@ -173,17 +173,17 @@ static void explain_doubtful_files(struct wr_lookup *lookup)
 			continue;
 		if (!symbols->complete && symbols->has_nameless)
 			wr_short_list_add(&stripped, wr_basename(binary->wanted.path), NULL);
-		if (binary->file.maybe_replaced)
-			wr_short_list_add(&replaced, binary->wanted.path, NULL);
+		if (binary->has_wrong_debug && !symbols->complete)
+			wr_short_list_add(&mismatched, binary->wanted.path, NULL);
 	}
 	if (wr_short_list_finish(&stripped))
 		wr_note(lookup->context.diag,
 			"some frames have no names because symbols were stripped from %s; install the debug symbols",
 			stripped.text);
-	if (wr_short_list_finish(&replaced))
-		wr_note(lookup->context.diag,
-			"names may be wrong in %s: the inode has changed since the recording, which has no build id to check; record with --buildid-mmap",
-			replaced.text);
+	if (wr_short_list_finish(&mismatched))
+		wr_warn(lookup->context.diag,
+			"the debug file of %s is not used, because it is of another build; install the one that was made with the binary",
+			mismatched.text);
 }
 
 void wr_lookup_explain(struct wr_lookup *lookup)

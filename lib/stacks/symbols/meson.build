@@ -10,5 +10,6 @@ lib_sources += files(
   'table.c',
   'text_table.c',
   'variables.c',
+  'witnesses.c',
 )
 subdir('providers')

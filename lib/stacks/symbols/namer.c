@@ -9,6 +9,9 @@ void wr_namer_deinit(struct wr_namer *namer)
 	wr_vec_each(site, &namer->by_site)
 		free(site->frames);
 	wr_vec_free(&namer->by_site);
+	wr_vec_each(frames, &namer->retired)
+		free(*frames);
+	wr_vec_free(&namer->retired);
 	wr_vec_each(binary, &namer->by_binary) {
 		if (binary->lines)
 			wr_line_index_deinit(binary->lines);
@@ -18,6 +21,16 @@ void wr_namer_deinit(struct wr_namer *namer)
 	wr_vec_free(&namer->missing);
 	wr_map_free(&namer->shown);
 	wr_pool_free(&namer->texts);
+}
+
+void wr_namer_forget_kernel(struct wr_namer *namer)
+{
+	wr_vec_each(site, &namer->by_site) {
+		if (site->count && site->frames->kernel) {
+			wr_vec_push(&namer->retired, site->frames);
+			*site = (struct wr_site_frames){ 0 };
+		}
+	}
 }
 
 static const char *keep(struct wr_namer *namer, const char *text)

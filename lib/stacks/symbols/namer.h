@@ -33,12 +33,17 @@ struct wr_namer {
 	/** From the address of a symbol's name to the number of its demangled form in `texts`. */
 	struct wr_map shown;
 	WR_VEC(struct wr_site_frames) by_site;
+	/** Frames that were forgotten, but that a caller may still hold. */
+	WR_VEC(struct wr_frame *) retired;
 	WR_VEC(struct wr_namer_binary) by_binary;
 	/** The binaries in which frames lay, but that gave no symbols. */
 	WR_VEC(struct wr_missing_binary) missing;
 };
 
 void wr_namer_deinit(struct wr_namer *namer);
+
+/** Have the kernel's sites named afresh, because its symbols have changed. */
+void wr_namer_forget_kernel(struct wr_namer *namer);
 
 /** At least one frame. They live as long as the namer. */
 struct wr_site_frames wr_name_site(struct wr_namer *namer, uint32_t site);

@@ -1,6 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/symbols/text_table.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+char *wr_first_line(char *text, size_t size)
+{
+	// Lines may end in CR alone.
+	if (!memchr(text, '\n', size))
+		for (char *at = text; (at = strchr(at, '\r'));)
+			*at = '\n';
+	while (wr_starts_with(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	return text;
+}
+
 char *wr_cut_line(char **text, char *end)
 {
 	char *line = *text;
@@ -12,9 +25,10 @@ char *wr_cut_line(char **text, char *end)
 
 	*text = stop ? stop + 1 : end;
 	stop = stop ? stop : end;
-	stop -= stop > line && stop[-1] == '\r';
+	while (stop > line && (stop[-1] == '\r' || wr_is_blank(stop[-1])))
+		stop--;
 	*stop = '\0';
-	return line;
+	return wr_skip_blanks(line);
 }
 
 /*
@@ -36,17 +50,15 @@ static int hex_digit(char c)
 
 bool wr_cut_hex(char **text, uint64_t *ret)
 {
-	char *const start = *text + ((*text)[0] == '0' && (*text)[1] == 'x' ? 2 : 0);
+	char *const start = *text + ((*text)[0] == '0' && ((*text)[1] | 0x20) == 'x' ? 2 : 0);
 	char *at = start;
 	uint64_t value = 0;
 
 	for (int digit; (digit = hex_digit(*at)) >= 0; at++)
 		value = value << 4 | (uint64_t)digit;
-	if (at == start || at - start > 16 || (*at != ' ' && *at != '\t'))
+	if (at == start || at - start > 16 || !wr_is_blank(*at))
 		return false;
-	while (*at == ' ' || *at == '\t')
-		at++;
-	*text = at;
+	*text = wr_skip_blanks(at);
 	*ret = value;
 	return true;
 }

@@ -145,10 +145,12 @@ static bool read_feature(struct wr_meta *meta, uint64_t feature, struct wr_curso
 		break;
 	case WR_FEATURE_SAMPLE_TIME:
 		meta->first_sample = wr_take64(&bytes);
+		meta->machine.calendar.last_time = wr_take64(&bytes);
 		break;
 	case WR_FEATURE_CLOCK_DATA:
 		wr_take64(&bytes); // version and clock id
-		meta->time_of_day = wr_take64(&bytes);
+		meta->machine.calendar.date = meta->time_of_day = wr_take64(&bytes);
+		meta->machine.calendar.time = wr_take64(&bytes);
 		break;
 	case WR_FEATURE_SIMPLEPERF_FILES:
 	case WR_FEATURE_SIMPLEPERF_META:

@@ -150,6 +150,7 @@ static void decode_mmap(uint32_t type, uint16_t misc, struct wr_cursor *body,
 
 			map->device = wr_pair(major, wr_take32(&identity));
 			map->inode = wr_take64(&identity);
+			map->generation = (uint32_t)wr_take64(&identity);
 		}
 		wr_take32(body); // protection
 		map->shared = wr_take32(body) & MAP_SHARED;

@@ -127,6 +127,9 @@ static struct wr_error *open_piece(struct wr_reader *reader, const char *path, i
 
 	if (error)
 		return error;
+	// The pieces come in order, so the last one's date stands.
+	if (fstat(stream->input.fd, &status) == 0 && S_ISREG(status.st_mode))
+		reader->meta.machine.calendar.written = wr_date_of(status.st_mtim);
 	error = first ? wr_header_read(&stream->input, &reader->meta, &stream->header)
 		      : read_later_header(reader, stream);
 	if (error) {

@@ -63,7 +63,7 @@ static bool found_any_under_symfs(const struct wr_binaries *binaries)
 static void explain(const struct wr_provider_context *context,
 		    const struct wr_provider_failures *failures)
 {
-	WR_AUTO_SHORT_LIST refused = { 0 }, missing = { 0 };
+	WR_AUTO_SHORT_LIST refused = { 0 }, changed = { 0 }, missing = { 0 };
 	// Whoever fills a --symfs chooses what to leave out, so that deserves a note at most.
 	bool by_choice = found_any_under_symfs(context->binaries);
 
@@ -78,6 +78,8 @@ static void explain(const struct wr_provider_context *context,
 				"recorded as %s", wr_build_id_text(&wanted->build_id).hex);
 
 			wr_short_list_add(&refused, wanted->path, remark);
+		} else if (failure->problem == WR_PROBLEM_CHANGED) {
+			wr_short_list_add(&changed, wanted->path, NULL);
 		} else {
 			wr_short_list_add(&missing, wanted->path,
 					  wr_problem_text(failure->problem));
@@ -88,6 +90,10 @@ static void explain(const struct wr_provider_context *context,
 		wr_warn(context->diag,
 			"not used, because the build id is not the recorded one: %s; put the recorded files under a folder and pass it as --symfs, or record again",
 			refused.text);
+	if (wr_short_list_finish(&changed))
+		wr_warn(context->diag,
+			"not used, because the file has changed or been replaced since it was recorded: %s; put copies of the recorded files under a folder and pass it as --symfs, or record again with --buildid-mmap",
+			changed.text);
 	if (check_symfs(context) && wr_short_list_finish(&missing))
 		(by_choice ? wr_note : wr_warn)(
 			context->diag,

@@ -91,9 +91,20 @@ static void explain_kernel(const struct wr_provider_context *context,
 	if (kernel->problem == WR_PROBLEM_HIDDEN)
 		wr_warn(context->diag,
 			"kernel frames have no names, because the kernel hides its addresses from this user; run as root, or pass --kallsyms with a copy of /proc/kallsyms that root made");
+	else if (kernel->problem == WR_PROBLEM_OTHER_KERNEL &&
+		 context->kernel->load.origin == WR_TABLE_PRESUMED)
+		wr_warn(context->diag,
+			"kernel frames have no names, because the symbols %s do not fit the recorded kernel; pass --kallsyms with a /proc/kallsyms of that very build, or --vmlinux",
+			context->kernel->load.is_live ? "of the running kernel" : "under --symfs");
 	else if (kernel->problem && !kernel->kallsyms_problem && !kernel->vmlinux_problem)
 		wr_warn(context->diag,
 			"kernel frames have no names, because nothing shows that the recorded kernel is the one that runs here; pass --kallsyms with the recorded machine's /proc/kallsyms, or --vmlinux");
+	if (!kernel->problem && context->kernel->witnesses.incomplete)
+		wr_note(context->diag,
+			"the kernel's symbols are incomplete, so some frames have no name, or that of the function before; pass --kallsyms with the whole of /proc/kallsyms");
+	if (kernel->withdrawn)
+		wr_warn(context->diag,
+			"the kernel's symbols proved wrong only after some had been used, so the first waits may have the wrong syscall or state, and wrong names if they were printed as they came; run again with the right symbols");
 }
 
 static void explain_modules(const struct wr_provider_context *context,

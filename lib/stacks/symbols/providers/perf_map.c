@@ -4,8 +4,10 @@
  * Each line is "ADDRESS SIZE NAME", with the numbers in hex.
  */
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "stacks/binaries/dates.h"
 #include "stacks/symbols/provider.h"
 #include "stacks/symbols/short_list.h"
 #include "stacks/symbols/text_table.h"
@@ -39,6 +41,32 @@ static void keep_latest(struct wr_symbols *table, size_t first)
 	table->all.count = end;
 }
 
+/* Process ids are used again, and maps stay behind. A process writes its map after its code. */
+static bool is_older_than_code(const struct wr_symbol_query *query, const char *path)
+{
+	const struct wr_finder *finder = &query->context->binaries->finder;
+	struct stat status;
+
+	return stat(path, &status) == 0 &&
+	       wr_date_of(status.st_mtim) < wr_earliest_date(&finder->machine->calendar,
+							     wr_recorded_here(finder),
+							     query->binary->wanted.first_mapped);
+}
+
+/* Whether there are symbols from `first` on, and all lie outside the process's JIT code. */
+static bool all_lie_elsewhere(const struct wr_binary *binary, const struct wr_symbols *table,
+			      size_t first)
+{
+	for (size_t i = first; i < table->all.count; i++) {
+		const struct wr_symbol *symbol = &table->all.data[i];
+
+		if (symbol->address + symbol->size > binary->code_offset &&
+		    symbol->address < binary->wanted.code_end)
+			return false;
+	}
+	return binary->wanted.code_end && table->all.count > first;
+}
+
 static struct wr_symbol_reading read_map(struct wr_symbol_query *query, struct wr_symbols *table)
 {
 	const char *symfs = query->context->options->symfs;
@@ -55,12 +83,18 @@ static struct wr_symbol_reading read_map(struct wr_symbol_query *query, struct w
 
 	if (!text)
 		return (struct wr_symbol_reading){ wr_problem_of_errno(errno) };
-	for (char *rest = text, *line; (line = wr_cut_line(&rest, text + size));)
+	for (char *rest = wr_first_line(text, size), *line;
+	     (line = wr_cut_line(&rest, text + size));)
 		if (wr_cut_hex(&line, &address) && wr_cut_hex(&line, &length) && *line &&
 		    length <= UINT32_MAX)
 			wr_vec_push(&table->all,
 				    (struct wr_symbol){ address, line, (uint32_t)length,
 							.binding = WR_BINDING_VERBATIM });
+	if (all_lie_elsewhere(query->binary, table, first) ||
+	    (!symfs && is_older_than_code(query, path))) {
+		table->all.count = first;
+		return (struct wr_symbol_reading){ WR_PROBLEM_STALE };
+	}
 	keep_latest(table, first);
 	return (struct wr_symbol_reading){ 0 };
 }
@@ -68,12 +102,18 @@ static struct wr_symbol_reading read_map(struct wr_symbol_query *query, struct w
 static void explain(const struct wr_provider_context *context,
 		    const struct wr_provider_failures *failures)
 {
-	WR_AUTO_SHORT_LIST maps = { 0 };
+	WR_AUTO_SHORT_LIST maps = { 0 }, stale = { 0 };
 
 	wr_vec_each(failure, &failures->all)
-		if (!failure->covered)
+		if (failure->problem == WR_PROBLEM_STALE)
+			wr_short_list_add(&stale, failure->binary->wanted.path, NULL);
+		else if (!failure->covered)
 			wr_short_list_add(&maps, failure->binary->wanted.path,
 					  wr_problem_text(failure->problem));
+	if (wr_short_list_finish(&stale))
+		wr_warn(context->diag,
+			"not used, because another process with the same id wrote it: %s; remove it, have the runtime write its map, and record again",
+			stale.text);
 	if (wr_short_list_finish(&maps))
 		wr_note(context->diag,
 			"JIT code has no names without %s; have the runtime write it (node --perf-basic-prof, python -X perf, java -XX:+DumpPerfMapAtExit), and put it under --symfs on another machine",
