@@ -44,6 +44,14 @@ static void *checked(void *pointer)
 	return pointer;
 }
 
+void wr_require_memory(size_t size)
+{
+	// Without volatile, the compiler would leave out both calls.
+	void *volatile room = checked(malloc(size));
+
+	free(room);
+}
+
 void *wr_alloc(size_t count, size_t size)
 {
 	return checked(calloc(count ? count : 1, size ? size : 1));

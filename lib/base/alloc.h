@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -21,6 +22,28 @@ struct wr_error *wr_guard(struct wr_error *(*fn)(void *arg), void *arg);
 
 /** Jump to the innermost guard: for failed allocations of other libraries, and spent ids. */
 _Noreturn void wr_out_of_memory(void);
+
+/** Jump if an errno is that of memory running out, which is never the fault of an input. */
+static inline void wr_check_memory(int number)
+{
+	if (wr_unlikely(number == ENOMEM))
+		wr_out_of_memory();
+}
+
+/**
+ * The result of a call into a library that fails in the same way for bad input and for lack of
+ * memory, or that carries on without. The errno that malloc() leaves tells, and then this jumps.
+ */
+#define WR_WATCH_MEMORY(call)                                                                      \
+	__extension__({                                                                            \
+		errno = 0;                                                                         \
+		__auto_type watched_ = (call);                                                     \
+		wr_check_memory(errno);                                                            \
+		watched_;                                                                          \
+	})
+
+/** Jump unless this much could be allocated: before a call that would crash without it. */
+void wr_require_memory(size_t size);
 
 /** Drop an error that does not matter. If it is that memory ran out, jump instead. */
 void wr_error_dismiss(struct wr_error *error);

@@ -26,6 +26,17 @@ struct wr_error *wr_error_create(const char *format, ...)
 	return error;
 }
 
+struct wr_error *wr_error_about(const char *subject, struct wr_error *error)
+{
+	if (error == &wr_error_no_memory)
+		return error;
+
+	struct wr_error *named = wr_error_create("%s: %s", subject, error->message);
+
+	wr_error_free(error);
+	return named;
+}
+
 const char *wr_error_message(const struct wr_error *error)
 {
 	return error->message;

@@ -15,3 +15,6 @@ extern const struct wr_error wr_error_no_memory;
 /** A sentence that names the cause and the remedy, without a final full stop. Never NULL. */
 struct wr_error *wr_error_create(const char *format, ...) WR_PRINTF(1, 2)
 	__attribute__((returns_nonnull));
+
+/** Put "SUBJECT: " before an error, which is freed. Running out of memory has no subject. */
+struct wr_error *wr_error_about(const char *subject, struct wr_error *error);

@@ -33,8 +33,10 @@ static char *read_all(int fd, size_t most, size_t *size)
 	WR_VEC(char) text = { 0 };
 	ssize_t got;
 
-	if (fd < 0)
+	if (fd < 0) {
+		wr_check_memory(errno);
 		return NULL;
+	}
 	do {
 		wr_vec_reserve(&text, text.count + 65536);
 		got = read(fd, text.data + text.count, text.capacity - text.count - 1);
@@ -46,6 +48,7 @@ static char *read_all(int fd, size_t most, size_t *size)
 	close(fd);
 	if (problem) {
 		free(text.data);
+		wr_check_memory(problem);
 		errno = problem;
 		return NULL;
 	}

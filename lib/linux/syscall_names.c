@@ -42,7 +42,7 @@ static char *name_in_table(const char *table_name, int64_t number)
 	const uint32_t table = table_name ? seccomp_arch_resolve_name(table_name) : 0;
 
 	return table && number >= 0 && number <= INT32_MAX
-		       ? seccomp_syscall_resolve_num_arch(table, (int)number)
+		       ? WR_WATCH_MEMORY(seccomp_syscall_resolve_num_arch(table, (int)number))
 		       : NULL;
 }
 

@@ -96,9 +96,9 @@ static void preview(struct perf_source *perf, const struct wr_location *location
 	     i++)
 		wr_events_decode(perf->events, record, &event);
 	wr_events_end_preview(perf->events);
-	wr_error_free(error);
 	wr_reader_close(reader);
 	wr_diag_free(&unheard);
+	wr_error_dismiss(error);
 }
 
 static void describe_target(struct wr_description *description, const struct wr_meta *meta)

@@ -34,7 +34,7 @@ char *wr_sidecar_find(const char *recording)
 		return NULL;
 
 	char *path = if_it_exists(recording);
-	WR_AUTO_FREE char *other = path ? NULL : realpath(recording, NULL);
+	WR_AUTO_FREE char *other = path ? NULL : WR_WATCH_MEMORY(realpath(recording, NULL));
 
 	if (!other || (path = if_it_exists(other)))
 		return path;
@@ -63,6 +63,8 @@ bool wr_sidecar_load(struct wr_snapshot *sidecar, const char *recording, uint64_
 		error = wr_error_create("it belongs to another recording; remove it");
 	if (!error)
 		return true;
+	if (error == &wr_error_no_memory)
+		wr_out_of_memory();
 	wr_warn(diag, "%s is ignored: %s", path, error->message);
 	wr_error_free(error);
 	wr_snapshot_free(sidecar);

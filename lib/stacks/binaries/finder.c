@@ -286,7 +286,7 @@ static void try_debug_link(struct search *search, const struct wr_folders *folde
 			   const char *recorded_path, const struct wr_image *image)
 {
 	GElf_Word checksum;
-	const char *name = dwelf_elf_gnu_debuglink(image->elf, &checksum);
+	const char *name = WR_WATCH_MEMORY(dwelf_elf_gnu_debuglink(image->elf, &checksum));
 	const char *const roots[] = { folders->symfs, "" };
 	const int recorded = folder_length(recorded_path), found = folder_length(image->path);
 

@@ -28,7 +28,8 @@ static void read_segments(struct wr_image *image)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; i < MOST_SEGMENTS && gelf_getphdr(image->elf, i, &header); i++)
+	for (int i = 0; i < MOST_SEGMENTS && WR_WATCH_MEMORY(gelf_getphdr(image->elf, i, &header));
+	     i++)
 		if (header.p_type == PT_LOAD)
 			wr_vec_push(&image->segments,
 				    (struct wr_segment){ header.p_vaddr, header.p_memsz,
@@ -49,7 +50,7 @@ static struct wr_image *read_headers(struct wr_image *image, const char *path)
 		return NULL;
 	}
 
-	const ssize_t id_size = dwelf_elf_gnu_build_id(image->elf, &id);
+	const ssize_t id_size = WR_WATCH_MEMORY(dwelf_elf_gnu_build_id(image->elf, &id));
 
 	if (id_size > 0)
 		image->build_id = wr_build_id_of(id, (size_t)id_size);
@@ -90,9 +91,9 @@ struct wr_image *wr_image_open(const char *path)
 		return NULL;
 	}
 	read_identity(image, fd);
-	image->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (image->elf &&
-	    (elf_kind(image->elf) != ELF_K_ELF || elf_cntl(image->elf, ELF_C_FDREAD))) {
+	image->elf = WR_WATCH_MEMORY(elf_begin(fd, ELF_C_READ_MMAP, NULL));
+	if (image->elf && (elf_kind(image->elf) != ELF_K_ELF ||
+			   WR_WATCH_MEMORY(elf_cntl(image->elf, ELF_C_FDREAD)))) {
 		elf_end(image->elf);
 		image->elf = NULL;
 	}
@@ -112,7 +113,7 @@ struct wr_image *wr_image_open_vdso(void)
 	struct wr_image *image = wr_new(struct wr_image);
 
 	image->memory = memcpy(wr_alloc(size, 1), header, size);
-	image->elf = elf_memory(image->memory, size);
+	image->elf = WR_WATCH_MEMORY(elf_memory(image->memory, size));
 	return read_headers(image, "[vdso]");
 }
 
@@ -145,13 +146,14 @@ bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
 	size_t names;
 	GElf_Shdr header;
 
-	if (elf_getshdrstrndx(image->elf, &names))
+	if (WR_WATCH_MEMORY(elf_getshdrstrndx(image->elf, &names)))
 		return false;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+		if (!WR_WATCH_MEMORY(gelf_getshdr(section, &header)) ||
+		    header.sh_type == SHT_NOBITS)
 			continue;
 
-		const char *found = elf_strptr(image->elf, names, header.sh_name);
+		const char *found = WR_WATCH_MEMORY(elf_strptr(image->elf, names, header.sh_name));
 
 		if (found &&
 		    (wr_starts_with(found, ".debug_") || wr_starts_with(found, ".zdebug_")) &&
@@ -164,7 +166,7 @@ bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
 uint32_t wr_image_checksum(const struct wr_image *image)
 {
 	size_t size = 0;
-	const char *bytes = elf_rawfile(image->elf, &size);
+	const char *bytes = WR_WATCH_MEMORY(elf_rawfile(image->elf, &size));
 
 	return (uint32_t)crc32_z(0, (const Bytef *)bytes, size);
 }
@@ -174,20 +176,20 @@ Elf_Scn *wr_image_section(const struct wr_image *image, uint32_t type)
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type == type)
+		if (WR_WATCH_MEMORY(gelf_getshdr(section, &header)) && header.sh_type == type)
 			return section;
 	return NULL;
 }
 
 bool wr_image_has_symtab(const struct wr_image *image)
 {
-	return elf_getdata(wr_image_section(image, SHT_SYMTAB), NULL);
+	return WR_WATCH_MEMORY(elf_getdata(wr_image_section(image, SHT_SYMTAB), NULL));
 }
 
 Dwarf_CFI *wr_image_eh_frame(struct wr_image *image)
 {
 	if (!image->tried_eh_frame)
-		image->eh_frame = dwarf_getcfi_elf(image->elf);
+		image->eh_frame = WR_WATCH_MEMORY(dwarf_getcfi_elf(image->elf));
 	image->tried_eh_frame = true;
 	return image->eh_frame;
 }
@@ -200,7 +202,8 @@ __attribute__((noreturn)) static void dwarf_out_of_memory(void)
 
 Dwarf *wr_image_dwarf(struct wr_image *image)
 {
-	if (!image->tried_dwarf && (image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL)))
+	if (!image->tried_dwarf &&
+	    (image->dwarf = WR_WATCH_MEMORY(dwarf_begin_elf(image->elf, DWARF_C_READ, NULL))))
 		dwarf_new_oom_handler(image->dwarf, dwarf_out_of_memory);
 	image->tried_dwarf = true;
 	return image->dwarf;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/binaries/problem.h"
 
-#include <errno.h>
+#include "base/alloc.h"
 
 const char *wr_problem_text(enum wr_problem problem)
 {
@@ -25,6 +25,7 @@ const char *wr_problem_text(enum wr_problem problem)
 
 enum wr_problem wr_problem_of_errno(int number)
 {
+	wr_check_memory(number);
 	if (number == ENOENT || number == ENOTDIR)
 		return WR_PROBLEM_NOT_FOUND;
 	return number == ENOEXEC ? WR_PROBLEM_NOT_ELF : WR_PROBLEM_UNREADABLE;

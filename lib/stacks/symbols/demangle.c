@@ -5,19 +5,23 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-#include "base/util.h"
+#include "base/alloc.h"
 
 /*
  * The demangler recurses, so its input must be bounded. Its own limit would refuse many real
  * templates.
  */
 enum {
-	LONGEST_SYMBOL = 4096
+	LONGEST_SYMBOL = 4096,
+	D_DEMANGLER_MEMORY = 16 * LONGEST_SYMBOL,
 };
 
 /* libiberty has no option to leave out a D function's parameters, so cut them off. */
 static char *demangle_d(const char *symbol)
 {
+	// This demangler ends the process when an allocation fails.
+	wr_require_memory(D_DEMANGLER_MEMORY);
+
 	char *name = dlang_demangle(symbol, DMGL_DLANG);
 	size_t depth = 0;
 
@@ -41,7 +45,7 @@ char *wr_demangle(const char *symbol)
 		return demangle_d(symbol);
 
 	// Rust's older symbols are valid C++ too, but end in a hash that is better left out.
-	char *name = rust_demangle(symbol, DMGL_NO_OPTS);
+	char *name = WR_WATCH_MEMORY(rust_demangle(symbol, DMGL_NO_OPTS));
 
-	return name ? name : cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT);
+	return name ? name : WR_WATCH_MEMORY(cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT));
 }

@@ -17,7 +17,9 @@ static struct symbol_table find_table(const struct wr_image *image, uint32_t typ
 
 	if (!section || !gelf_getshdr(section, &header))
 		return (struct symbol_table){ 0 };
-	return (struct symbol_table){ elf_getdata(section, NULL), header.sh_link };
+	// libelf loads the names when it is asked for the first.
+	WR_WATCH_MEMORY(elf_strptr(image->elf, header.sh_link, 0));
+	return (struct symbol_table){ WR_WATCH_MEMORY(elf_getdata(section, NULL)), header.sh_link };
 }
 
 /* How far a symbol without a size may reach: to the end of its section, if that holds code. */

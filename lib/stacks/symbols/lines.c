@@ -28,11 +28,12 @@ void wr_line_index_init(struct wr_line_index *index, const struct wr_folders *fo
 		dwarf_setalt(index->dwarf, wr_image_dwarf(index->shared));
 
 	for (Dwarf_CU *cu = NULL;
-	     !dwarf_get_units(index->dwarf, cu, &cu, NULL, &type, &unit, NULL);) {
+	     !WR_WATCH_MEMORY(dwarf_get_units(index->dwarf, cu, &cu, NULL, &type, &unit, NULL));) {
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
 		// The linker moves the code that it discards to address 0.
-		for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;)
+		for (ptrdiff_t at = 0;
+		     (at = WR_WATCH_MEMORY(dwarf_ranges(&unit, at, &base, &start, &end))) > 0;)
 			if (start && start < end)
 				wr_vec_push(&index->ranges,
 					    (struct wr_unit_range){ start, end, unit });
@@ -135,10 +136,10 @@ void wr_lines_find(const struct wr_line_index *index, uint64_t address, struct w
 		return;
 
 	Dwarf_Die unit = range->unit;
-	Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+	Dwarf_Line *line = WR_WATCH_MEMORY(dwarf_getsrc_die(&unit, address));
 	int number;
 
-	descend(&unit, address, 0, ret);
+	WR_WATCH_MEMORY(descend(&unit, address, 0, ret));
 	if (line && !dwarf_lineno(line, &number) && number > 0) {
 		ret->all[ret->count - 1].file = dwarf_linesrc(line, NULL, NULL);
 		ret->all[ret->count - 1].line = (uint32_t)number;

@@ -109,7 +109,7 @@ static enum fate read_column(const struct row *row, int column, uint8_t target,
 	size_t count;
 
 	*ret = (struct wr_recipe){ target, wr_arch_slot(row->arch, (uint64_t)column) };
-	if (dwarf_frame_register(row->frame, column, room, &ops, &count))
+	if (WR_WATCH_MEMORY(dwarf_frame_register(row->frame, column, room, &ops, &count)))
 		return UNCHANGED;
 	if (!count)
 		return ops ? UNDEFINED : UNCHANGED;
@@ -184,7 +184,7 @@ static const struct wr_unwind_rule *rule_of_frame(struct wr_unwind_rules *rules,
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (row.pc_column < 0 || dwarf_frame_cfa(frame, &ops, &count) || !count)
+	if (row.pc_column < 0 || WR_WATCH_MEMORY(dwarf_frame_cfa(frame, &ops, &count)) || !count)
 		return &not_covered;
 	if (read_column(&row, row.pc_column, WR_SLOT_PC, &rule.pc) == UNDEFINED)
 		return &outermost;
@@ -199,7 +199,7 @@ static const struct wr_unwind_rule *rule_of_frame(struct wr_unwind_rules *rules,
 static Dwarf_CFI *debug_frame(struct wr_image *image)
 {
 	return image && wr_image_has_debug_section(image, "frame")
-		       ? dwarf_getcfi(wr_image_dwarf(image))
+		       ? WR_WATCH_MEMORY(dwarf_getcfi(wr_image_dwarf(image)))
 		       : NULL;
 }
 
@@ -209,7 +209,8 @@ static Dwarf_Frame *look_up(Dwarf_CFI *table, uint64_t address, bool *any_table)
 	Dwarf_Frame *frame;
 
 	*any_table |= table != NULL;
-	return table && !dwarf_cfi_addrframe(table, address, &frame) ? frame : NULL;
+	return table && !WR_WATCH_MEMORY(dwarf_cfi_addrframe(table, address, &frame)) ? frame
+										      : NULL;
 }
 
 const struct wr_unwind_rule *wr_unwind_rule_at(struct wr_unwind_rules *rules,

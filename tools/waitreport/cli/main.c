@@ -49,7 +49,7 @@ static struct wr_error *run(void *arg)
 	if (error)
 		return error;
 	error = options_parse(options, app->query, invocation->argc, invocation->argv);
-	invocation->wrong_usage = error != NULL;
+	invocation->wrong_usage = error && error != &wr_error_no_memory;
 	if (options->help || options->version)
 		options->output = NULL;
 	if (error || (error = app_open(app)))

@@ -56,6 +56,8 @@ static bool is_standard_output(const struct stat *target)
 
 static struct wr_error *cannot_write(const struct output *output, int problem)
 {
+	if (problem == ENOMEM)
+		return (struct wr_error *)&wr_error_no_memory;
 	return wr_error_create("cannot write %s: %s; %s", output->name, strerror(problem),
 			       problem == ENOSPC || problem == EDQUOT || problem == EFBIG
 				       ? "make room, or write elsewhere with -o"
@@ -83,7 +85,7 @@ static struct wr_error *open_file(struct output *output, const struct options *o
 		return output->file ? NULL : cannot_write(output, errno);
 	}
 
-	char *resolved = realpath(path, NULL); // A link stays a link.
+	char *resolved = WR_WATCH_MEMORY(realpath(path, NULL)); // A link stays a link.
 
 	output->destination = resolved ? resolved : wr_strdup(path);
 

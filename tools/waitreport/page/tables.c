@@ -41,7 +41,7 @@ void page_tables_attach(struct page_tables *tables, struct wr_reading *reading)
 		if (side->is_attached && !side->state)
 			side->state = wr_view_start(list[i].view, &defaults);
 		if (side->is_attached)
-			wr_error_free(list[i].view->attach(side->state, reading));
+			wr_error_dismiss(list[i].view->attach(side->state, reading));
 	}
 }
 
@@ -53,7 +53,7 @@ void page_tables_collect(struct page_tables *tables, struct wr_reading *reading)
 		if (!side->is_attached)
 			continue;
 		reading->diag.muted = true;
-		wr_error_free(list[i].view->collect(side->state, reading));
+		wr_error_dismiss(list[i].view->collect(side->state, reading));
 		reading->diag.muted = false;
 		if (list[i].view->note_briefly)
 			list[i].view->note_briefly(side->state, reading);

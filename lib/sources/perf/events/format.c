@@ -9,6 +9,12 @@
 /** libtraceevent's parser keeps its state in static variables. */
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/** Several times what it needs for the text that wr_format_guard() makes. */
+enum {
+	PARSER_MEMORY = 16384,
+	PARSER_MEMORY_PER_BYTE = 32,
+};
+
 static void copy_fields(struct wr_format *format, const struct tep_format_field *field)
 {
 	for (; field; field = field->next) {
@@ -36,6 +42,9 @@ bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *form
 	if (!safe)
 		return false;
 
+	// The parser crashes when an allocation fails, so make sure that none will.
+	wr_require_memory(PARSER_MEMORY + PARSER_MEMORY_PER_BYTE * strlen(safe));
+
 	struct tep_handle *parser = tep_alloc();
 	struct tep_event *event = NULL;
 
@@ -44,8 +53,13 @@ bool wr_format_parse(const char *text, uint8_t long_size, struct wr_format *form
 	tep_set_long_size(parser, long_size);
 	pthread_mutex_lock(&parser_lock);
 	tep_set_loglevel(TEP_LOG_NONE);
+	errno = 0;
 	tep_parse_format(parser, &event, safe, strlen(safe), "");
+
+	const int problem = errno;
+
 	pthread_mutex_unlock(&parser_lock);
+	wr_check_memory(problem);
 	if (event && event->name) {
 		format->id = (uint64_t)event->id;
 		format->name = wr_strdup(event->name + strlen(WR_GUARD_PREFIX));

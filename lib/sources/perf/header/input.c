@@ -68,6 +68,8 @@ struct wr_error *wr_input_open(struct wr_input *input, const char *path, int fd)
 			     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	input->is_open = input->fd >= 0;
 	if (!input->is_open || fstat(input->fd, &status) < 0) {
+		wr_check_memory(errno);
+
 		const char *remedy = errno == ENOENT
 					     ? "name a recording, or make one with "
 					       "`waitreport record -- COMMAND` or with perf record"
@@ -126,6 +128,7 @@ static bool wake(struct wr_input *input)
 		input->fd = wr_open_regular(input->path);
 		input->is_open = input->fd >= 0;
 		input->problem = input->is_open ? 0 : errno;
+		wr_check_memory(input->problem);
 	}
 	return input->is_open;
 }
@@ -156,6 +159,8 @@ static ssize_t read_some(const struct wr_input *input, uint8_t *into, size_t siz
 		got = input->seekable ? pread(input->fd, into, size, (off_t)offset)
 				      : read(input->fd, into, size);
 	} while (got < 0 && errno == EINTR);
+	if (got < 0)
+		wr_check_memory(errno);
 	return got;
 }
 

@@ -114,9 +114,9 @@ static bool hash_file(const char *path, int fd, bool whole, uint64_t *hash)
 		*hash = mix(*hash, wr_hash(chunk, part));
 		left -= part;
 	}
-	wr_error_free(error);
 	wr_input_close(&input);
 	wr_diag_free(&unheard);
+	wr_error_dismiss(error);
 	return was_read;
 }
 

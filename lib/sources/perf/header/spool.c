@@ -47,6 +47,8 @@ static bool unpack_some(struct spool *spool, size_t *made)
 	if (spool->packing == ZSTD) {
 		const size_t result = ZSTD_decompressStream(spool->zstd, &out, &in);
 
+		if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+			wr_out_of_memory();
 		sound = !ZSTD_isError(result);
 		spool->window_too_large =
 			ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge;
@@ -60,6 +62,8 @@ static bool unpack_some(struct spool *spool, size_t *made)
 
 		const int result = inflate(gzip, Z_NO_FLUSH);
 
+		if (result == Z_MEM_ERROR)
+			wr_out_of_memory();
 		in.pos = in.size - gzip->avail_in;
 		out.pos = out.size - gzip->avail_out;
 		sound = result == Z_STREAM_END ? inflateReset(gzip) == Z_OK
@@ -75,6 +79,7 @@ static bool unpack_some(struct spool *spool, size_t *made)
 
 static struct wr_error *no_room(const struct spool *spool)
 {
+	wr_check_memory(errno);
 	return wr_error_create("cannot make a temporary copy in %s: %s; set TMPDIR to a folder "
 			       "with room, or unpack the recording to a file",
 			       spool->folder, strerror(errno));

@@ -48,10 +48,10 @@ static void examine(struct wr_pool *runs, struct piece *piece)
 		piece->run = identify_run(runs, &meta);
 		piece->first_sample = meta.first_sample;
 	}
-	wr_error_free(error);
 	wr_input_close(&input);
 	wr_meta_free(&meta);
 	wr_diag_free(&unheard);
+	wr_error_dismiss(error);
 }
 
 static int by_place_and_time(const void *left, const void *right)

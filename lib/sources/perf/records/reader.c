@@ -132,13 +132,8 @@ static struct wr_error *open_piece(struct wr_reader *reader, const char *path, i
 		reader->meta.machine.calendar.written = wr_date_of(status.st_mtim);
 	error = first ? wr_header_read(&stream->input, &reader->meta, &stream->header)
 		      : read_later_header(reader, stream);
-	if (error) {
-		struct wr_error *named =
-			wr_error_create("%s: %s", stream->input.path, error->message);
-
-		wr_error_free(error);
-		return named;
-	}
+	if (error)
+		return wr_error_about(stream->input.path, error);
 	wr_input_rest(&stream->input);
 	if (!folder && !stream->header.in_folder)
 		return NULL;

@@ -2,6 +2,7 @@
 #include "sources/perf/records/scanner.h"
 
 #include <inttypes.h>
+#include <zstd_errors.h>
 
 #include "sources/perf/header/limits.h"
 
@@ -135,7 +136,12 @@ static enum outcome unpack_some(struct step *step)
 	if (!scanner->zstd && !(scanner->zstd = ZSTD_createDStream()))
 		wr_out_of_memory();
 	out.dst = wr_window_room(&scanner->unpacked, &out.size);
-	if (ZSTD_isError(ZSTD_decompressStream(scanner->zstd, &out, &scanner->packed)))
+
+	const size_t result = ZSTD_decompressStream(scanner->zstd, &out, &scanner->packed);
+
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		wr_out_of_memory();
+	if (ZSTD_isError(result))
 		return DAMAGED;
 	scanner->unpacked.left += out.pos;
 	scanner->unpacked_size += out.pos;
@@ -241,8 +247,7 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 		wr_meta_read_command_line(meta);
 	if (!error)
 		return GO_ON;
-	step->error = wr_error_create("%s: %s", step->input->path, error->message);
-	wr_error_free(error);
+	step->error = wr_error_about(step->input->path, error);
 	return FAILED;
 }
 
