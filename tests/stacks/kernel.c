@@ -224,6 +224,7 @@ static const struct {
 	// These kernels differ by a few lines, and end at the same address.
 	{ "6.1-delay/sleeps.data", "6.1-repeats" },
 	{ "6.1-repeats/sleeps.data", "6.1-delay" },
+	{ "6.1-repeats/sleeps.data", "6.1-once" },
 };
 
 TEST_EACH(another_kernels_symbols_change_nothing, strangers)

@@ -106,8 +106,11 @@ TEST_EACH(more_threads_give_the_same_spans_as_one, inputs)
 	save_large_recording(*row);
 
 	const struct spans threaded = read_spans(&path, 1, &options);
+	struct stat status;
 
-	ck_assert_uint_eq(threads_started, EXTRA_THREADS);
+	// A small file is read ahead for its kernel chains, with a producer of its own.
+	ck_assert_int_eq(stat(path, &status), 0);
+	ck_assert_uint_eq(threads_started, EXTRA_THREADS + (status.st_size <= 8 << 20 ? 1 : 0));
 	if (row->cut)
 		assert_between(count_whole_sleeps(threaded), SLEEPS * 3 / 4, SLEEPS - 1);
 	else

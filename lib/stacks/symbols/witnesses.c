@@ -62,14 +62,14 @@ bool wr_witnesses_agree(struct wr_witnesses *witnesses, const char *arch,
 		const size_t count = wr_pool_size(&witnesses->chains, number) / sizeof(*words) - 1;
 		const char *functions[MOST_FRAMES];
 		size_t named = 0;
-		bool incomplete = false;
 
 		for (size_t i = 0; i < count; i++) {
 			// A return address lies just after its call.
 			const uint64_t address = words[1 + i] - (i > 0) - shift;
 			const struct wr_symbol *symbol = wr_symbols_find(&table->core, address);
 
-			incomplete |= !symbol && is_in_kernel(position, table, shift, address);
+			witnesses->incomplete |=
+				!symbol && is_in_kernel(position, table, shift, address);
 			functions[i] = symbol ? symbol->name : "";
 			named += symbol != NULL;
 		}
@@ -78,10 +78,10 @@ bool wr_witnesses_agree(struct wr_witnesses *witnesses, const char *arch,
 			return false;
 		if (!wr_chain_makes_sense(arch, (enum wr_event_kind)words[0], functions, count))
 			return false;
-		witnesses->incomplete += incomplete;
 	}
-	// The right table may have been cut down too far for a few chains, but not for most.
-	return witnesses->incomplete <= witnesses->judged / 2;
+	// A table that lacks names has given others too much room. It is believed only if the
+	// kernel lay just where it says, which is a sign that it is of the recorded boot.
+	return !witnesses->incomplete || !shift;
 }
 
 static bool narrowly_misses(uint64_t address, uint64_t mark)

@@ -17,8 +17,8 @@ struct wr_witnesses {
 	struct wr_pool chains;
 	/** How many events had a kernel chain, and how many distinct chains have been judged. */
 	uint32_t events, judged;
-	/** How many of those have an address in the kernel for which the table has no name. */
-	uint32_t incomplete;
+	/** One of those has an address in the kernel for which the table has no name. */
+	bool incomplete;
 };
 
 /** Keep an event's kernel chain. False once there are enough. */
