@@ -195,6 +195,30 @@ TEST(a_file_that_changed_after_the_recording_gives_no_names)
 	ck_assert_str_eq(first_function(mapping), "[program]");
 }
 
+TEST(a_system_file_is_judged_by_its_content_and_birth)
+{
+	const char *path = "/usr/bin/env";
+	struct wr_missing_binary missing;
+
+	wr_images_init();
+
+	struct wr_image *image = wr_image_open(path);
+
+	ck_assert_ptr_nonnull(image);
+
+	const struct wr_mapping mapping = { .path = path, .inode = image->inode };
+
+	// Its inode changed later than this, when the package manager gave it its name.
+	machine.calendar.written = wr_max(wr_max(image->modified, image->born), 2);
+	first_function(mapping);
+	ck_assert(!wr_stacks_missing(stacks, 0, &missing) || !strstr(missing.reason, "changed"));
+	if (machine.calendar.written-- > 2) {
+		first_function(mapping);
+		assert_contains(warnings(), "has changed or been replaced");
+	}
+	wr_image_close(image);
+}
+
 static const char *function_mapped_at(uint64_t time, struct wr_mapping mapping)
 {
 	mapping.executable = true;
@@ -241,8 +265,7 @@ TEST(a_perf_map_of_other_addresses_is_stale)
 }
 
 static const char *const saved_maps[] = {
-	"\xef\xbb\xbf"
-	"7f0000001000 10 run it\r\n",
+	"\357\273\2777f0000001000 10 run it\r\n",
 	"  0X7F0000001000\t0x10  run it  ",
 	"7f0000002000 10 other\r7f0000001000 10 run it\r",
 };

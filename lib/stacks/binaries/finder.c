@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
+#include "base/name_list.h"
 #include "stacks/binaries/dates.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -198,6 +199,19 @@ static bool is_after_mapping(const struct wr_finder *finder, const struct wr_wan
 				     wanted->first_mapped);
 }
 
+/*
+ * `cp -p` overwrites a file and leaves an old date on it, which only the inode's own date shows.
+ * But that also moves with each hard link or label. The system's files get those often, and a
+ * package manager replaces them and never overwrites them.
+ */
+static uint64_t last_change(const struct wr_image *image)
+{
+	const bool is_packaged = wr_name_in(image->path, "/usr/* /lib/* /lib64/* /bin/* /sbin/*") &&
+				 !wr_starts_with(image->path, "/usr/local/");
+
+	return is_packaged ? wr_max(image->modified, image->born) : image->changed;
+}
+
 /* Why this machine's file cannot stand for a binary whose build id was not recorded. */
 static enum wr_problem judge_local(const struct wr_finder *finder,
 				   const struct wr_wanted_file *wanted,
@@ -210,7 +224,7 @@ static enum wr_problem judge_local(const struct wr_finder *finder,
 			return WR_PROBLEM_CHANGED;
 	}
 	return has_other_generation(wanted, image) || is_too_short(wanted, image) ||
-			       is_after_mapping(finder, wanted, image->changed)
+			       is_after_mapping(finder, wanted, last_change(image))
 		       ? WR_PROBLEM_CHANGED
 		       : WR_PROBLEM_NONE;
 }

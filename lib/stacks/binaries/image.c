@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <link.h>
 #include <linux/fs.h>
@@ -65,6 +66,7 @@ static struct wr_image *read_headers(struct wr_image *image, const char *path)
 static void read_identity(struct wr_image *image, int fd)
 {
 	struct stat status;
+	struct statx more;
 	// The request is declared with a long, but file systems write an int.
 	uint32_t generation[2] = { 0 };
 
@@ -74,6 +76,9 @@ static void read_identity(struct wr_image *image, int fd)
 	image->size = (uint64_t)status.st_size;
 	image->modified = wr_date_of(status.st_mtim);
 	image->changed = wr_date_of(status.st_ctim);
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 && more.stx_mask & STATX_BTIME)
+		image->born = wr_date_of(
+			(struct timespec){ more.stx_btime.tv_sec, (long)more.stx_btime.tv_nsec });
 	if (ioctl(fd, FS_IOC_GETVERSION, generation) == 0)
 		image->generation = generation[0];
 }

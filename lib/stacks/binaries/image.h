@@ -28,9 +28,12 @@ struct wr_image {
 	Elf *elf;
 	/** What `elf` reads, if that is not a file. */
 	char *memory;
-	/** The file's. `modified` is the date of its content, which programs can set at will, and
-	 * `changed` that of any change to it, which they cannot. `generation` is 0 if not known. */
-	uint64_t inode, size, modified, changed;
+	/**
+	 * The file's. `modified` is the date of its content, which programs can set at will. They
+	 * cannot set `born`, nor `changed`, the date of any change to the inode. `born` and
+	 * `generation` are 0 if the file system does not tell.
+	 */
+	uint64_t inode, size, modified, born, changed;
 	uint32_t generation;
 	struct wr_build_id build_id;
 	uint16_t machine;
