@@ -99,7 +99,7 @@ static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, boo
 		if (wr_name_in(function, "get_signal do_signal arch_do_signal*"))
 			return wr_intern_text(names, "[signal]");
 		if (wr_name_in(function, "kthread"))
-			outside = "[kernel thread]";
+			outside = WR_KERNEL_THREAD;
 	}
 	return outside ? wr_intern_text(names, outside) : 0;
 }

@@ -9,6 +9,9 @@
 #include "linux/subsystems.h"
 #include "model/frame.h"
 
+/** In place of a syscall's name, for a thread that has no user part. */
+#define WR_KERNEL_THREAD "[kernel thread]"
+
 /** Names are numbers in a pool, and 0 where the chain does not tell. */
 struct wr_kernel_clues {
 	/** The syscall, or in brackets what else brought the task into the kernel. */

@@ -32,6 +32,12 @@ enum wr_syscall_class {
 	/** futex_wait() and futex_waitv(), which can only wait. */
 	WR_SYSCALL_FUTEX_WAIT = 1 << 10,
 	WR_SYSCALL_FUTEX_WAITV = 1 << 11,
+	/** It waits for a connection or a signal, and so for something to do. */
+	WR_SYSCALL_WAITS_FOR_WORK = 1 << 20,
+	/** It hands something over, and waits only if the other side is not ready for it. */
+	WR_SYSCALL_WAITS_FOR_ROOM = 1 << 21,
+	/** It ends all threads of the process. */
+	WR_SYSCALL_EXITS_ALL = 1 << 22,
 
 	WR_SYSCALL_MAY_WAIT_ON_FUTEX =
 		WR_SYSCALL_FUTEX | WR_SYSCALL_FUTEX_WAIT | WR_SYSCALL_FUTEX_WAITV,

@@ -13,6 +13,15 @@ enum {
 	WR_STATE_COUNT = WR_STATE_UNKNOWN + 1
 };
 
+/** The syscall with which a thread ended. */
+enum wr_departure {
+	/** It was not recorded, or the thread was killed. */
+	WR_DEPARTURE_UNKNOWN,
+	/** exit(), which leaves the other threads of its process running. */
+	WR_LEFT_ALONE,
+	WR_ENDED_PROCESS,
+};
+
 /**
  * A thread from its start to its end. When the kernel gives its tid to another, that is another
  * wr_thread. It stays at its address as long as the timeline does.
@@ -33,6 +42,7 @@ struct wr_thread {
 	bool in_command;
 	/** False if it was only mentioned by the events of others. It then has no spans. */
 	bool recorded;
+	enum wr_departure departure;
 };
 
 /** What ended a wait. */

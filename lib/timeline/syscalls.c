@@ -338,6 +338,10 @@ void wr_cut_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thre
 		const bool was_last =
 			thread->info.exited && progress->latest.classes & WR_SYSCALL_EXITS;
 
+		if (was_last)
+			thread->info.departure = progress->latest.classes & WR_SYSCALL_EXITS_ALL
+							 ? WR_ENDED_PROCESS
+							 : WR_LEFT_ALONE;
 		finish(timeline, thread, time,
 		       was_last             ? WR_BOUND_EXACT
 		       : progress->has_exit ? WR_BOUND_AT_LEAST

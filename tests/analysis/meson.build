@@ -9,8 +9,6 @@ foreach suite : [
   'locks',
   'syscalls',
   'threads',
-  'why',
-  'why-simulated',
   'windows',
 ]
   test('analysis-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),
@@ -18,3 +16,5 @@ foreach suite : [
     timeout: 300,
   )
 endforeach
+
+subdir('why')

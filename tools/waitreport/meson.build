@@ -9,6 +9,7 @@ tool_sources = files(
   'cli/output.c',
   'cli/run.c',
   'formats/csv.c',
+  'formats/findings.c',
   'formats/folded.c',
   'formats/graph.c',
   'formats/grid.c',

@@ -61,6 +61,20 @@ struct wr_who wr_scope_who(struct wr_scope *scope, const struct wr_thread *threa
 				thread->tid };
 }
 
+const char *wr_who_text(struct wr_name_table *names, struct wr_who who)
+{
+	const char *name = who.comm ? wr_name_table_text(names, who.comm) : "[unnamed]";
+
+	if (who.pid < 0 && who.tid < 0)
+		return name;
+
+	WR_AUTO_FREE char *words =
+		wr_format("%s (%s %" PRId32 ")", name, who.tid < 0 ? "pid" : "tid",
+			  who.tid < 0 ? who.pid : who.tid);
+
+	return wr_name_table_text(names, wr_name_table_add_text(names, words));
+}
+
 struct wr_who wr_scope_group(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm,
 			     enum wr_grouping grouping)
 {

@@ -54,6 +54,9 @@ struct wr_who {
 /** Name a thread. `comm` is the timeline's name for it at the time, or 0 for its last name. */
 struct wr_who wr_scope_who(struct wr_scope *scope, const struct wr_thread *thread, uint32_t comm);
 
+/** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the name table. */
+const char *wr_who_text(struct wr_name_table *names, struct wr_who who);
+
 /** What threads are summed by. */
 enum wr_grouping {
 	WR_BY_THREAD,

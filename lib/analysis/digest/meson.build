@@ -1,1 +1,3 @@
-lib_sources += files('digest.c')
+lib_sources += files(
+  'digest.c',
+)

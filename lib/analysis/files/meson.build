@@ -11,4 +11,5 @@ lib_sources += files(
   'tables.c',
   'targets.c',
   'view.c',
+  'wait_targets.c',
 )

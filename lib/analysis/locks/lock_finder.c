@@ -108,6 +108,32 @@ uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
 	return finder->locks_by_key.data[id - 1];
 }
 
+void wr_lock_finder_attach(struct wr_lock_finder *finder, struct wr_scope *scope)
+{
+	(void)finder, (void)scope;
+}
+
+void wr_lock_finder_close(struct wr_lock_finder *finder, struct wr_scope *scope)
+{
+	(void)finder, (void)scope;
+}
+
+uint32_t wr_lock_text(struct wr_lock_finder *finder, struct wr_name_table *names, uint32_t lock)
+{
+	const struct wr_lock *about = wr_lock_finder_lock(finder, lock);
+	const char *name = wr_name_table_text(names, about->name);
+
+	if (about->kind == WR_LOCK_GIL)
+		return wr_name_table_add_text(names, "the GIL");
+
+	WR_AUTO_FREE char *text =
+		about->kind == WR_LOCK_JOIN || *name == '['
+			? wr_strdup(wr_lock_kind_name(about->kind))
+			: wr_format("%s %s", wr_lock_kind_name(about->kind), name);
+
+	return wr_name_table_add_text(names, text);
+}
+
 void wr_lock_finder_reset(struct wr_lock_finder *finder)
 {
 	wr_vec_free(&finder->locks_by_key);

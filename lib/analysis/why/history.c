@@ -1,32 +1,87 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/history.h"
 
+/** Wake-ups this close together are one act, such as a broadcast, and not one turn after another.
+ */
+#define SHORTEST_TURN (50 * WR_US)
+
+struct wr_latest_wakeup {
+	uint64_t time;
+	uint32_t thread, lock, target;
+	/** The last one before the burst that this one is in; 0 if that was no other client's. */
+	uint64_t time_before;
+};
+
+/** Note whether a wait's waker has meanwhile ended the same wait of another client. */
+static void note_turn(struct wr_history *history, struct wr_thread_history *kept,
+		      const struct wr_span *span, const struct wr_span_kind *kind)
+{
+	const uint64_t key = wr_pair(kind->waker_thread, span->chain);
+	uint32_t place = wr_map_get(&history->latest_places, key);
+
+	if (!place) {
+		wr_vec_add(&history->latest);
+		wr_map_set(&history->latest_places, key, place = (uint32_t)history->latest.count);
+	}
+
+	struct wr_latest_wakeup *latest = &history->latest.data[place - 1];
+	// Threads that wait on one and the same object are workers at a queue, and not clients.
+	const bool is_other_client =
+		latest->thread != span->thread->id &&
+		(latest->lock != kind->lock || latest->target != kind->target ||
+		 !(kind->lock || kind->target));
+	const uint64_t before = span->end < latest->time + SHORTEST_TURN ? latest->time_before
+				: is_other_client                        ? latest->time
+									 : 0;
+
+	if (before > span->start && before < span->end)
+		wr_vec_push(&kept->turns_before,
+			    (struct wr_turn_before){ kept->spans.count, before });
+	*latest = (struct wr_latest_wakeup){ span->end, span->thread->id, kind->lock, kind->target,
+					     before };
+}
+
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_history *history = arg;
+	const uint32_t lock = wr_lock_of(&history->locks, history->scope, span);
 
 	if (span->summed || span->end == span->start)
 		return;
 
 	struct wr_thread_history *kept = wr_vec_at(&history->threads, span->thread->id);
+	const bool is_asleep = wr_is_asleep(span->state);
 	const struct wr_span_kind kind = {
 		.comm = span->comm,
 		.syscall_name = span->syscall_name,
-		.lock = wr_lock_of(&history->locks, history->scope, span),
-		.waker_thread = span->waker.thread ? span->waker.thread->id : 0,
-		.waker_name = span->waker.name,
+		.lock = lock,
+		.target = is_asleep ? wr_wait_target_of(&history->targets, span) : 0,
+		.waker_thread = is_asleep && span->waker.thread ? span->waker.thread->id : 0,
+		.waker_name = span->state == WR_STATE_PREEMPTED ? span->successor_comm
+			      : is_asleep                       ? span->waker.name
+								: 0,
 		.state = (uint8_t)span->state,
 		.bound = (uint8_t)span->bound,
-		.waker_kind = (uint8_t)span->waker.kind,
-		.waker_inferred = span->waker.inferred,
+		.waker_kind = (uint8_t)(is_asleep ? span->waker.kind : WR_WAKER_UNKNOWN),
+		.waker_inferred = is_asleep && span->waker.inferred,
 		.follows = span->follows,
 	};
 
 	if (!kept->spans.count)
 		kept->start = span->start;
+	if (kind.waker_thread && span->chain)
+		note_turn(history, kept, span, &kind);
 	wr_vec_push(&kept->spans,
 		    (struct wr_kept_span){ span->end, span->chain,
 					   wr_intern(&history->kinds, &kind, sizeof(kind)) });
+}
+
+static void add_release(void *arg, uint32_t lock, const struct wr_thread *releaser, uint64_t time)
+{
+	struct wr_history *history = arg;
+	struct wr_releases *releases = wr_vec_at(&history->releases, lock);
+
+	wr_vec_push(&releases->list, (struct wr_release){ time, releaser->id });
 }
 
 static void add_tick(void *arg, const struct wr_tick *tick)
@@ -41,6 +96,11 @@ static void add_tick(void *arg, const struct wr_tick *tick)
 void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
 {
 	history->scope = scope;
+	history->locks.on_release = add_release;
+	history->locks.arg = history;
+	wr_lock_finder_attach(&history->locks, scope);
+	wr_wait_targets_attach(&history->targets, scope);
+	wr_throttling_attach(&history->throttling, scope);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ history, WR_WANT_CHAINS | WR_WANT_WAKERS,
 					       .span = add_span, .tick = add_tick });
@@ -56,6 +116,9 @@ static int by_time(const void *left, const void *right)
 void wr_history_close(struct wr_history *history)
 {
 	wr_vec_at(&history->threads, history->scope->facts->threads);
+	wr_lock_finder_close(&history->locks, history->scope);
+	wr_wait_targets_close(&history->targets);
+	wr_throttling_close(&history->throttling);
 	// A tick that waited for its deferred chain may have been overtaken.
 	wr_vec_each(kept, &history->threads)
 		wr_vec_sort(&kept->ticks, by_time);
@@ -66,10 +129,37 @@ void wr_history_free(struct wr_history *history)
 	wr_vec_each(kept, &history->threads) {
 		wr_vec_free(&kept->spans);
 		wr_vec_free(&kept->ticks);
+		wr_vec_free(&kept->turns_before);
 	}
+	wr_vec_each(releases, &history->releases)
+		wr_vec_free(&releases->list);
 	wr_vec_free(&history->threads);
+	wr_vec_free(&history->releases);
+	wr_vec_free(&history->latest);
+	wr_map_free(&history->latest_places);
+	wr_vec_free(&history->places);
 	wr_pool_free(&history->kinds);
 	wr_lock_finder_free(&history->locks);
+	wr_wait_targets_free(&history->targets);
+	wr_throttling_free(&history->throttling);
+	*history = (struct wr_history){ 0 };
+}
+
+uint32_t wr_history_place(struct wr_history *history, uint32_t chain)
+{
+	struct wr_name_table *names = history->scope->names;
+	uint32_t *place = wr_vec_at(&history->places, chain);
+
+	if (*place)
+		return *place - 1;
+
+	struct wr_named_chain frames =
+		wr_name_table_chain(names, wr_scope_named_chain(history->scope, chain));
+
+	while (frames.count && wr_name_table_frame(names, frames.frames[frames.count - 1])->kernel)
+		frames.count--;
+	*place = wr_name_table_add_chain(names, frames) + 1;
+	return *place - 1;
 }
 
 size_t wr_thread_history_span_at(const struct wr_thread_history *kept, uint64_t time)

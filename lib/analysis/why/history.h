@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "analysis/common/throttling.h"
+#include "analysis/files/wait_targets.h"
 #include "analysis/locks/lock_finder.h"
 
 /**
@@ -14,9 +16,12 @@
  */
 struct wr_span_kind {
 	uint32_t comm, syscall_name;
-	/** A number of the history's lock finder, or 0. */
-	uint32_t lock;
-	/** The waking thread's id, or 0; and its name or the interrupt's. */
+	/** Numbers of the history's lock finder and of its targets, or 0. */
+	uint32_t lock, target;
+	/**
+	 * The waking thread's id, or 0; and its name or the interrupt's. For a preemption, the name
+	 * is that of the thread that took the CPU.
+	 */
 	uint32_t waker_thread, waker_name;
 	/** A wr_state, a wr_bound and a wr_waker_kind. */
 	uint8_t state, bound, waker_kind;
@@ -34,12 +39,30 @@ struct wr_kept_tick {
 	uint32_t comm, chain;
 };
 
+/** During a wait, its waker was last seen at `time` to end the same wait of another thread. */
+struct wr_turn_before {
+	size_t span;
+	uint64_t time;
+};
+
 /** One thread's spans and CPU samples, in the order of time. */
 struct wr_thread_history {
 	/** When the first span starts. */
 	uint64_t start;
 	WR_VEC(struct wr_kept_span) spans;
 	WR_VEC(struct wr_kept_tick) ticks;
+	WR_VEC(struct wr_turn_before) turns_before;
+};
+
+/** A thread let go of a lock that another was waiting for. */
+struct wr_release {
+	uint64_t time;
+	uint32_t thread;
+};
+
+struct wr_releases {
+	WR_VEC(struct wr_release) list;
+	bool is_sorted;
 };
 
 struct wr_history {
@@ -48,6 +71,16 @@ struct wr_history {
 	WR_VEC(struct wr_thread_history) threads;
 	struct wr_pool kinds;
 	struct wr_lock_finder locks;
+	struct wr_wait_targets targets;
+	struct wr_throttling throttling;
+	/** By lock: the releases that woke nobody. Those that did are among the spans. */
+	WR_VEC(struct wr_releases) releases;
+
+	/** From a waker and a chain, to the latest wait there that it ended: its place plus one. */
+	struct wr_map latest_places;
+	WR_VEC(struct wr_latest_wakeup) latest;
+	/** By chain: its place plus one, once that has been asked for. */
+	WR_VEC(uint32_t) places;
 };
 
 void wr_history_attach(struct wr_history *history, struct wr_scope *scope);
@@ -66,8 +99,40 @@ static inline uint64_t wr_thread_history_start_of(const struct wr_thread_history
 	return span ? kept->spans.data[span - 1].end : kept->start;
 }
 
+static inline uint64_t wr_thread_history_length_of(const struct wr_thread_history *kept,
+						   size_t span)
+{
+	return kept->spans.data[span].end - wr_thread_history_start_of(kept, span);
+}
+
 static inline const struct wr_span_kind *wr_history_kind(const struct wr_history *history,
 							 uint32_t kind)
 {
 	return wr_pool_bytes(&history->kinds, kind);
 }
+
+static inline const struct wr_span_kind *wr_history_kind_of(const struct wr_history *history,
+							    const struct wr_thread_history *kept,
+							    size_t span)
+{
+	return wr_history_kind(history, kept->spans.data[span].kind);
+}
+
+static inline const struct wr_thread *wr_history_thread(const struct wr_history *history,
+							uint32_t thread)
+{
+	return wr_timeline_thread(history->scope->timeline, thread);
+}
+
+/** Whether a span waits for a lock that has a holder. */
+static inline bool wr_history_waits_for_holder(const struct wr_history *history,
+					       const struct wr_span_kind *kind)
+{
+	return kind->lock && wr_lock_has_holder(wr_lock_finder_lock(&history->locks, kind->lock));
+}
+
+/**
+ * Where in the program a chain is: a number that chains share if they go through the same
+ * functions, whatever the kernel did for them. 0 if it has no user frames.
+ */
+uint32_t wr_history_place(struct wr_history *history, uint32_t chain);

@@ -1,8 +1,11 @@
 lib_sources += files(
-  'findings.c',
   'history.c',
+  'parts.c',
   'path.c',
   'route.c',
+  'subject.c',
   'view.c',
+  'walk.c',
   'why.c',
 )
+subdir('rules')

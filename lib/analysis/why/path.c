@@ -18,7 +18,7 @@ struct wr_path_level {
 
 static const struct wr_thread_history *history_of(const struct wr_path *path, uint32_t thread)
 {
-	return &path->history->threads.data[thread];
+	return &path->causes->history->threads.data[thread];
 }
 
 static bool can_follow(const struct wr_path *path, uint32_t thread)
@@ -47,76 +47,102 @@ static void explain_prehistory(struct wr_path *path, const struct wr_path_level 
 			       const struct wr_step *piece)
 {
 	const struct wr_thread *thread =
-		wr_timeline_thread(path->history->scope->timeline, piece->thread);
+		wr_timeline_thread(path->causes->history->scope->timeline, piece->thread);
 
 	if (!thread->forked || !thread->parent || !can_follow(path, thread->parent->id)) {
 		end_at(path, level->waiter, piece);
 		return;
 	}
 
-	const uint32_t route = path->hop(path->arg, piece->route, piece->thread, NULL);
+	struct wr_step rest = *piece;
 
-	descend(path, (struct wr_path_level){
-			      { piece->start, piece->end, thread->parent->id, .route = route },
-			      thread->start,
-			      level->waiter });
+	rest.route = path->hop(path->arg, piece, NULL);
+	rest.thread = thread->parent->id;
+	rest.held = 0;
+	descend(path, (struct wr_path_level){ rest, thread->start, level->waiter });
 }
 
-static void explain_span(struct wr_path *path, const struct wr_path_level *level,
-			 struct wr_step *piece)
+static void follow(struct wr_path *path, const struct wr_step *piece,
+		   const struct wr_span_kind *kind, const struct wr_cause *cause)
 {
-	const struct wr_kept_span *span = &history_of(path, piece->thread)->spans.data[piece->span];
-	const struct wr_span_kind *kind = wr_history_kind(path->history, span->kind);
+	const struct wr_history *history = path->causes->history;
+	const struct wr_step rest = {
+		piece->start,
+		piece->end,
+		cause->thread,
+		.route = path->hop(path->arg, piece, cause),
+		.held = cause->holds_lock ? kind->lock : 0,
+		.is_needed = piece->is_needed || cause->holds_lock || cause->peer ||
+			     wr_wait_target(&history->targets, kind->target).role == WR_ROLE_PEER,
+		.is_queued = piece->is_queued,
+	};
 
-	piece->ending = span->kind;
-	// A wait that outlasts the thread's act cannot have led to it: some record is missing.
-	if (wr_is_asleep(kind->state) && can_follow(path, kind->waker_thread) &&
-	    wr_minus(span->end, level->acted) <= MOST_SKEW) {
-		const uint32_t route = path->hop(path->arg, piece->route, piece->thread, span);
+	descend(path, (struct wr_path_level){ rest, cause->acted, *piece });
+}
 
-		descend(path, (struct wr_path_level){ { piece->start, piece->end,
-							kind->waker_thread, .route = route },
-						      span->end,
-						      *piece });
-	} else if (kind->state == WR_STATE_IDLE && level->waiter.thread) {
+/** The piece is within one span. It may be cut short, where that span's explanation changes. */
+static void explain_span(struct wr_path *path, struct wr_path_level *top, struct wr_step piece)
+{
+	const struct wr_kept_span *span = &history_of(path, piece.thread)->spans.data[piece.span];
+	const struct wr_span_kind *kind = wr_history_kind(path->causes->history, span->kind);
+	struct wr_cause cause = { 0 };
+
+	if (wr_is_asleep(kind->state)) {
+		const uint64_t queued_until =
+			wr_queued_until(path->queueing, piece.thread, piece.span);
+
+		cause = wr_cause_at(path->causes, piece.thread, piece.span, piece.start,
+				    top->acted);
+		piece.end = wr_min(piece.end, cause.until);
+		piece.peer = cause.peer;
+		if (queued_until > piece.start) {
+			piece.end = wr_min(piece.end, queued_until);
+			piece.is_queued = true;
+		}
+	}
+	piece.ending = span->kind;
+	top->rest.start = piece.end;
+	top->rest.span += piece.end == span->end;
+
+	// A wait that outlasts the thread's act cannot have led to it: some event is missing.
+	if (can_follow(path, cause.thread) && wr_minus(span->end, top->acted) <= MOST_SKEW) {
+		follow(path, &piece, kind, &cause);
+	} else if (kind->state == WR_STATE_IDLE && top->waiter.thread) {
 		// A kernel worker with nothing to do only passes the news on.
-		struct wr_step waiter = level->waiter;
+		struct wr_step waiter = top->waiter;
 
 		if (kind->waker_kind > WR_WAKER_THREAD)
 			waiter.ending = span->kind;
-		end_at(path, waiter, piece);
+		end_at(path, waiter, &piece);
 	} else {
-		path->step(path->arg, piece);
+		path->step(path->arg, &piece);
 	}
 }
 
 static void advance(struct wr_path *path)
 {
 	struct wr_path_level *top = wr_vec_last(&path->levels);
-	const struct wr_path_level level = *top;
-	const struct wr_thread_history *kept = history_of(path, level.rest.thread);
-	struct wr_step piece = level.rest;
+	const struct wr_thread_history *kept = history_of(path, top->rest.thread);
+	struct wr_step piece = top->rest;
 
 	if (piece.start == piece.end) {
 		path->is_open.data[piece.thread] = false;
 		path->levels.count--;
 	} else if (piece.start < kept->start) {
 		top->rest.start = piece.end = wr_min(piece.end, kept->start);
-		explain_prehistory(path, &level, &piece);
+		explain_prehistory(path, top, &piece);
 	} else if (piece.span == kept->spans.count) {
 		top->rest.start = piece.end;
-		end_at(path, level.waiter, &piece);
+		end_at(path, top->waiter, &piece);
 	} else {
-		top->rest.start = piece.end =
-			wr_min(piece.end, kept->spans.data[top->rest.span].end);
-		top->rest.span++;
-		explain_span(path, &level, &piece);
+		piece.end = wr_min(piece.end, kept->spans.data[piece.span].end);
+		explain_span(path, top, piece);
 	}
 }
 
 void wr_path_explain(struct wr_path *path, uint32_t thread, size_t span, struct wr_interval part)
 {
-	wr_vec_at(&path->is_open, path->history->threads.count);
+	wr_vec_at(&path->is_open, path->causes->history->threads.count);
 	path->is_open.data[thread] = true;
 	wr_vec_push(&path->levels,
 		    (struct wr_path_level){ { part.start, part.end, thread, span }, UINT64_MAX });

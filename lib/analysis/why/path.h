@@ -2,9 +2,10 @@
 /*
  * The walk that finds the critical path.
  *
- * At each moment of a wait, the thread that will end it is doing something. If that is a wait too,
- * the same goes for it, and so on down to a thread that runs, queues for a CPU, or waits for
- * something that is no thread. Before a waker was forked, its parent stands in for it.
+ * At each moment of a wait, its cause is doing something: as a rule the thread that will end it,
+ * but see rules/causes.h. If that is a wait too, the same goes for it, and so on down to a thread
+ * that runs, queues for a CPU, or waits for something that is no thread. Before a waker was forked,
+ * its parent stands in for it.
  *
  *     main     |------------------ waits for worker ------------------|
  *     worker        |--------- waits for backend ---------|--- runs --|
@@ -13,7 +14,8 @@
  */
 #pragma once
 
-#include "analysis/why/history.h"
+#include "analysis/why/rules/causes.h"
+#include "analysis/why/rules/queueing.h"
 
 /** A stretch of the path. */
 struct wr_step {
@@ -25,17 +27,25 @@ struct wr_step {
 	uint32_t ending;
 	/** What `hop` gave for the waits that lead here; 0 in the thread that is explained. */
 	uint32_t route;
+	/** The lock that the thread holds, if the last of those waits is for it; else 0. */
+	uint32_t held;
+	/** The peer that the span itself waits for an answer from, as a text; or 0. */
+	uint32_t peer;
+	/** One of those waits is for a lock's holder or a peer's answer. */
+	bool is_needed;
+	/** One of them is of a request that is queued behind others. */
+	bool is_queued;
 };
 
 struct wr_path {
-	const struct wr_history *history;
+	struct wr_causes *causes;
+	struct wr_queueing *queueing;
 	void *arg;
 	/**
-	 * Called where the path goes on from a thread's wait to its waker, or, if `wait` is NULL,
-	 * to its parent. Returns the longer route.
+	 * Called where the path goes on from a step to its cause, or, if that is NULL, from a
+	 * thread that is not born yet to its parent. Returns the longer route.
 	 */
-	uint32_t (*hop)(void *arg, uint32_t route, uint32_t thread,
-			const struct wr_kept_span *wait);
+	uint32_t (*hop)(void *arg, const struct wr_step *from, const struct wr_cause *cause);
 	/** Gets each stretch in the order of time. One starts where the last has ended. */
 	void (*step)(void *arg, const struct wr_step *step);
 

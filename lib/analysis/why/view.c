@@ -1,43 +1,43 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The why view: the parts of one thread's critical path. Its state is a `struct wr_why`. */
+#include "analysis/why/view.h"
+
 #include <inttypes.h>
 
 #include "analysis/view/notes.h"
 #include "analysis/view/view.h"
-#include "analysis/why/why.h"
 
 enum {
 	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS | WR_NEED_WALL
 };
 
-static struct wr_error *attach(void *why, struct wr_reading *reading)
+static struct wr_error *attach(void *state, struct wr_reading *reading)
 {
-	wr_why_attach(why, &reading->scope);
+	struct wr_why_result *result = state;
+
+	wr_why_attach(&result->why, &reading->scope);
 	return wr_need_waits(reading, NEEDS);
 }
 
 static struct wr_error *collect(void *state, struct wr_reading *reading)
 {
-	struct wr_why *why = state;
+	struct wr_why *why = &((struct wr_why_result *)state)->why;
 	const struct wr_scope *scope = &reading->scope;
-	const bool picks = wr_filter_picks_threads(scope->filter);
 	struct wr_error *error = wr_check_waits(reading);
 
 	if (error)
 		return error;
 	if (!wr_why_collect(why))
 		return wr_error_create(
-			"%s has %s; `waitreport threads --all` lists its threads, and --tid picks one",
-			reading->name,
-			picks ? "no such thread" : "no command of its own to explain");
+			"%s has no such thread; `waitreport threads --all` lists its threads, and --tid picks one",
+			reading->name);
 	if (why->other_matches)
 		wr_note(&reading->diag,
 			"%" PRIu32
 			" threads match, and this is the one that lived longest; --tid picks another",
 			why->other_matches + 1);
-	if (wr_why_picks_timekeeper(scope))
+	if (scope->facts->system_wide && !why->who.tid && wr_scope_command_is_sleep(scope))
 		wr_note(&reading->diag,
-			"`sleep` only timed this recording; `waitreport threads` lists the threads, and --tid picks one");
+			"`sleep` only timed this recording, so this is about all threads; --pid picks a program");
 	if (!scope->contents->wakeups && !scope->contents->delays)
 		wr_note_lack(
 			reading, NEEDS,
@@ -45,14 +45,20 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	return NULL;
 }
 
-static void finish(void *why, struct wr_reading *reading)
+static void finish(void *state, struct wr_reading *reading)
 {
-	wr_why_sort(why);
+	struct wr_why_result *result = state;
+
+	wr_why_sort(&result->why);
+	wr_findings_make(&result->why, reading, &result->findings);
 }
 
-static void free_state(void *why)
+static void free_state(void *state)
 {
-	wr_why_free(why);
+	struct wr_why_result *result = state;
+
+	wr_why_free(&result->why);
+	wr_vec_free(&result->findings.list);
 }
 
 static const struct wr_column columns[] = {
@@ -69,22 +75,29 @@ static const struct wr_column columns[] = {
 	{ "waker_kind", WR_TYPE_TEXT },
 	{ "via", WR_TYPE_TEXT },
 	{ "via_inferred", WR_TYPE_FLAG },
+	{ "queued_ns", WR_TYPE_UNSIGNED },
+	{ "throttled_ns", WR_TYPE_UNSIGNED },
+	{ "idle", WR_TYPE_FLAG },
+	{ "target", WR_TYPE_TEXT },
+	{ "holds", WR_TYPE_TEXT },
+	{ "preempted_by", WR_TYPE_TEXT },
 	{ NULL },
 	// clang-format on
 };
 
 static struct wr_extent measure(const void *state)
 {
-	const struct wr_why *why = state;
+	const struct wr_parts *parts = &((const struct wr_why_result *)state)->why.parts;
 
-	return (struct wr_extent){ why->parts.count, why->total };
+	return (struct wr_extent){ parts->counts[WR_SECTION_MAIN], parts->totals[WR_SECTION_MAIN] };
 }
 
 static void put_rows(const void *state, struct wr_row *row)
 {
-	const struct wr_why *why = state;
+	const struct wr_parts *parts = &((const struct wr_why_result *)state)->why.parts;
 
-	wr_vec_each(part, &why->parts) {
+	for (size_t i = 0; i < parts->counts[WR_SECTION_MAIN]; i++) {
+		const struct wr_path_part *part = &parts->list.data[i];
 		const struct wr_path_part_key *key = &part->key;
 
 		wr_put_who(row, key->who);
@@ -99,8 +112,56 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_string(row,
 			      wr_is_asleep(key->state) ? wr_waker_kind_name(key->waker.kind) : "");
 		wr_put_text(row,
-			    wr_route_text(&why->routes, row->names, key->route, key->who.comm));
-		wr_put_flag(row, wr_route_is_inferred(&why->routes, key->route));
+			    wr_route_text(&parts->routes, row->names, key->route, key->who.comm));
+		wr_put_flag(row, wr_route_is_inferred(&parts->routes, key->route));
+		wr_put_unsigned(row, part->queued);
+		wr_put_unsigned(row, part->throttled);
+		wr_put_flag(row, key->is_idle);
+		wr_put_text(row, key->target);
+		wr_put_text(row, key->held);
+		wr_put_text(row, key->rival);
+		if (!wr_end_row(row))
+			break;
+	}
+}
+
+static const struct wr_column finding_columns[] = {
+	// clang-format off
+	{ "kind", WR_TYPE_TEXT },
+	{ "total_ns", WR_TYPE_UNSIGNED },
+	{ "percent", WR_TYPE_REAL },
+	{ "bound", WR_TYPE_TEXT },
+	{ "state", WR_TYPE_TEXT },
+	{ "sentence", WR_TYPE_TEXT },
+	{ "details", WR_TYPE_TEXT },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_findings(const void *state, struct wr_row *row)
+{
+	const struct wr_why_result *result = state;
+
+	wr_vec_each(finding, &result->findings.list) {
+		WR_AUTO_FREE char *sentence =
+			wr_format("%s %s%s", wr_name_table_text(row->names, finding->who),
+				  wr_name_table_text(row->names, finding->verb),
+				  wr_name_table_text(row->names, finding->rest));
+		WR_AUTO_FREE char *details = wr_strdup("");
+
+		for (size_t i = 0; i < finding->detail_count; i++)
+			wr_append(&details, "%s%s", i ? "; " : "",
+				  wr_name_table_text(row->names, finding->details[i]));
+		wr_put_string(row, wr_finding_kind_name(finding->kind));
+		wr_put_unsigned(row, finding->total);
+		if (finding->whole)
+			wr_put_real(row, wr_percent_of(finding->total, finding->whole));
+		else
+			wr_put_nothing(row);
+		wr_put_bounds(row, finding->bounds);
+		wr_put_state(row, finding->state);
+		wr_put_string(row, sentence);
+		wr_put_string(row, details);
 		if (!wr_end_row(row))
 			break;
 	}
@@ -110,10 +171,11 @@ const struct wr_view wr_why_view = {
 	.name = "why",
 	.can_answer = wr_scope_has_waits,
 	.needs = NEEDS,
-	.size = sizeof(struct wr_why),
+	.size = sizeof(struct wr_why_result),
 	.attach = attach,
 	.collect = collect,
 	.finish = finish,
 	.free = free_state,
-	.tables = { { "rows", columns, put_rows, measure } },
+	.tables = { { "rows", columns, put_rows, measure },
+		    { "findings", finding_columns, put_findings } },
 };

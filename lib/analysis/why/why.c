@@ -1,25 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/why.h"
 
-#include "analysis/why/path.h"
+#include "analysis/why/subject.h"
 
-/** A part in the recording's own numbers. It has no padding. */
-struct raw_part {
-	uint32_t thread, kind, ending, chain, route, bound;
+enum {
+	/** Work of less than this part of the time that passed is none to speak of. */
+	LEAST_WORK = 200,
+	/** Beside a critical path, it takes this part to be worth showing. */
+	LEAST_WORK_MEANWHILE = 10,
+	/** A thread that worked for less than this part of the busiest one's time is no worker. */
+	LEAST_SHARE = 20,
 };
 
-/** What one recording's walk needs. */
-struct walk {
+/** All that is needed to explain one recording. It must not move. */
+struct inquiry {
 	struct wr_why *why;
 	struct wr_scope *scope;
-	struct wr_path path;
-	struct wr_pool raw_parts;
-	WR_VEC(struct wr_stats) sums;
-	/** Its owners are raw parts. */
-	struct wr_profile profile;
-	/** From a wait's kind and chain to its hop. */
-	struct wr_map hop_numbers;
-	WR_VEC(struct wr_hop) hops;
+	struct wr_why_subject subject;
+	struct wr_causes causes;
+	struct wr_queueing queueing;
+	struct wr_idleness idleness;
+	/** The time in which work counts; and for work beside the path, the main thread that
+	 * sleeps. */
+	struct wr_interval window;
+	const struct wr_thread *sleeper;
+	/** By thread id: the time within that window that it was neither idle nor unseen. */
+	WR_VEC(uint64_t) work;
 };
 
 void wr_why_attach(struct wr_why *why, struct wr_scope *scope)
@@ -27,340 +33,251 @@ void wr_why_attach(struct wr_why *why, struct wr_scope *scope)
 	wr_history_attach(&why->history, scope);
 }
 
-static uint32_t syscall_of(struct wr_scope *scope, const struct wr_span_kind *kind, uint32_t chain)
+static struct wr_walk start_walk(struct inquiry *inquiry)
 {
-	return wr_scope_text(scope, wr_timeline_syscall_name(scope->timeline, kind->syscall_name,
-							     kind->state, chain));
+	return (struct wr_walk){ &inquiry->why->parts, &inquiry->idleness, &inquiry->why->pools };
 }
 
-static uint32_t object_of(const struct walk *walk, const struct wr_span_kind *kind, uint32_t chain)
+static bool is_shown(const struct inquiry *inquiry, uint32_t id)
 {
-	struct wr_scope *scope = walk->scope;
+	const struct wr_thread *thread = wr_timeline_thread(inquiry->scope->timeline, id);
+	const struct wr_interval lifetime = wr_lifetime_shown(inquiry->scope, thread);
 
-	if (!wr_is_asleep(kind->state))
-		return 0;
-	if (!kind->lock)
-		return syscall_of(scope, kind, chain);
-
-	const struct wr_lock *lock = wr_lock_finder_lock(&walk->why->history.locks, kind->lock);
-	const bool is_named = (lock->address || lock->shared_object) && lock->kind != WR_LOCK_JOIN;
-	WR_AUTO_FREE char *text =
-		wr_format("%s%s%s", wr_lock_kind_name(lock->kind), is_named ? " " : "",
-			  is_named ? wr_name_table_text(scope->names, lock->name) : "");
-
-	return wr_name_table_add_text(scope->names, text);
+	if (inquiry->sleeper && (thread == inquiry->sleeper || thread == inquiry->subject.thread))
+		return false;
+	return thread->recorded && lifetime.end > lifetime.start &&
+	       wr_scope_shows_thread(inquiry->scope, thread, thread->comm);
 }
 
-/** The program's innermost function is often a mere helper, so its caller is named too. */
-static uint32_t place_of(struct wr_name_table *names, uint32_t named_chain)
+/** Find out how long each thread worked. Gives the sum for all but the subject's own. */
+static uint64_t measure_work(struct inquiry *inquiry)
 {
-	const struct wr_named_frame *callers[2];
-	const size_t count = wr_name_table_callers(names, named_chain, callers, WR_COUNT(callers));
+	const struct wr_history *history = &inquiry->why->history;
+	const struct wr_interval window = inquiry->window;
+	uint64_t others = 0;
 
-	// The C library's name for a syscall adds nothing to the syscall's.
-	if (!count || (!callers[0]->kernel && wr_name_table_is_runtime(names, callers[0])))
-		return 0;
-	if (count < 2)
-		return callers[0]->label;
+	if (!inquiry->work.count)
+		wr_idleness_judge(&inquiry->idleness);
+	inquiry->work.count = 0;
+	wr_vec_at(&inquiry->work, inquiry->scope->facts->threads);
+	for (uint32_t id = 1; id < inquiry->work.count; id++) {
+		const struct wr_thread_history *kept = &history->threads.data[id];
 
-	WR_AUTO_FREE char *text = wr_format("%s > %s", wr_name_table_text(names, callers[1]->label),
-					    wr_name_table_text(names, callers[0]->label));
-
-	return wr_name_table_add_text(names, text);
-}
-
-static struct wr_hop name_hop(const struct walk *walk, const struct wr_kept_span *wait)
-{
-	struct wr_scope *scope = walk->scope;
-	const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, wait->kind);
-
-	return (struct wr_hop){ wr_scope_text(scope, kind->comm),
-				place_of(scope->names, wr_scope_named_chain(scope, wait->chain)),
-				object_of(walk, kind, wait->chain), kind->waker_inferred };
-}
-
-static uint32_t add_hop(void *arg, uint32_t route, uint32_t thread, const struct wr_kept_span *wait)
-{
-	struct walk *walk = arg;
-	struct wr_scope *scope = walk->scope;
-
-	if (!wait) {
-		const struct wr_hop unborn = {
-			wr_scope_text(scope, wr_timeline_thread(scope->timeline, thread)->comm),
-			.object = wr_name_table_add_text(scope->names, "not yet started")
-		};
-
-		return wr_route_extend(&walk->why->routes, route, unborn);
+		for (size_t i = is_shown(inquiry, id) ? 0 : kept->spans.count;
+		     i < kept->spans.count; i++)
+			if (wr_history_kind_of(history, kept, i)->state != WR_STATE_UNKNOWN &&
+			    !wr_is_idle(&inquiry->idleness, id, i))
+				inquiry->work.data[id] += wr_minus(
+					wr_min(kept->spans.data[i].end, window.end),
+					wr_max(wr_thread_history_start_of(kept, i), window.start));
+		if (!inquiry->subject.thread || id != inquiry->subject.thread->id)
+			others += inquiry->work.data[id];
 	}
+	return others;
+}
 
-	const uint64_t key = wr_pair(wait->kind, wait->chain);
-	uint32_t number = wr_map_get(&walk->hop_numbers, key);
+/** Gives the id of the busiest. */
+static uint32_t count_workers(struct inquiry *inquiry)
+{
+	struct wr_workers *workers = &inquiry->why->workers;
+	const uint64_t *work = inquiry->work.data;
+	uint32_t busiest = 0;
 
-	if (!number) {
-		wr_vec_push(&walk->hops, name_hop(walk, wait));
-		number = (uint32_t)walk->hops.count;
-		wr_map_set(&walk->hop_numbers, key, number);
+	for (uint32_t id = 1; id < inquiry->work.count; id++)
+		busiest = work[id] > work[busiest] ? id : busiest;
+	for (uint32_t id = 1; id < inquiry->work.count; id++) {
+		workers->threads += is_shown(inquiry, id);
+		workers->busy += work[id] && work[id] >= work[busiest] / LEAST_SHARE;
 	}
-	return wr_route_extend(&walk->why->routes, route, walk->hops.data[number - 1]);
+	return busiest;
 }
 
-static struct wr_path_part_key name_part(const struct walk *walk, const struct raw_part *raw)
+/** Add the work of all threads to a section, and list their idle waits. */
+static void explain_workers(struct inquiry *inquiry, enum wr_section section)
 {
-	struct wr_scope *scope = walk->scope;
-	const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, raw->kind);
-	const struct wr_span_kind *ending = wr_history_kind(&walk->why->history, raw->ending);
-	const struct wr_waker waker = {
-		ending->waker_kind, ending->waker_inferred, ending->waker_name,
-		.thread = ending->waker_thread
-				  ? wr_timeline_thread(scope->timeline, ending->waker_thread)
-				  : NULL
-	};
+	const struct wr_interval window = inquiry->window;
+	struct wr_walk work = start_walk(inquiry), idle = start_walk(inquiry);
 
-	return (struct wr_path_part_key){
-		.who = wr_scope_who(scope, wr_timeline_thread(scope->timeline, raw->thread),
-				    kind->comm),
-		.state = kind->state,
-		.bound = (uint16_t)raw->bound,
-		.syscall_name = syscall_of(scope, kind, raw->chain),
-		.object = object_of(walk, kind, raw->chain),
-		.named_chain = wr_scope_named_chain(scope, raw->chain),
-		.waker = wr_is_asleep(kind->state) && waker.kind ? wr_scope_waker(scope, &waker)
-								 : (struct wr_named_waker){ 0 },
-		.route = raw->route,
-	};
-}
+	const uint32_t busiest = count_workers(inquiry);
 
-static void add_ticks(struct walk *walk, uint32_t part, const struct wr_thread_history *kept,
-		      const struct wr_step *step)
-{
-	wr_profile_run(&walk->profile, part, step->end - step->start);
-	for (size_t i = wr_thread_history_tick_at(kept, step->start);
-	     i < kept->ticks.count && kept->ticks.data[i].time < step->end; i++) {
-		const struct wr_kept_tick *tick = &kept->ticks.data[i];
-
-		wr_profile_tick(&walk->profile, part, tick->comm, tick->chain, tick->weight);
+	if (busiest && section == WR_SECTION_MAIN)
+		inquiry->why->stretches_of = wr_scope_who(
+			inquiry->scope, wr_timeline_thread(inquiry->scope->timeline, busiest), 0);
+	work.skips_idle = true;
+	work.arg = inquiry->why->arg;
+	for (uint32_t id = 1; id < inquiry->work.count; id++) {
+		if (!is_shown(inquiry, id))
+			continue;
+		work.take = id == busiest && section == WR_SECTION_MAIN ? inquiry->why->take : NULL;
+		wr_walk_thread(&work, id, window);
+		if (!inquiry->scope->filter->focus.count)
+			wr_walk_idle_waits(&idle, id, window);
 	}
+	wr_walk_commit(&work, section);
+	wr_walk_commit(&idle, WR_SECTION_IDLE);
+	wr_walk_free(&work);
+	wr_walk_free(&idle);
 }
 
-static void add_step(void *arg, const struct wr_step *step)
+static void walk_path(struct inquiry *inquiry, struct wr_walk *walk)
 {
-	struct walk *walk = arg;
-	struct wr_why *why = walk->why;
-	const struct wr_thread_history *kept = &why->history.threads.data[step->thread];
-	const struct wr_kept_span *span = &kept->spans.data[step->span];
-	const struct wr_span_kind *kind = wr_history_kind(&why->history, span->kind);
-	const bool is_running = kind->state == WR_STATE_RUNNING;
-	const struct raw_part raw = {
-		step->thread, span->kind,  step->ending,
-		span->chain,  step->route, wr_scope_bound(walk->scope, kind->state, kind->bound)
-	};
+	wr_vec_each(leg, &inquiry->subject.legs)
+		wr_walk_thread(walk, leg->thread->id, leg->when);
+}
 
-	if (!wr_scope_shows_state(walk->scope, kind->state))
+static void keep_path(struct inquiry *inquiry, struct wr_walk *path)
+{
+	wr_walk_commit(path, WR_SECTION_MAIN);
+	if (!inquiry->why->take)
 		return;
 
-	const uint32_t part = wr_intern(&walk->raw_parts, &raw, sizeof(raw));
+	// Only now is it certain that this path is the answer.
+	struct wr_walk again = start_walk(inquiry);
 
-	why->total += step->end - step->start;
-	wr_stats_tally(wr_vec_at(&walk->sums, part), step->end - step->start);
-	if (is_running && kept->ticks.count)
-		add_ticks(walk, part, kept, step);
-	if (why->take) {
-		const struct wr_path_part_key key = name_part(walk, &raw);
+	again.take = inquiry->why->take;
+	again.arg = inquiry->why->arg;
+	walk_path(inquiry, &again);
+	wr_walk_free(&again);
+}
 
-		why->take(why->arg, &key, (struct wr_interval){ step->start, step->end });
+/** Whether others than its main thread live in the process that the path finds asleep. */
+static bool has_company(const struct inquiry *inquiry, const struct wr_walk *path)
+{
+	const struct wr_thread *sleeper = path->main_sleeper;
+
+	if (wr_equal(wr_timeline_text(inquiry->scope->timeline, sleeper->comm), "sleep"))
+		return true;
+	for (uint32_t id = 1; id <= inquiry->scope->facts->threads; id++) {
+		const struct wr_thread *thread = wr_timeline_thread(inquiry->scope->timeline, id);
+
+		if (thread != sleeper && thread->recorded &&
+		    (thread->process == sleeper->process || thread->parent == sleeper))
+			return true;
 	}
+	return false;
 }
 
-static void add_part(struct wr_why *why, const struct wr_path_part_key *key,
-		     const struct wr_stats *stats)
+/** Whether the subject is better explained by the threads that worked than by this path. */
+static bool is_server(struct inquiry *inquiry, const struct wr_walk *path, uint64_t length,
+		      bool has_ended)
 {
-	struct wr_path_part *part =
-		wr_vec_at(&why->parts, wr_intern(&why->keys, key, sizeof(*key)) - 1);
+	// A server that was told to stop has ended too, but its path only waits for work.
+	if (inquiry->subject.is_picked || (has_ended && path->idle <= path->total / 2))
+		return false;
 
-	part->key = *key;
-	wr_stats_merge(&part->stats, stats);
+	const uint64_t others = measure_work(inquiry);
+	const uint64_t own = has_ended ? 0 : inquiry->work.data[inquiry->subject.thread->id];
+
+	// A thread that works alone and without a break is its own path.
+	return others + own > length / LEAST_WORK && (others || own < path->total);
 }
 
-static void add_share(void *arg, const struct wr_share *share)
+/** If the path is mostly a main thread that sleeps, add what the other threads did meanwhile. */
+static void explain_meanwhile(struct inquiry *inquiry, const struct wr_walk *path)
 {
-	const struct walk *walk = arg;
-	struct wr_path_part_key key =
-		name_part(walk, wr_pool_bytes(&walk->raw_parts, share->owner));
-	const uint64_t mean = share->time / share->samples;
-
-	key.named_chain = wr_scope_named_chain(walk->scope, share->chain);
-	add_part(walk->why, &key, &(struct wr_stats){ share->samples, share->time, mean, mean });
+	if (inquiry->subject.is_picked || path->main_sleep <= path->total / 2 ||
+	    !has_company(inquiry, path))
+		return;
+	inquiry->window = path->main_sleeps;
+	inquiry->sleeper = path->main_sleeper;
+	if (measure_work(inquiry) > path->main_sleep / LEAST_WORK_MEANWHILE)
+		explain_workers(inquiry, WR_SECTION_MEANWHILE);
 }
 
-/** --focus and --min-wait ask about waits, and so leave the thread's own running out. */
-static bool is_asked_about(struct wr_scope *scope, const struct wr_kept_span *span,
-			   const struct wr_span_kind *kind, uint64_t length)
+static void explain_subject(struct inquiry *inquiry, uint64_t length, bool has_ended)
 {
-	if (!wr_is_wait(kind->state))
-		return !scope->filter->focus.count && !scope->filter->min_wait;
-	return wr_scope_shows_length(scope, length) && wr_scope_shows_chain(scope, span->chain);
-}
+	struct wr_walk path = start_walk(inquiry);
 
-static void explain(struct walk *walk, const struct wr_thread *thread, struct wr_interval window)
-{
-	const struct wr_thread_history *kept = &walk->why->history.threads.data[thread->id];
-	bool asked = false;
-
-	for (size_t i = 0; i < kept->spans.count; i++) {
-		const struct wr_kept_span *span = &kept->spans.data[i];
-		const struct wr_span_kind *kind = wr_history_kind(&walk->why->history, span->kind);
-		const uint64_t start = wr_thread_history_start_of(kept, i);
-		const struct wr_interval part = { wr_max(start, window.start),
-						  wr_min(span->end, window.end) };
-
-		// A span that follows a wait, such as its time in the run queue, is asked about if
-		// that wait is. The wait is missing here if it had no length.
-		if (!kind->follows || !i ||
-		    wr_history_kind(&walk->why->history, span[-1].kind)->state == WR_STATE_RUNNING)
-			asked = is_asked_about(walk->scope, span, kind, span->end - start);
-		if (asked && part.start < part.end)
-			wr_path_explain(&walk->path, thread->id, i, part);
+	walk_path(inquiry, &path);
+	inquiry->why->is_about_workers = is_server(inquiry, &path, length, has_ended);
+	if (inquiry->why->is_about_workers) {
+		explain_workers(inquiry, WR_SECTION_MAIN);
+	} else {
+		keep_path(inquiry, &path);
+		explain_meanwhile(inquiry, &path);
 	}
+	wr_walk_free(&path);
 }
 
-static struct wr_interval lifetime_shown(const struct wr_scope *scope,
-					 const struct wr_thread *thread)
+static void explain_program(struct inquiry *inquiry)
 {
-	struct wr_interval lifetime = { thread->start, thread->end };
+	struct wr_why *why = inquiry->why;
+	const struct wr_thread *main = inquiry->subject.thread, *last = main;
+	uint64_t length = 0, start = main->start;
 
-	return wr_scope_clip(scope, &lifetime) ? lifetime : (struct wr_interval){ 0 };
-}
-
-/**
- * Of those that match, a process's main thread is preferred, and then the one that lived longest.
- */
-static const struct wr_thread *choose_thread(struct wr_why *why, const struct wr_scope *scope)
-{
-	const struct wr_filter *filter = scope->filter;
-	const struct wr_thread *best = NULL;
-	uint64_t longest = 0;
-	bool best_is_main = false;
-
-	why->other_matches = 0;
-	if (!wr_filter_picks_threads(filter))
-		return scope->facts->main_thread;
-	for (uint32_t id = 1; id <= scope->facts->threads; id++) {
-		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
-		const struct wr_interval lifetime = lifetime_shown(scope, thread);
-		const bool is_main = thread->pid == thread->tid && lifetime.end > lifetime.start;
-
-		if (!thread->recorded || !wr_scope_shows_thread(scope, thread, thread->comm))
-			continue;
-		if (!best || is_main > best_is_main)
-			why->other_matches = 0;
-		else if (is_main == best_is_main)
-			why->other_matches++;
-		if (!best || is_main > best_is_main ||
-		    (is_main == best_is_main && lifetime.end - lifetime.start > longest)) {
-			best = thread;
-			best_is_main = is_main;
-			longest = lifetime.end - lifetime.start;
-		}
+	wr_vec_each(leg, &inquiry->subject.legs) {
+		length += leg->when.end - leg->when.start;
+		last = leg->thread->end > last->end ? leg->thread : last;
 	}
-	return best;
+	why->stretches_of = why->who = wr_scope_who(inquiry->scope, main, main->comm);
+	why->length += length;
+	why->is_clipped |= length < last->end - start;
+	why->is_partial |= !last->exited || !(main->forked || main->in_command);
+	explain_subject(inquiry, length, last->exited);
 }
 
-bool wr_why_picks_timekeeper(const struct wr_scope *scope)
+/** A recording of the whole machine has no one program to ask about. */
+static void explain_machine(struct inquiry *inquiry)
 {
-	return scope->facts->main_thread && scope->facts->system_wide &&
-	       !wr_filter_picks_threads(scope->filter) && wr_scope_command_is_sleep(scope);
+	struct wr_interval whole = { inquiry->scope->facts->start, inquiry->scope->facts->end };
+
+	inquiry->why->who = (struct wr_who){ 0 };
+	inquiry->why->length += wr_scope_clip(inquiry->scope, &whole) ? whole.end - whole.start : 0;
+	inquiry->why->is_about_workers = true;
+	measure_work(inquiry);
+	explain_workers(inquiry, WR_SECTION_MAIN);
 }
 
-static void walk_thread(struct wr_why *why, const struct wr_thread *thread)
+/** Each recording numbers its deadlocks from 1. */
+static void keep_deadlocks(struct wr_why *why)
 {
-	struct wr_scope *scope = why->history.scope;
-	const struct wr_interval lifetime = lifetime_shown(scope, thread);
-	struct walk walk = { why, scope, { &why->history, &walk, add_hop, add_step } };
+	const uint32_t earlier =
+		why->deadlocked.count ? wr_vec_last(&why->deadlocked)->deadlock : 0;
 
-	why->who = wr_scope_who(scope, thread, thread->comm);
-	why->length += lifetime.end - lifetime.start;
-	why->is_clipped |= lifetime.end - lifetime.start < thread->end - thread->start;
-	why->is_partial |= !thread->exited || !(thread->forked || thread->in_command);
-	explain(&walk, thread, lifetime);
-	for (uint32_t part = 1; part < walk.sums.count; part++) {
-		if (wr_profile_has_ticks(&walk.profile, part))
-			continue;
-
-		const struct wr_path_part_key key =
-			name_part(&walk, wr_pool_bytes(&walk.raw_parts, part));
-
-		add_part(why, &key, &walk.sums.data[part]);
+	wr_vec_each(member, &why->history.locks.deadlocked) {
+		wr_vec_push(&why->deadlocked, *member);
+		wr_vec_last(&why->deadlocked)->deadlock += earlier;
 	}
-	wr_profile_spread(&walk.profile, add_share, &walk);
-
-	wr_path_free(&walk.path);
-	wr_pool_free(&walk.raw_parts);
-	wr_vec_free(&walk.sums);
-	wr_profile_free(&walk.profile);
-	wr_map_free(&walk.hop_numbers);
-	wr_vec_free(&walk.hops);
 }
 
 bool wr_why_collect(struct wr_why *why)
 {
-	const struct wr_thread *thread = choose_thread(why, why->history.scope);
+	struct wr_history *history = &why->history;
+	struct inquiry inquiry = {
+		why,         history->scope, wr_subject_of(history->scope),
+		{ history }, { history },    { history, &inquiry.causes, &inquiry.queueing }
+	};
+	const bool has_answer =
+		inquiry.subject.thread || !wr_filter_picks_threads(inquiry.scope->filter);
 
-	wr_history_close(&why->history);
-	if (thread)
-		walk_thread(why, thread);
-	wr_history_free(&why->history);
-	return thread;
-}
+	wr_history_close(history);
+	inquiry.window = wr_scope_window(inquiry.scope);
+	wr_pools_find(&why->pools, inquiry.scope);
+	why->other_matches = inquiry.subject.other_matches;
+	if (inquiry.subject.thread)
+		explain_program(&inquiry);
+	else if (has_answer)
+		explain_machine(&inquiry);
+	keep_deadlocks(why);
 
-static int largest_first(const void *left, const void *right)
-{
-	const struct wr_path_part *a = left, *b = right;
-	const int order = wr_compare(b->stats.total, a->stats.total);
-
-	return order ? order : memcmp(&a->key, &b->key, sizeof(a->key));
+	wr_vec_free(&inquiry.subject.legs);
+	wr_vec_free(&inquiry.work);
+	wr_causes_free(&inquiry.causes);
+	wr_queueing_free(&inquiry.queueing);
+	wr_idleness_free(&inquiry.idleness);
+	wr_history_free(history);
+	return has_answer;
 }
 
 void wr_why_sort(struct wr_why *why)
 {
-	wr_pool_free(&why->keys);
-	wr_vec_sort(&why->parts, largest_first);
-}
-
-void wr_why_report(const struct wr_why *why, struct wr_report *report)
-{
-	wr_vec_each(part, &why->parts) {
-		const struct wr_path_part_key *from = &part->key;
-		const struct wr_who who = report->grouping == WR_BY_NAME
-						  ? (struct wr_who){ from->who.comm, -1, -1 }
-						  : from->who;
-		const struct wr_report_key key = { who, (uint8_t)from->state, (uint8_t)from->bound,
-						   .syscall_name = from->syscall_name,
-						   .named_chain = from->named_chain };
-
-		wr_stats_merge(wr_report_stats(report, &key), &part->stats);
-	}
-	wr_report_sort(report);
+	wr_parts_sort(&why->parts);
 }
 
 void wr_why_free(struct wr_why *why)
 {
 	wr_history_free(&why->history);
-	wr_vec_free(&why->parts);
-	wr_routes_free(&why->routes);
-	wr_pool_free(&why->keys);
-}
-
-struct wr_wait wr_path_part_span(const struct wr_path_part_key *key, struct wr_interval when)
-{
-	return (struct wr_wait){
-		.start = when.start,
-		.end = when.end,
-		.who = key->who,
-		.cpu = -1,
-		.state = key->state,
-		.bound = key->bound,
-		.syscall_name = key->syscall_name,
-		.named_chain = key->named_chain,
-		.waker = key->waker,
-	};
+	wr_parts_free(&why->parts);
+	wr_pools_free(&why->pools);
+	wr_vec_free(&why->deadlocked);
 }

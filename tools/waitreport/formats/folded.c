@@ -87,7 +87,7 @@ void write_folded(FILE *out, struct wr_name_table *names, const struct wr_report
 
 	wr_vec_each(row, &report->rows) {
 		const struct line line = {
-			wr_name_table_add_text(names, who_text(names, row->key.who)),
+			wr_name_table_add_text(names, wr_who_text(names, row->key.who)),
 			wr_report_named_chain(names, &row->key),
 			row->key.state,
 			row->key.bound,

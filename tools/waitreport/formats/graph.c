@@ -213,7 +213,7 @@ void print_graph(const struct text *text, const struct wr_graph *graph, double p
 		if (i)
 			text_newline(text);
 		print_root_line(&printer, root, wr_is_wait(key->state) ? "wait" : NULL);
-		text_styled(text, STYLE_STRONG, "%s", who_text(text->names, key->who));
+		text_styled(text, STYLE_STRONG, "%s", wr_who_text(text->names, key->who));
 		text_printf(text, "    ");
 		text_state(text, key->state, 0);
 		text_newline(text);

@@ -66,7 +66,7 @@ void listing_add_who(struct listing *listing, struct wr_who who, size_t width)
 	uint32_t number = wr_map_get(&listing->who_numbers, key);
 
 	if (!number) {
-		wr_vec_push(&listing->whos, safe_words_of(who_text(listing->text->names, who)));
+		wr_vec_push(&listing->whos, safe_words_of(wr_who_text(listing->text->names, who)));
 		number = (uint32_t)listing->whos.count;
 		wr_map_set(&listing->who_numbers, key, number);
 	}

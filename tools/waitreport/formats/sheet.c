@@ -101,5 +101,5 @@ struct wr_word time_of(const struct text *text, struct sheet_row row, const char
 
 const char *who_of(const struct text *text, struct sheet_row row)
 {
-	return who_text(text->names, wr_who_in(cell_of(row, "comm")));
+	return wr_who_text(text->names, wr_who_in(cell_of(row, "comm")));
 }

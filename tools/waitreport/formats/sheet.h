@@ -80,5 +80,5 @@ static inline const char *string_of(struct sheet_row row, const char *column)
 /** A time in words, marked by the bounds in another column, if that is not NULL; "-" if empty. */
 struct wr_word time_of(const struct text *text, struct sheet_row row, const char *column,
 		       const char *bounds_column);
-/** The row's WR_WHO_COLUMNS, as who_text() gives them. */
+/** The row's WR_WHO_COLUMNS, as wr_who_text() gives them. */
 const char *who_of(const struct text *text, struct sheet_row row);

@@ -23,20 +23,6 @@ struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds boun
 	return word;
 }
 
-const char *who_text(struct wr_name_table *names, struct wr_who who)
-{
-	const char *name = who.comm ? wr_name_table_text(names, who.comm) : "[unnamed]";
-
-	if (who.pid < 0 && who.tid < 0)
-		return name;
-
-	WR_AUTO_FREE char *words =
-		wr_format("%s (%s %" PRId32 ")", name, who.tid < 0 ? "pid" : "tid",
-			  who.tid < 0 ? who.pid : who.tid);
-
-	return wr_name_table_text(names, wr_name_table_add_text(names, words));
-}
-
 bool terminals_have_colour(void)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");

@@ -46,8 +46,6 @@ static inline struct wr_word duration_text(const struct text *text, uint64_t ns)
 struct wr_word bounded_text(const struct text *text, uint64_t ns, wr_bounds bounds);
 /** The same, written as wr_write_duration() does. */
 char *write_bounded(char *at, const struct text *text, uint64_t ns, wr_bounds bounds);
-/** Such as "worker (tid 7)", "server (pid 5)" or "worker"; it lives as long as the name table. */
-const char *who_text(struct wr_name_table *names, struct wr_who who);
 
 /** A newline in the result is escaped like any control character: end lines with text_newline(). */
 void text_printf(const struct text *text, const char *format, ...) WR_PRINTF(2, 3);

@@ -208,7 +208,7 @@ static void put_name(struct trace *trace, const char *kind, struct wr_who who)
 
 	json_open(json_key(json, "args"), '{');
 	json_string(json_key(json, "name"),
-		    who_text(trace->names, (struct wr_who){ who.comm, -1, -1 }));
+		    wr_who_text(trace->names, (struct wr_who){ who.comm, -1, -1 }));
 	end_with_arguments(json);
 }
 

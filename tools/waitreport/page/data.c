@@ -64,7 +64,7 @@ static struct flame_key flame_key_of(struct page_data *data, const struct wr_rep
 				     bool has_room)
 {
 	struct wr_name_table *names = data->names;
-	uint32_t thread = wr_name_table_add_text(names, who_text(names, key->who));
+	uint32_t thread = wr_name_table_add_text(names, wr_who_text(names, key->who));
 
 	if (!has_room && !wr_pool_find(&data->texts, &thread, sizeof(thread)))
 		thread = wr_name_table_add_text(names, "[other threads]");

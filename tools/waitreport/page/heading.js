@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What was recorded, where the time went, and what is unsure. */
 /* global report, byId, make, fill, paint, stateName, duration, bounded, exactly, percent, counted,
-   plain, callersOf, BOUNDS */
+   plain, BOUNDS */
 /* exported showHeading */
 
 function showStates() {
@@ -39,18 +39,21 @@ function showMessages() {
       ...notes.map((text) => make('p', text))));
 }
 
+/** The first of the findings, which the command's `why` prints in the same words. */
 function showVerdict() {
-  const { rows = [], total, of } = report.tables.why;
-  const [top] = rows;
-  const link = make('a', 'critical path');
+  const link = make('a', 'details');
+  const findings = report.findings.filter(({ kind }) => kind !== 'idle');
 
   link.href = '#why';
-  if (top) {
-    fill(byId('verdict'), 'The largest part of the ', link, ` of ${of} is `,
-      make('b', bounded(top.total_ns, BOUNDS[top.bound])), ` (${percent(top.total_ns, total)}): `,
-      'thread ', make('span.name', top.comm), ', ', stateName(top.state), top.callchain && ' in ',
-      top.callchain && make('span.name', callersOf(top.callchain)));
-  }
+  if (!report.lead) return;
+  fill(byId('verdict'), make('p', make('span.name', report.lead), ' · ', link),
+    ...findings.map(({ total_ns: total, percent: share, bound, sentence, details }) => {
+      const line = make('p.finding', make('b', bounded(total, BOUNDS[bound])),
+        share !== null && ` (${Math.round(share)}%)`, ' ', make('span.name', sentence));
+
+      line.title = plain(details);
+      return line;
+    }));
 }
 
 function showHeading() {

@@ -7,13 +7,14 @@
 static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
 {
 	struct page *page = arg;
-	const struct wr_why *path = page->path;
+	const struct wr_why *path = &page->path->why;
 	const struct wr_wait part = wr_path_part_span(key, when);
 	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
 
 	if (!*via)
-		*via = wr_route_text(&path->routes, &page->app->reading->names, key->route, 0);
-	wr_lanes_add_path(&page->lanes, path->who, &part, *via);
+		*via = wr_route_text(&path->parts.routes, &page->app->reading->names, key->route,
+				     0);
+	wr_lanes_add_path(&page->lanes, path->stretches_of, &part, *via);
 }
 
 static struct wr_error *attach(void *state, struct wr_reading *reading)
@@ -23,16 +24,8 @@ static struct wr_error *attach(void *state, struct wr_reading *reading)
 	wr_lanes_attach(&page->lanes, &reading->scope);
 	page_tables_attach(&page->tables, reading);
 	if (page->path == &page->own_path)
-		wr_why_attach(page->path, &reading->scope);
+		wr_why_attach(&page->path->why, &reading->scope);
 	return page->view->attach(page->state, reading);
-}
-
-static void collect_path(struct wr_why *path, const struct wr_scope *scope)
-{
-	if (wr_why_picks_timekeeper(scope))
-		wr_history_free(&path->history);
-	else
-		wr_why_collect(path);
 }
 
 static struct wr_error *collect(void *state, struct wr_reading *reading)
@@ -43,7 +36,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	if (error)
 		return error;
 	if (page->path == &page->own_path)
-		collect_path(page->path, &reading->scope);
+		wr_why_collect(&page->path->why);
 	wr_lanes_collect(&page->lanes);
 	page_tables_collect(&page->tables, reading);
 	return NULL;
@@ -55,7 +48,8 @@ static void finish(void *state, struct wr_reading *reading)
 
 	page->view->finish(page->state, reading);
 	wr_lanes_finish(&page->lanes);
-	wr_why_sort(&page->own_path);
+	if (page->path == &page->own_path)
+		wr_why_view.finish(page->path, reading);
 	page_tables_finish(&page->tables, reading);
 	page->is_finished = true;
 }
@@ -70,8 +64,8 @@ struct wr_error *page_read(struct page *page, struct app *app, const struct wr_v
 	page->view = wr_view_variant(view, app->reading->settings);
 	page->state = wr_view_start(page->view, app->reading->settings);
 	page->path = view == &wr_why_view ? page->state : &page->own_path;
-	page->path->take = take_part;
-	page->path->arg = page;
+	page->path->why.take = take_part;
+	page->path->why.arg = page;
 	return wr_query_run_own(app->query, &whole_page, page);
 }
 
@@ -162,7 +156,7 @@ void page_write(struct page *page, const struct wr_report *report, const char *a
 void page_free(struct page *page)
 {
 	wr_view_free(page->view, page->state);
-	wr_why_free(&page->own_path);
+	wr_why_view.free(&page->own_path);
 	wr_vec_free(&page->route_texts);
 	wr_lanes_free(&page->lanes);
 	page_tables_free(&page->tables);

@@ -16,8 +16,8 @@ struct page {
 	void *state;
 	bool is_finished;
 	/** The view's state if it finds the critical path itself; else `own_path`. */
-	struct wr_why *path;
-	struct wr_why own_path;
+	struct wr_why_result *path;
+	struct wr_why_result own_path;
 	/** By route of the path. */
 	WR_VEC(uint32_t) route_texts;
 	struct wr_lanes lanes;

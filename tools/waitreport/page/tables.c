@@ -7,7 +7,8 @@
 #include "formats/text.h"
 
 enum {
-	MOST_ROWS = 500
+	MOST_ROWS = 500,
+	MOST_FINDINGS = 3,
 };
 
 static const struct page_table {
@@ -73,7 +74,7 @@ void page_tables_finish(struct page_tables *tables, struct wr_reading *reading)
 
 struct table_writer {
 	struct json_rows json;
-	size_t written;
+	size_t written, most;
 };
 
 static int put_row(const struct wr_row *row, void *arg)
@@ -81,7 +82,7 @@ static int put_row(const struct wr_row *row, void *arg)
 	struct table_writer *writer = arg;
 
 	json_row(row, &writer->json);
-	return ++writer->written == MOST_ROWS;
+	return ++writer->written == writer->most;
 }
 
 static uint32_t number_chain(void *data, uint32_t named_chain)
@@ -96,7 +97,7 @@ static void put_table(struct page_data *data, const struct wr_view *view, const 
 	const struct wr_table *table = &view->tables[0];
 	struct json *json = data->json;
 	const struct wr_extent extent = table->measure(state);
-	struct table_writer writer = { { json, number_chain, data } };
+	struct table_writer writer = { { json, number_chain, data }, .most = MOST_ROWS };
 
 	json_open(json_key(json, view->name), '{');
 	json_string(json_key(json, "of"), owner);
@@ -118,14 +119,33 @@ static void put_missing(struct json *json, const struct wr_view *view, const cha
 	json_close(json, '}');
 }
 
+/** For the headline: the first of the findings, as `why` prints them. */
+static void put_findings(struct page_data *data, const struct wr_why_result *result)
+{
+	struct table_writer writer = { { data->json }, .most = MOST_FINDINGS };
+
+	json_string(json_key(data->json, "lead"),
+		    result->why.length
+			    ? wr_name_table_text(data->names,
+						 result->findings.headings[WR_FINDING_MAIN])
+			    : NULL);
+	json_key(data->json, "findings");
+	wr_table_rows(&wr_why_view.tables[WR_WHY_FINDINGS], result, data->names, put_row, &writer);
+	json_rows_end(&writer.json);
+	json_rows_free(&writer.json);
+}
+
 void page_tables_write(const struct page_tables *tables, struct page_data *data,
-		       const struct wr_why *path)
+		       const struct wr_why_result *path)
 {
 	struct json *json = data->json;
 
+	put_findings(data, path);
 	json_open(json_key(json, "tables"), '{');
-	if (path->length)
-		put_table(data, &wr_why_view, path, who_text(data->names, path->who));
+	if (path->why.length)
+		put_table(data, &wr_why_view, path,
+			  path->why.is_about_workers ? "the threads that did the work"
+						     : wr_who_text(data->names, path->why.who));
 	else
 		put_missing(json, &wr_why_view, "There is no thread to explain; --tid picks one",
 			    NULL);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/view/view.h"
-#include "analysis/why/why.h"
+#include "analysis/why/view.h"
 #include "page/data.h"
 
 /** All zeroes is empty. */
@@ -23,5 +23,5 @@ void page_tables_collect(struct page_tables *tables, struct wr_reading *reading)
 void page_tables_finish(struct page_tables *tables, struct wr_reading *reading);
 /** The path comes first. It is sorted already, and has no length if there is none. */
 void page_tables_write(const struct page_tables *tables, struct page_data *data,
-		       const struct wr_why *path);
+		       const struct wr_why_result *path);
 void page_tables_free(struct page_tables *tables);

@@ -5,6 +5,7 @@
 
 #include "analysis/digest/digest.h"
 #include "cli/app.h"
+#include "formats/findings.h"
 #include "formats/heading.h"
 
 static const struct step_words {
@@ -19,35 +20,20 @@ static const struct step_words {
 	[WR_NEXT_RECORD_WALL] = { "record --wall ...", "it mostly runs; this samples where", true },
 	[WR_NEXT_LOCKS] = { "locks", "which locks, and who held them" },
 	[WR_NEXT_FILES] = { "files", "which files and sockets" },
-	[WR_NEXT_WHY] = { "why", "the waits that made it take this long" },
+	[WR_NEXT_WHY] = { "why", "all the findings" },
 	[WR_NEXT_REPORT] = { "report", "every wait by call chain" },
 	[WR_NEXT_THREADS] = { "threads", "each thread's time by state" },
 };
 
-/** Such as "1.20 s  3 waits  app  sleep in read: take <- serve". */
-static void print_place(const struct text *text, const struct wr_digest_place *place)
+static void print_first_findings(const struct text *text, const struct wr_digest *digest)
 {
-	const char *syscall_name = wr_name_table_text(text->names, place->syscall_name);
+	static const struct findings_limits first = { .least_percent = 2,
+						      .most = 4,
+						      .most_idle = 2 };
 
-	text_padded(text, bounded_text(text, place->total, place->bounds).text, 10);
-	text_padded(text, wr_count_text(place->count, "wait").text, 13);
-	text_printf(text, "  %s  ", wr_name_table_text(text->names, place->comm));
-	text_state(text, place->state, 0);
-	if (*syscall_name)
-		text_printf(text, " %s%s", *syscall_name == '[' ? "" : "in ", syscall_name);
-	text_printf(text, "%s", place->named_chain ? ": " : "");
-	text_callers(text, place->named_chain, WR_DIGEST_CALLERS);
-	text_newline(text);
-}
-
-static void print_places(const struct text *text, const struct wr_digest *digest)
-{
-	if (!digest->places.count)
+	if (!digest->result.why.length)
 		return;
-	if (digest->subject == WR_DIGEST_OF_MACHINE)
-		text_line(text, "Apart from sleep:");
-	wr_vec_each(place, &digest->places)
-		print_place(text, place);
+	print_findings(text, &digest->result.findings, first);
 	text_newline(text);
 }
 
@@ -84,11 +70,7 @@ static char *view_arguments(const struct wr_recorder_request *request, const cha
 static struct wr_error *read_and_print(struct app *app, const struct wr_recorder_request *request,
 				       const char *path)
 {
-	struct wr_digest digest = {
-		request->command      ? WR_DIGEST_OF_COMMAND
-		: request->pids.count ? WR_DIGEST_OF_PROCESSES
-				      : WR_DIGEST_OF_MACHINE,
-	};
+	struct wr_digest digest = { 0 };
 	struct wr_error *error = wr_query_run_own(app->query, &wr_digest_view, &digest);
 
 	if (!error) {
@@ -98,7 +80,7 @@ static struct wr_error *read_and_print(struct app *app, const struct wr_recorder
 		text_line(&app->text, "Wrote %s (%.*f %s)", path, !is_small,
 			  (double)digest.size / (is_small ? 1e3 : 1e6), is_small ? "kB" : "MB");
 		print_heading(&app->text, app->reading);
-		print_places(&app->text, &digest);
+		print_first_findings(&app->text, &digest);
 		print_steps(&app->text, &digest, arguments);
 	}
 	wr_digest_free(&digest);

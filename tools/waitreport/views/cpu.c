@@ -34,9 +34,9 @@ static void add_thief(struct grid *grid, struct sheet_row row)
 	if (!wr_equal(kind, "task"))
 		grid_cell(grid, "%s %" PRId32 " %s", kind, who.tid, string_of(row, "name"));
 	else if (who.tid >= 0 && who.pid >= 0 && who.pid != who.tid)
-		grid_cell(grid, "%s of pid %" PRId32, who_text(text->names, who), who.pid);
+		grid_cell(grid, "%s of pid %" PRId32, wr_who_text(text->names, who), who.pid);
 	else
-		grid_cell(grid, "%s", who_text(text->names, who));
+		grid_cell(grid, "%s", wr_who_text(text->names, who));
 }
 
 /** The thieves of threads in one state. */

@@ -155,7 +155,7 @@ static void print_row(struct sheet_row row, void *arg)
 	}
 	printer->shown++;
 	print_figures(text, mark_of(row), figures);
-	text_printf(text, "%s: ", who_text(text->names, who));
+	text_printf(text, "%s: ", wr_who_text(text->names, who));
 	text_state(text, (enum wr_state)number_of(row, "state"), 0);
 	if (number_of(row, "syscall"))
 		text_printf(text, " (%s)", string_of(row, "syscall"));

@@ -77,7 +77,7 @@ static void print_next_lock(struct outline *outline, bool is_contention)
 					       -1 };
 
 		text_printf(text, "%21s  %s waited", time_of(text, row, "total_ns", "bound").text,
-			    who_text(text->names, waiter));
+			    wr_who_text(text->names, waiter));
 		print_place(text, " in ", row, "waiter_callchain");
 		print_release(text, row, is_contention);
 	}

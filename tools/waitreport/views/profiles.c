@@ -65,7 +65,7 @@ struct wr_error *write_why_profile(struct app *app)
 	struct wr_error *error = read_recordings(app, &wr_why_view, &page, &why);
 
 	if (why) {
-		wr_why_report(why, &report);
+		wr_parts_report(&((const struct wr_why_result *)why)->why.parts, &report);
 		write_report(app, &page, &report, "Time on the critical path, by call chain");
 	}
 	page_free(&page);

@@ -3,7 +3,7 @@
 
 #include "analysis/view/notes.h"
 #include "analysis/views.h"
-#include "analysis/why/why.h"
+#include "analysis/why/view.h"
 #include "formats/trace.h"
 
 struct tracing {
@@ -72,7 +72,7 @@ struct wr_error *write_trace(struct app *app)
 }
 
 struct path_tracing {
-	struct wr_why *why;
+	struct wr_why_result *result;
 	struct trace trace;
 	/** All zeroes before a recording's first part. */
 	struct wr_wait last;
@@ -95,13 +95,13 @@ static struct wr_error *attach_path(void *state, struct wr_reading *reading)
 	struct path_tracing *tracing = state;
 
 	tracing->last = (struct wr_wait){ 0 };
-	return wr_why_view.attach(tracing->why, reading);
+	return wr_why_view.attach(tracing->result, reading);
 }
 
 static struct wr_error *collect_path(void *state, struct wr_reading *reading)
 {
 	struct path_tracing *tracing = state;
-	struct wr_error *error = wr_why_view.collect(tracing->why, reading);
+	struct wr_error *error = wr_why_view.collect(tracing->result, reading);
 
 	trace_end_recording(&tracing->trace);
 	return error;
@@ -120,12 +120,12 @@ struct wr_error *write_path_trace(struct app *app)
 	struct path_tracing tracing = { wr_view_start(&wr_why_view, app->reading->settings) };
 
 	trace_begin(&tracing.trace, app->output.file, &app->reading->names);
-	tracing.why->take = take_part;
-	tracing.why->arg = &tracing;
+	tracing.result->why.take = take_part;
+	tracing.result->why.arg = &tracing;
 
 	struct wr_error *error = wr_query_run_own(app->query, &view, &tracing);
 
 	trace_free(&tracing.trace);
-	wr_view_free(&wr_why_view, tracing.why);
+	wr_view_free(&wr_why_view, tracing.result);
 	return error;
 }

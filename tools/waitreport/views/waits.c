@@ -52,7 +52,7 @@ static void print_row(struct listing *listing)
 		    bounded_text(text, listing_cell(listing, DURATION)->number,
 				 (wr_bounds)listing_cell(listing, BOUND)->number)
 			    .text);
-	text_padded(text, who_text(text->names, wr_who_in(listing_cell(listing, WHO))), -26);
+	text_padded(text, wr_who_text(text->names, wr_who_in(listing_cell(listing, WHO))), -26);
 	text_printf(text, " ");
 	text_state(text, (enum wr_state)listing_cell(listing, STATE)->number, 11);
 	text_padded(text, text_or_dash(listing, SYSCALL), -16);

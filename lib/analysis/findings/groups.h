@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A group sums the parts that a person would call one thing: the threads of one name or pool, in
+ * one state, at one place in the program, waiting for one thing.
+ */
+#pragma once
+
+#include "analysis/common/short_chains.h"
+#include "analysis/why/why.h"
+
+enum {
+	WR_MOST_LEADERS = 3
+};
+
+/** Something that the parts of a group differ in. */
+enum wr_aspect {
+	WR_BY_TID,
+	WR_BY_COMM,
+	WR_BY_ROUTE,
+	/** For running time that has chains: the program's function. */
+	WR_BY_FUNCTION,
+	WR_BY_WAKER,
+	WR_BY_TARGET,
+	WR_BY_HELD_LOCK,
+	WR_BY_RIVAL,
+	WR_ASPECT_COUNT
+};
+
+/** The largest shares of a group, by one aspect. Parts that have no value for it do not count. */
+struct wr_leaders {
+	/** How many different values there are. */
+	size_t count;
+	struct wr_leader {
+		/** The largest part that has the value. */
+		const struct wr_path_part *part;
+		uint64_t total;
+	} top[WR_MOST_LEADERS];
+};
+
+struct wr_group {
+	/** Its largest part. */
+	const struct wr_path_part *part;
+	uint64_t total, queued, throttled;
+	uint32_t quota;
+	wr_bounds bounds;
+	struct wr_leaders by[WR_ASPECT_COUNT];
+};
+
+struct wr_groups {
+	/** Section by section. In each the largest come first, but idle ones last. */
+	WR_VEC(struct wr_group) list;
+	/** The chains of the larger waits, to tell them apart by. */
+	struct wr_short_chains chains;
+};
+
+/** `why` must be sorted, and outlive the groups. *ret must be all zeroes. */
+void wr_groups_make(const struct wr_why *why, struct wr_name_table *names, struct wr_groups *ret);
+void wr_groups_free(struct wr_groups *groups);
