@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stage.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/intern.h"
 
+/** Above 4 GiB, or APP would be taken for a 32-bit program. */
+#define CODE UINT64_C(0x550000000000)
 #define OPTIONS "--symfs root " BUILT
 
 enum {
 	CPUS = 16,
-	CODE = 0x400000,
 	FUNCTION_SIZE = 0x100,
 	PAUSE = 34,
 	NANOSLEEP = 35,
@@ -76,8 +78,8 @@ static const char *chain_at(const char *place)
 	char *rest = text("%s", place), *chain = text("%s", "");
 
 	for (const char *name; (name = strsep(&rest, ";"));)
-		chain = text("%s%#x;", chain,
-			     CODE + wr_intern_text(&functions, name) * FUNCTION_SIZE + 8);
+		chain = text("%s%#" PRIx64 ";", chain,
+			     CODE + (uint64_t)wr_intern_text(&functions, name) * FUNCTION_SIZE + 8);
 	return text("%sschedule", chain);
 }
 
@@ -139,8 +141,8 @@ static struct table why_now(const char *options)
 	const char *map = "";
 
 	for (uint32_t id = 1; id <= wr_pool_count(&functions); id++)
-		map = text("%s%x %x %s\n", map, CODE + id * FUNCTION_SIZE, FUNCTION_SIZE,
-			   wr_pool_text(&functions, id));
+		map = text("%s%" PRIx64 " %x %s\n", map, CODE + (uint64_t)id * FUNCTION_SIZE,
+			   FUNCTION_SIZE, wr_pool_text(&functions, id));
 	wr_pool_free(&functions);
 	ck_assert(mkdir("root", 0700) == 0 && mkdir("root/tmp", 0700) == 0);
 	write_file("root/tmp/perf-100.map", map, strlen(map));
