@@ -43,7 +43,7 @@ command -v perf >/dev/null || skip "perf is not installed"
 status=0
 record -- sh -c 'sleep 0.3; exit 7' || status=$?
 ((status == 7)) || fail "the exit status is $status, not the command's 7"
-grep -q 'sleep in .*nanosleep' said || fail "the summary does not name the sleep"
+grep -q 'sleep slept .*(timer)' said || fail "the summary does not name the sleep"
 perf script --no-inline -G 2>/dev/null >perf.csv
 expect perf sched:sched_switch
 for parser in /usr/lib/*/libexec/hotspot-perfparse[r]; do

@@ -522,7 +522,7 @@ TEST_EACH(a_process_that_never_wakes_is_described_from_proc, hangs)
 	const struct table waits = csv("waits --strict");
 	const struct table app = where(waits, "tid", "100"), worker = where(waits, "tid", "101");
 
-	assert_contains(run.err, "1 wait  worker  blocked: folio_wait_bit\n");
+	assert_contains(run.err, "worker was blocked in folio_wait_bit");
 	assert_contains(run.err, "Next: waitreport ");
 	ck_assert_str_eq(distinct(waits, "bound"), "at-least");
 	ck_assert_uint_ge(number(app, 0, "duration_ns"), MS(20));

@@ -32,36 +32,34 @@ enum {
 	NR_FUTEX = 202,
 };
 
-TEST(waits_at_one_place_are_one_line_in_their_largest_state)
+TEST(it_has_the_first_findings_of_why)
 {
 	struct builder *b = new_recording();
 
-	wait_in(b, NR_READ, 'S', 10, 20);
 	wait_in(b, NR_READ, 'D', 30, 60);
 	wait_in(b, NR_FUTEX, 'S', 70, 75);
-	// This is less than a five-hundredth of the first.
 	wait_in(b, NR_FSYNC, 'D', 80, 80.05);
 
 	const char *summary = summary_of(b, "-p 100");
+	const char *findings = waitreport("why -q --percent-limit 2").out;
 
-	assert_contains(summary, "   40.0 ms      2 waits  app  blocked in read");
-	assert_contains(summary, "   5.00 ms       1 wait  app  sleep in futex");
-	ck_assert(strstr(summary, "in read") < strstr(summary, "in futex"));
+	assert_contains(findings, " 30%  30.0 ms  app was blocked (read");
+	assert_contains(summary, findings);
 	assert_lacks(summary, "fsync");
 }
 
-TEST(a_whole_machine_is_summed_apart_from_sleep)
+TEST(time_in_the_run_queue_is_not_called_sleep)
 {
 	struct builder *b = new_recording();
 
-	wait_in(b, NR_READ, 'S', 10, 60);
-	wait_in(b, NR_FSYNC, 'D', 70, 80);
+	sched_switch(b, AT(10, 0, APP), 'S', IDLE, NAP);
+	sched_waking(b, (struct at){ TIME(20), 0, IDLE, IN_HARD_IRQ }, APP);
+	switch_in(b, AT(80, 0, APP), IDLE);
 
-	const char *summary = summary_of(b, "-a");
+	const char *summary = summary_of(b, "-p 100");
 
-	assert_contains(summary,
-			"Apart from sleep:\n   10.0 ms       1 wait  app  blocked in fsync");
-	assert_lacks(summary, "in read");
+	assert_contains(summary, " 60%  60.0 ms  app waited for a CPU\n");
+	assert_contains(summary, " 10%  10.0 ms  app slept");
 }
 
 /** Of 100 ms, this many are spent in a syscall, and the rest running. */

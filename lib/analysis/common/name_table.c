@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/common/name_table.h"
 
+#include "base/name_list.h"
 #include <inttypes.h>
 
 #include "linux/kernel_clues.h"
@@ -68,16 +69,19 @@ bool wr_name_table_is_runtime(const struct wr_name_table *names, const struct wr
 	static const char *const libraries[] = { "libc.",     "libc-",  "libpthread",
 						 "libstdc++", "libc++", "ld-",
 						 "libgcc_s",  "librt",  "[vdso]" };
-	static const char *const functions[] = { "std::", "__gthread", "__libc_", "pthread_" };
+	// For those that are linked in: C reserves names with two underscores for its libraries.
+	static const char *const functions[] = { "__",      "pthread_", "std::",   "core::",
+						 "alloc::", "<std::",   "<core::", "<alloc::" };
+	const char *function = wr_name_table_text(names, frame->function);
 	const char *binary = wr_basename(wr_name_table_text(names, frame->binary));
 
 	for (size_t i = 0; i < WR_COUNT(libraries); i++)
 		if (wr_starts_with(binary, libraries[i]))
 			return true;
 	for (size_t i = 0; i < WR_COUNT(functions); i++)
-		if (wr_starts_with(wr_name_table_text(names, frame->function), functions[i]))
+		if (!frame->kernel && wr_starts_with(function, functions[i]))
 			return true;
-	return false;
+	return wr_name_in(function, "_start start_thread clone clone3");
 }
 
 size_t wr_name_table_caller_depth(const struct wr_name_table *names, uint32_t named_chain)
@@ -135,8 +139,9 @@ size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_c
 		const struct wr_named_frame *frame =
 			wr_name_table_frame(names, list.frames[depth - 1]);
 
-		if (count && (frame->label == ret[count - 1]->label || !frame->named ||
-			      wr_name_table_is_runtime(names, frame)))
+		if ((frame->kernel && !frame->named) ||
+		    (count && (frame->label == ret[count - 1]->label || !frame->named ||
+			       wr_name_table_is_runtime(names, frame))))
 			continue;
 		ret[count++] = frame;
 		if (wr_equal(function_at(names, list, depth), "main"))

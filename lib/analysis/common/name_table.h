@@ -81,7 +81,7 @@ static inline struct wr_named_chain wr_name_table_chain(const struct wr_name_tab
 						sizeof(uint32_t) };
 }
 
-/** Whether a frame is in the C or C++ library, or the like. */
+/** Whether a frame is in the library of C, C++ or Rust. */
 bool wr_name_table_is_runtime(const struct wr_name_table *names,
 			      const struct wr_named_frame *frame);
 

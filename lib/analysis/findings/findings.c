@@ -92,6 +92,13 @@ static const char *name_of(const struct writer *writer, const struct wr_group *g
 					    -1, -1 });
 }
 
+/** A blocked thread waits for the kernel or a device, which its chain says more about. */
+static bool lacks_waker(const struct wr_path_part_key *key)
+{
+	return (key->state == WR_STATE_SLEEP || key->state == WR_STATE_WAITING) &&
+	       !key->waker.kind && !key->is_for_peer;
+}
+
 /** Such as "timer" or "woken by worker". */
 static const char *ending_of(const struct writer *writer, const struct wr_path_part_key *key)
 {
@@ -108,7 +115,7 @@ static const char *ending_of(const struct writer *writer, const struct wr_path_p
 		return text_of(writer, words(writer, "woken by %s", name));
 	if (key->is_for_holder)
 		return "holder not recorded";
-	return waker.kind ? name : "waker not recorded";
+	return waker.kind ? name : lacks_waker(key) ? "waker not recorded" : "";
 }
 
 /** What a sleeping group was waiting on, and what ended that: "read /etc/x, device". */
@@ -125,14 +132,15 @@ static const char *reason_of(const struct writer *writer, const struct wr_group 
 	    wr_syscall_is_in(object, WR_SYSCALL_SLEEPS))
 		return "timer";
 
+	const char *ending = key->is_idle || key->is_for_peer ? "" : ending_of(writer, ended);
 	WR_AUTO_FREE char *reason = wr_strdup(object);
 
 	// A lock's text has its file already.
 	if (!key->is_for_holder && !key->is_for_peer && has_share(target->total, group, 50))
 		wr_append(&reason, "%s%s", *reason ? " " : "",
 			  text_of(writer, target->part->key.target));
-	if (!key->is_idle && !key->is_for_peer)
-		wr_append(&reason, "%s%s", *reason ? ", " : "", ending_of(writer, ended));
+	if (*ending)
+		wr_append(&reason, "%s%s", *reason ? ", " : "", ending);
 	return text_of(writer, wr_name_table_add_text(writer->names, reason));
 }
 
@@ -244,6 +252,11 @@ static void write_details(const struct writer *writer, const struct wr_group *gr
 			words(writer,
 			      "for %s of this, a request was queued while it served others: the pool is too small",
 			      time_of(writer, group->queued).text));
+	if (writer->why->misses_outsiders && lacks_waker(&group->part->key) &&
+	    group->part->key.bound != WR_BOUND_AT_LEAST &&
+	    wr_percent_of(finding->total, finding->whole) >= LEAST_TOLD)
+		add_detail(finding,
+			   words(writer, "`waitreport record -a` would show what ended it"));
 	write_rivals(writer, group, finding);
 	for (size_t i = 0; i < count_worth_showing(group, WR_BY_FUNCTION); i++)
 		add_detail(finding,

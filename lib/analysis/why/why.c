@@ -253,6 +253,7 @@ bool wr_why_collect(struct wr_why *why)
 	wr_history_close(history);
 	inquiry.window = wr_scope_window(inquiry.scope);
 	wr_pools_find(&why->pools, inquiry.scope);
+	why->misses_outsiders |= !inquiry.scope->facts->system_wide;
 	why->other_matches = inquiry.subject.other_matches;
 	if (inquiry.subject.thread)
 		explain_program(&inquiry);

@@ -38,6 +38,8 @@ struct wr_why {
 	/** Whether the window leaves out some of the program's life, and whether the recording
 	 * does. */
 	bool is_clipped, is_partial;
+	/** Some recording lacks the wake-ups by interrupts and by other programs. */
+	bool misses_outsiders;
 
 	struct wr_history history;
 };
