@@ -336,6 +336,8 @@ static const char *describe_workers(const struct writer *writer, enum wr_section
 
 	if (!workers->busy)
 		return "no thread did any work";
+	if (workers->threads == 1 && section == WR_SECTION_MEANWHILE)
+		return "in the only other thread";
 	if (workers->threads == 1)
 		return text_of(writer,
 			       words(writer, "it was busy for %s", time_of(writer, total).text));

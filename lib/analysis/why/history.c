@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/history.h"
 
+#include "linux/syscall_classes.h"
+
 /** Wake-ups this close together are one act, such as a broadcast, and not one turn after another.
  */
 #define SHORTEST_TURN (50 * WR_US)
@@ -76,6 +78,37 @@ static void add_span(void *arg, const struct wr_span *span)
 					   wr_intern(&history->kinds, &kind, sizeof(kind)) });
 }
 
+static void note_reaping(struct wr_history *history, struct wr_thread_history *kept,
+			 const struct wr_syscall *syscall)
+{
+	const struct wr_thread *child =
+		wr_timeline_find(history->scope->timeline, (int32_t)syscall->result);
+
+	if (!child || !child->exited || !child->parent ||
+	    child->parent->process != syscall->thread->process)
+		return;
+	for (size_t span = kept->spans.count; span >= kept->asked_in_vain; span--) {
+		if (wr_is_asleep(wr_history_kind_of(history, kept, span - 1)->state)) {
+			wr_vec_push(&kept->reapings, (struct wr_reaping){ span - 1, child->id });
+			return;
+		}
+	}
+}
+
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
+{
+	struct wr_history *history = arg;
+
+	if (wr_likely(!(syscall->classes & WR_SYSCALL_RETURNS_CHILD)) || !syscall->has_result)
+		return;
+
+	struct wr_thread_history *kept = wr_vec_at(&history->threads, syscall->thread->id);
+
+	if (syscall->result > 0 && kept->asked_in_vain)
+		note_reaping(history, kept, syscall);
+	kept->asked_in_vain = syscall->result ? 0 : kept->spans.count + 1;
+}
+
 static void add_release(void *arg, uint32_t lock, const struct wr_thread *releaser, uint64_t time)
 {
 	struct wr_history *history = arg;
@@ -103,7 +136,8 @@ void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
 	wr_throttling_attach(&history->throttling, scope);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ history, WR_WANT_CHAINS | WR_WANT_WAKERS,
-					       .span = add_span, .tick = add_tick });
+					       .span = add_span, .syscall = add_syscall,
+					       .tick = add_tick });
 }
 
 static int by_time(const void *left, const void *right)
@@ -130,6 +164,7 @@ void wr_history_free(struct wr_history *history)
 		wr_vec_free(&kept->spans);
 		wr_vec_free(&kept->ticks);
 		wr_vec_free(&kept->turns_before);
+		wr_vec_free(&kept->reapings);
 	}
 	wr_vec_each(releases, &history->releases)
 		wr_vec_free(&releases->list);

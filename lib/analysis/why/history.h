@@ -45,6 +45,12 @@ struct wr_turn_before {
 	uint64_t time;
 };
 
+/** A thread asked for a child in vain, slept, and then found that one ended. */
+struct wr_reaping {
+	size_t span;
+	uint32_t child;
+};
+
 /** One thread's spans and CPU samples, in the order of time. */
 struct wr_thread_history {
 	/** When the first span starts. */
@@ -52,6 +58,9 @@ struct wr_thread_history {
 	WR_VEC(struct wr_kept_span) spans;
 	WR_VEC(struct wr_kept_tick) ticks;
 	WR_VEC(struct wr_turn_before) turns_before;
+	WR_VEC(struct wr_reaping) reapings;
+	/** If its last call for a child found none: how many spans it had then, plus one. */
+	size_t asked_in_vain;
 };
 
 /** A thread let go of a lock that another was waiting for. */

@@ -7,6 +7,7 @@ enum {
 	QUICK = 102,
 	THIRD = 103,
 	EXIT = 60,
+	WAIT4 = 61,
 	EXIT_GROUP = 231,
 };
 
@@ -105,6 +106,52 @@ TEST_EACH(a_ticker_is_innocent_if_it_ends_at_its_next_tick, tickers)
 		nap(10 * i + 0.1, 10 * i + 10, SLOW, "tick");
 	end_thread(10 * row->ticks, SLOW, APP);
 	ck_assert_uint_eq(ms_of(why_after_exit(""), "work"), row->work_ms);
+}
+
+static const struct {
+	/** APP starts SLOW's job only once QUICK has reported; or QUICK goes on to other work. */
+	bool is_in_turn, goes_on;
+	uint64_t quick_ms;
+} reports[] = { { false, false, 0 }, { true, false, 68 }, { false, true, 68 } };
+
+TEST_EACH(of_threads_that_report_to_a_latch_the_last_is_the_cause, reports)
+{
+	raise_curtain();
+	start_thread(1, APP, QUICK, "quick");
+	start_thread(1, APP, SLOW, "slow");
+	if (row->is_in_turn)
+		await(1, SLOW, 0x9000, "take_job");
+	await(2, APP, 0x8000, "main;await_all");
+	wake(70, QUICK, APP, 0);
+	await(row->goes_on ? 80 : 70.1, QUICK, 0x9000, "take_job");
+	if (row->is_in_turn)
+		wake(70.5, APP, SLOW, 0);
+	await(71, APP, 0x8000, "main;await_all");
+	wake(90, SLOW, APP, 0);
+
+	const struct table rows = why_after_exit("");
+
+	ck_assert_uint_eq(ms_of(rows, "quick"), row->quick_ms);
+	ck_assert_uint_eq(ms_of(rows, "slow"), 87 - row->quick_ms);
+}
+
+static const struct {
+	bool asks_between;
+	uint64_t child_ms;
+} polls[] = { { true, 30 + 30 + 16 }, { false, 0 } };
+
+TEST_EACH(a_parent_that_polls_for_its_child_waits_for_it, polls)
+{
+	raise_curtain();
+	start_process(1, APP, SLOW, "child");
+	end_thread(80, SLOW, 0);
+	for (int i = 0; i < 3; i++) {
+		if (row->asks_between)
+			make_syscall(2 + 31 * i, APP, WAIT4, ARGS(SLOW, 0, 1), 0);
+		nap(2 + 31 * i, 32 + 31 * i, APP, "main;back_off");
+	}
+	make_syscall(95, APP, WAIT4, ARGS(SLOW, 0, 1), SLOW);
+	ck_assert_uint_eq(ms_of(why_after_exit(""), "child"), row->child_ms);
 }
 
 static const struct {

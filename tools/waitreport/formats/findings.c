@@ -98,6 +98,8 @@ static void print_kind(const struct printer *printer, const struct wr_findings *
 	wr_vec_each(finding, &findings->list) {
 		if (finding->kind != kind)
 			continue;
+		if (!place && kind == WR_FINDING_IDLE && !is_shown(finding, 0, limits))
+			return;
 		if (!place && kind > WR_FINDING_MAIN)
 			text_line(printer->text, "%s", words_of(printer, findings->headings[kind]));
 		if (is_shown(finding, place++, limits)) {

@@ -33,6 +33,7 @@ static const struct wr_claims *claims_of(struct wr_causes *causes, uint32_t thre
 				      &causes->history->threads.data[thread] };
 	claim_for_peers(causes, claims);
 	wr_claim_for_children(claims);
+	wr_claim_for_reports(claims);
 	wr_claim_for_retries(claims);
 	return claims;
 }

@@ -8,7 +8,8 @@
  *     quick   |--------|--------|--------|                        innocent
  *     slow    |---------------------------------------------|     the cause of all four waits
  *
- * The same goes for threads that are joined one after another at one place.
+ * The same goes for threads that are joined one after another at one place, and for threads that
+ * each report there that they are done, as they do to a latch.
  */
 #include "analysis/why/rules/claims.h"
 
@@ -141,6 +142,26 @@ static bool is_ticker(const struct wr_history *history, uint32_t thread, uint64_
 	return ticks == LEAST_TICKS;
 }
 
+/** Whether a thread that has woken another at `time` then has nothing to do until `until`. */
+static bool rests(const struct wr_history *history, uint32_t thread, uint64_t time, uint64_t until)
+{
+	const struct wr_thread_history *kept = &history->threads.data[thread];
+	uint64_t worked = 0;
+
+	for (size_t span = wr_thread_history_span_at(kept, time), seen = 0;
+	     span < kept->spans.count && seen < MOST_FAREWELL_SPANS && worked <= LONGEST_FAREWELL;
+	     span++, seen++) {
+		const struct wr_span_kind *kind = wr_history_kind_of(history, kept, span);
+		const uint64_t end = kept->spans.data[span].end;
+
+		if (end >= until)
+			return kind->state == WR_STATE_SLEEP && kind->waker_kind != WR_WAKER_TIMER;
+		if (!wr_is_runnable(kind->state))
+			worked += end - wr_max(wr_thread_history_start_of(kept, span), time);
+	}
+	return is_ending(history, thread, time);
+}
+
 /** The child that claims the waits before the one that it ended. */
 struct claimant {
 	const struct wr_thread *child;
@@ -180,5 +201,37 @@ void wr_claim_for_children(struct wr_claims *claims)
 								 claimant.wait->end });
 		else
 			claimant = (struct claimant){ child, wait, { child->id, wait->end } };
+	}
+}
+
+void wr_claim_for_reports(struct wr_claims *claims)
+{
+	const struct wr_history *history = claims->history;
+	const struct wr_thread_history *kept = claims->kept;
+	const uint32_t process = wr_history_thread(history, claims->thread)->process;
+	struct claimant claimant = { 0 };
+
+	for (size_t span = kept->spans.count; span--;) {
+		const struct wr_kept_span *wait = &kept->spans.data[span];
+		const struct wr_span_kind *kind = wr_history_kind(history, wait->kind);
+
+		if (!kind->waker_thread || !wait->chain ||
+		    wr_history_waits_for_holder(history, kind))
+			continue;
+
+		const struct wr_thread *waker = wr_history_thread(history, kind->waker_thread);
+
+		// Clients that come and go are not the waiter's own, and it does not wait for all.
+		if (!waker->parent || waker->parent->process != process)
+			claimant.child = NULL;
+		else if (claimant.child && claimant.child != waker &&
+			 wait->chain == claimant.wait->chain &&
+			 rests(history, waker->id, wait->end, claimant.wait->end) &&
+			 wr_history_place(claims->history, wait->chain) &&
+			 can_claim(claims, &claimant, wait))
+			wr_claims_add(claims, (struct wr_claim){ span, claimant.child->id,
+								 claimant.wait->end });
+		else
+			claimant = (struct claimant){ waker, wait, { waker->id, wait->end } };
 	}
 }

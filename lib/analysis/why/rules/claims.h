@@ -50,3 +50,5 @@ void wr_claim_for_peers(struct wr_claims *claims, struct wr_exchange *exchanges,
 void wr_claim_for_retries(struct wr_claims *claims);
 /** Waits for children in a row are all for the child whose end lets the parent go on. */
 void wr_claim_for_children(struct wr_claims *claims);
+/** So are waits at one place for threads that each say that they are done, and then rest. */
+void wr_claim_for_reports(struct wr_claims *claims);
