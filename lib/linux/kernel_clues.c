@@ -82,6 +82,12 @@ static const char *resumable_syscall(const char *function)
 		       : NULL;
 }
 
+static bool handles_fault(const char *function)
+{
+	return wr_name_in(function, "handle_mm_fault do_user_addr_fault do_page_fault "
+				    "exc_page_fault asm_exc_page_fault do_dat_exception");
+}
+
 /** The frames are outermost first. */
 static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, bool preempted)
 {
@@ -93,8 +99,7 @@ static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, boo
 
 		if (entry || implied)
 			return syscall_name(names, entry ? entry : implied);
-		if (wr_name_in(function, "handle_mm_fault do_user_addr_fault do_page_fault "
-					 "exc_page_fault asm_exc_page_fault do_dat_exception"))
+		if (handles_fault(function))
 			return wr_intern_text(names, "[page fault]");
 		if (wr_name_in(function, "get_signal do_signal arch_do_signal*"))
 			return wr_intern_text(names, "[signal]");
@@ -127,6 +132,12 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 			function, "do_nanosleep hrtimer_nanosleep* msleep* usleep_range* "
 				  "timerfd_read*");
 		clues.waits_for_child |= wr_name_in(function, "do_wait");
+		clues.may_time_out |=
+			wr_name_in(function, "schedule_timeout* schedule_hrtimeout* wait_woken");
+		clues.waits_for_holder |= wr_name_in(
+			function,
+			"locks_lock_* flock_lock_* posix_lock_* fcntl_setlk* do_lock_file_wait do_semtimedop __do_semtimedop");
+		clues.in_fault |= handles_fault(function);
 		clues.timer_fired |= wr_name_in(
 			function, "hrtimer_wakeup __hrtimer_run_queues hrtimer_interrupt "
 				  "call_timer_fn run_timer_softirq");

@@ -29,6 +29,13 @@ struct wr_kernel_clues {
 	/** The kernel was entered through x86's gate for 32-bit syscalls. */
 	bool through_32bit_gate;
 	bool waits_for_io, waits_for_timer, waits_for_child;
+	/** It sleeps in a way that can have a time limit. */
+	bool may_time_out;
+	/** It waits for what a process gives back as it ends: a file lock or a System V semaphore.
+	 */
+	bool waits_for_holder;
+	/** It is handling a page fault, whether of user code or within a syscall. */
+	bool in_fault;
 	/** Of a wake-up: a timer has fired. */
 	bool timer_fired;
 	/** Of a wake-up: another CPU asked for it, so this chain is not the waker's. */

@@ -32,6 +32,12 @@ enum wr_syscall_class {
 	/** futex_wait() and futex_waitv(), which can only wait. */
 	WR_SYSCALL_FUTEX_WAIT = 1 << 10,
 	WR_SYSCALL_FUTEX_WAITV = 1 << 11,
+	/** It returns a count of events, which is 0 if its time limit came first. */
+	WR_SYSCALL_COLLECTS_EVENTS = 1 << 14,
+	/** It moves data through a descriptor, and returns how much. */
+	WR_SYSCALL_MOVES_DATA = 1 << 15,
+	/** Like those, it fails in the same way if its time is up as if it was told not to wait. */
+	WR_SYSCALL_GIVES_UP = 1 << 16,
 	/** It waits for a connection or a signal, and so for something to do. */
 	WR_SYSCALL_WAITS_FOR_WORK = 1 << 20,
 	/** It hands something over, and waits only if the other side is not ready for it. */
@@ -52,9 +58,13 @@ bool wr_syscall_is_in(const char *syscall_name, wr_syscall_classes classes);
 
 /** Error numbers of the recorded kernel. A syscall returns them negated. */
 enum {
+	WR_EINTR = 4,
 	WR_EBADF = 9,
+	WR_EAGAIN = 11,
 	WR_ETIME = 62,
 	WR_ETIMEDOUT = 110,
+	WR_EALREADY = 114,
+	WR_EINPROGRESS = 115,
 	/* The kernel keeps the following to itself, but tracepoints show them. */
 	WR_ERESTARTSYS = 512,
 	WR_ERESTARTNOINTR = 513,
@@ -68,7 +78,18 @@ enum {
 static inline bool wr_syscall_timed_out(wr_syscall_classes classes, int64_t result)
 {
 	return result == -WR_ETIMEDOUT || result == -WR_ETIME ||
-	       (result == 0 && classes & (WR_SYSCALL_SLEEPS | WR_SYSCALL_POLLS));
+	       (result == 0 &&
+		classes & (WR_SYSCALL_SLEEPS | WR_SYSCALL_POLLS | WR_SYSCALL_COLLECTS_EVENTS));
+}
+
+/**
+ * Whether a result says either that its time was up, or that it was not to wait at all. Only its
+ * sleep can tell which. A futex's EAGAIN is neither: the word had another value.
+ */
+static inline bool wr_syscall_gave_up(wr_syscall_classes classes, int64_t result)
+{
+	return classes & (WR_SYSCALL_MOVES_DATA | WR_SYSCALL_GIVES_UP) &&
+	       (result == -WR_EAGAIN || result == -WR_EINPROGRESS || result == -WR_EALREADY);
 }
 
 static inline bool wr_result_is_error(int64_t result)

@@ -7,10 +7,16 @@
 
 #include "timeline/state/state.h"
 
+/** Nothing is known of such an interrupt, so it may have been a timer's. */
+static inline bool wr_is_unnamed_interrupt(const struct wr_waker *waker)
+{
+	return (waker->kind == WR_WAKER_DEVICE || waker->kind == WR_WAKER_SOFTIRQ) && !waker->name;
+}
+
 /** Whether later evidence may still name the waker, or a better one. */
 static inline bool wr_waker_is_open(const struct wr_waker *waker)
 {
-	return !waker->kind || waker->inferred || (waker->kind == WR_WAKER_DEVICE && !waker->name);
+	return !waker->kind || waker->inferred || wr_is_unnamed_interrupt(waker);
 }
 
 /** What a wake-up event tells. `current` is the thread that was on the CPU, or NULL. */
