@@ -17,7 +17,8 @@ static const struct {
 	// clang-format off
 	{ "read readv pread64 preadv preadv2", { WR_ACTION_USE, MOVES(WR_INWARD) } },
 	{ "write writev pwrite64 pwritev pwritev2", { WR_ACTION_USE, MOVES(WR_OUTWARD) } },
-	{ "recv recvfrom recvmsg", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_INWARD) } },
+	{ "recv recvfrom", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_INWARD), .message_flags = 3 } },
+	{ "recvmsg", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_INWARD), .message_flags = 2 } },
 	{ "send sendto sendmsg", { WR_ACTION_USE, WR_FILE_SOCKET, MOVES(WR_OUTWARD) } },
 	{ "vmsplice", { WR_ACTION_USE, WR_FILE_PIPE, MOVES(WR_EITHER_WAY) } },
 	{ "recvmmsg* sendmmsg getsockname getpeername getsockopt setsockopt",

@@ -77,6 +77,8 @@ struct wr_descriptor_syscall {
 	bool has_folder;
 	/** Which argument may have AT_EMPTY_PATH, to make it a syscall on that descriptor; or 0. */
 	size_t path_flags;
+	/** Which argument may have MSG_PEEK; or 0. */
+	size_t message_flags;
 };
 
 struct wr_descriptor_syscall wr_descriptor_syscall_of(const char *syscall_name);

@@ -14,6 +14,9 @@ enum {
 	WR_SOCK_TYPE_MASK = 15,
 	WR_SOCK_STREAM = 1,
 	WR_SOCK_DGRAM = 2,
+	WR_MSG_PEEK = 2,
+	/** Where the ports that the kernel hands out begin, unless it is set up otherwise. */
+	WR_FIRST_EPHEMERAL_PORT = 32768,
 
 	WR_UNIX_PATH_MAX = 108,
 	/** The default limit on the length of a listening socket's queue. */

@@ -1,7 +1,9 @@
 lib_sources += files(
   'attempts.c',
+  'conversations.c',
   'dumps.c',
   'effects.c',
+  'exchanges.c',
   'fd_tree.c',
   'files.c',
   'open_files.c',

@@ -58,7 +58,7 @@ struct wr_file {
 		const char *protocol;
 		/** Texts: its two addresses, and the name of what accepted it. */
 		uint32_t local, remote, listener;
-		bool listening, connected_out;
+		bool listening, connected_out, accepted;
 		/** The kernel's address for it. */
 		uint64_t identity;
 	} socket;
@@ -83,7 +83,7 @@ struct wr_file {
 	/** It is no file, but stands for the members that some syscalls were about. */
 	bool is_list;
 
-	/** The head of its list of sums, which files.c keeps; 0 if it has none. */
+	/** The head of its list of sums, which the replay's user keeps; 0 if it has none. */
 	uint32_t first_use;
 };
 

@@ -120,6 +120,12 @@ static struct wr_attempt *attempt_at(struct wr_replay *replay, const struct wr_s
 	return attempt;
 }
 
+const struct wr_attempt *wr_replay_attempt(struct wr_replay *replay,
+					   const struct wr_syscall *syscall)
+{
+	return attempt_at(replay, syscall);
+}
+
 /** Take in a clue to the kind of the file that an attempt is about. */
 static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 		  struct wr_attempt *attempt, struct wr_file_clue clue)
@@ -283,6 +289,12 @@ static uint32_t whole_path(struct wr_replay *replay, const struct wr_syscall *sy
 			  wr_ends_with(start, "/") ? "" : "/", path);
 
 	return wr_name_table_add_text(scope->names, whole);
+}
+
+uint32_t wr_replay_path(struct wr_replay *replay, const struct wr_attempt *attempt,
+			const struct wr_syscall *syscall)
+{
+	return syscall->path ? whole_path(replay, syscall, attempt->operation.has_folder) : 0;
 }
 
 /** The C library does fstat() as fstatat() with an empty path, and says so in the flags. */

@@ -32,6 +32,13 @@ void wr_replay_event(struct wr_replay *replay, const struct wr_event *event,
 void wr_replay_span(struct wr_replay *replay, const struct wr_span *span);
 void wr_replay_thread_end(struct wr_replay *replay, const struct wr_thread *thread);
 
+/** The attempt at a syscall that is under way, or that has just been given out. */
+const struct wr_attempt *wr_replay_attempt(struct wr_replay *replay,
+					   const struct wr_syscall *syscall);
+/** A text: the path that such a syscall was given, from its folder's if that is known; or 0. */
+uint32_t wr_replay_path(struct wr_replay *replay, const struct wr_attempt *attempt,
+			const struct wr_syscall *syscall);
+
 /** What a syscall was about. */
 struct wr_subject {
 	/** NULL if it has nothing to do with files. */

@@ -166,6 +166,7 @@ void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool s
 	const size_t queued = listener->arrivals.count - listener->accepted;
 
 	listener->socket.listening = true;
+	accepted->socket.accepted = true;
 	accepted->socket.protocol = listener->socket.protocol;
 	accepted->socket.listener =
 		listener->socket.local ? listener->socket.local : listener->name;
@@ -178,6 +179,75 @@ void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool s
 	accepted->socket.remote = arrival.remote;
 	// Of several, another thread may have taken the first and have yet to return.
 	accepted->guessed_peer = !sees_all || listener->incomplete || queued > 1;
+}
+
+/** 0 for a Unix socket's path. */
+static unsigned long port_of(const struct wr_sockets *sockets, uint32_t address)
+{
+	const char *colon = strrchr(wr_name_table_text(sockets->names, address), ':');
+
+	return colon ? strtoul(colon + 1, NULL, 10) : 0;
+}
+
+/** The text of a known listener, in any process, that takes connections to an address; or 0. */
+static uint32_t listener_for(const struct wr_sockets *sockets, uint32_t address)
+{
+	static const uint8_t anywhere[16];
+	uint32_t text = address;
+
+	for (int ipv6 = 0; ipv6 < 2 && !wr_map_get(&sockets->listening, text); ipv6++) {
+		const struct address_text name =
+			format_address(ipv6, anywhere, (uint16_t)port_of(sockets, address));
+
+		text = wr_pool_find(&sockets->names->texts, name.text, strlen(name.text));
+	}
+	return text && wr_map_get(&sockets->listening, text) ? text : 0;
+}
+
+/** Of the ports that Linux hands out, connect() gets the even ones and bind() the odd ones. */
+static bool is_client_of(unsigned long port, unsigned long other)
+{
+	return port >= WR_FIRST_EPHEMERAL_PORT &&
+	       (other < WR_FIRST_EPHEMERAL_PORT || (port % 2 == 0 && other % 2 == 1));
+}
+
+/** The snapshot takes a connection for outgoing unless its own process has the listener. */
+static void settle_side(const struct wr_sockets *sockets, struct wr_file *file)
+{
+	const uint32_t local = file->socket.local, remote = file->socket.remote;
+
+	file->socket.listener = listener_for(sockets, local);
+	if (!file->socket.listener &&
+	    (listener_for(sockets, remote) ||
+	     is_client_of(port_of(sockets, local), port_of(sockets, remote))))
+		return;
+	file->socket.connected_out = false;
+	if (!file->socket.listener &&
+	    is_client_of(port_of(sockets, remote), port_of(sockets, local)))
+		file->socket.listener = local;
+}
+
+enum wr_socket_side wr_socket_side(const struct wr_sockets *sockets, struct wr_file *socket)
+{
+	if (socket->snapshot_time && socket->socket.connected_out && socket->socket.protocol &&
+	    wr_equal(socket->socket.protocol, "tcp"))
+		settle_side(sockets, socket);
+	if (socket->socket.listening)
+		return WR_SIDE_LISTENS;
+	if (socket->socket.accepted || socket->socket.listener)
+		return WR_SIDE_ANSWERS;
+	return socket->socket.connected_out ? WR_SIDE_ASKS : WR_SIDE_UNKNOWN;
+}
+
+bool wr_socket_may_reach(const struct wr_sockets *sockets, const struct wr_file *socket,
+			 uint32_t listener)
+{
+	const uint32_t remote = socket->socket.remote;
+
+	if (!remote || !listener || remote == listener)
+		return true;
+	// A listener may be bound to any address.
+	return port_of(sockets, remote) && port_of(sockets, remote) == port_of(sockets, listener);
 }
 
 void wr_sockets_free(struct wr_sockets *sockets)

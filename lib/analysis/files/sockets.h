@@ -12,6 +12,15 @@
 #include "linux/descriptor_syscalls.h"
 #include "model/event.h"
 
+/** Which end of its connection a socket is. Those that face clients come last. */
+enum wr_socket_side {
+	/** Such as an end of a socket pair, where either may be the one to ask. */
+	WR_SIDE_UNKNOWN,
+	WR_SIDE_ASKS,
+	WR_SIDE_ANSWERS,
+	WR_SIDE_LISTENS,
+};
+
 /** Set the first two, and zero the rest. */
 struct wr_sockets {
 	struct wr_open_files *files;
@@ -30,4 +39,10 @@ void wr_sockets_note(struct wr_sockets *sockets, const struct wr_event *event,
 		     enum wr_descriptor_action action, struct wr_file *file);
 /** `sees_all` if no connection can have arrived unrecorded. */
 void wr_socket_accept(struct wr_file *listener, struct wr_file *accepted, bool sees_all);
+/** For a connection from before the recording, this settles what the snapshot left open. */
+enum wr_socket_side wr_socket_side(const struct wr_sockets *sockets, struct wr_file *socket);
+/** False if a socket is known not to be connected to the listener with this text, which may be 0.
+ */
+bool wr_socket_may_reach(const struct wr_sockets *sockets, const struct wr_file *socket,
+			 uint32_t listener);
 void wr_sockets_free(struct wr_sockets *sockets);

@@ -1,35 +1,277 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/wait_targets.h"
 
+#include "analysis/files/snapshot.h"
+#include "analysis/files/targets.h"
+#include "linux/syscall_classes.h"
+
+/** All that a target is named by, and told from others by. It has no padding. */
+struct meaning {
+	uint32_t kind;
+	/** Texts. For a peer, `remote` is never 0. */
+	uint32_t name, local, remote, listener;
+	/** The id of a file from before the recording, of which more may yet come out; or 0. */
+	uint32_t inherited;
+	/** For a connection, its thread. For any other file without a name, process and number. */
+	uint32_t owner;
+	int32_t fd;
+	char protocol[12];
+	uint8_t role;
+	bool listening, guessed, doubtful;
+};
+
+static bool is_poll(const struct wr_attempt *attempt)
+{
+	const enum wr_descriptor_action action = attempt->operation.action;
+
+	return action == WR_ACTION_EPOLL_WAIT || action == WR_ACTION_POLL ||
+	       action == WR_ACTION_SELECT;
+}
+
+/** An epoll instance with one member is a poll of that. */
+static struct wr_file *polled_by(const struct wr_attempt *attempt)
+{
+	struct wr_file *file = attempt->file;
+
+	return file && file->kind == WR_FILE_EPOLL && !file->inherited &&
+			       file->members.count == 1 && file->members.data->file->descriptors
+		       ? file->members.data->file
+		       : file;
+}
+
+static void add_span(void *arg, const struct wr_span *span)
+{
+	struct wr_wait_targets *targets = arg;
+
+	if (!span->syscall || !wr_is_asleep(span->state))
+		return;
+	wr_replay_span(&targets->replay, span);
+	if (!(span->syscall->classes & WR_SYSCALL_POLLS))
+		return;
+
+	const struct wr_attempt *attempt = wr_replay_attempt(&targets->replay, span->syscall);
+
+	// Without descriptors, a poll is only a way to sleep.
+	if (attempt->file)
+		wr_exchanges_poll(&targets->talk, span, polled_by(attempt));
+}
+
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
+{
+	struct wr_wait_targets *targets = arg;
+
+	// These change no descriptor, and listing an epoll instance's members takes time.
+	if (syscall->classes & (WR_SYSCALL_POLLS | WR_SYSCALL_FUTEX))
+		return;
+	if (wr_replay_syscall(&targets->replay, syscall).file)
+		wr_exchanges_syscall(&targets->talk,
+				     &targets->replay.attempts.data[syscall->thread->id], syscall);
+}
+
+static void add_event(void *arg, const struct wr_event *event, const struct wr_thread *thread)
+{
+	struct wr_wait_targets *targets = arg;
+
+	wr_replay_event(&targets->replay, event, thread);
+	if (event->kind == WR_EVENT_SYSCALL_ENTER && thread &&
+	    targets->replay.attempts.data[thread->id].inside)
+		wr_exchanges_enter(&targets->talk, thread,
+				   &targets->replay.attempts.data[thread->id]);
+}
+
+static void end_thread(void *arg, const struct wr_thread *thread)
+{
+	wr_replay_thread_end(&((struct wr_wait_targets *)arg)->replay, thread);
+}
+
 void wr_wait_targets_attach(struct wr_wait_targets *targets, struct wr_scope *scope)
 {
 	targets->scope = scope;
+	targets->talk = (struct wr_exchanges){ &targets->replay, &targets->exchanges };
+	targets->replay.files.retire = wr_exchanges_retire;
+	targets->replay.files.arg = &targets->talk;
+	wr_replay_init(&targets->replay, scope);
+	if (scope->description->snapshot)
+		wr_replay_seed_snapshot(&targets->replay, scope->description->snapshot);
+	wr_timeline_add_sink(scope->timeline,
+			     (struct wr_sink){ targets, WR_WANT_CHAINS, .span = add_span,
+					       .syscall = add_syscall, .thread_end = end_thread,
+					       .event = add_event, .events = WR_REPLAY_EVENTS });
 }
 
-void wr_wait_targets_close(struct wr_wait_targets *targets)
+static uint32_t number_of(struct wr_wait_targets *targets, const struct meaning *meaning)
 {
-	(void)targets;
+	return wr_intern(&targets->meanings, meaning, sizeof(*meaning));
 }
 
-void wr_wait_targets_free(struct wr_wait_targets *targets)
+static uint32_t number_of_path(struct wr_wait_targets *targets, uint32_t path)
 {
-	wr_vec_free(&targets->exchanges);
+	const uint32_t number = number_of(targets, &(struct meaning){ WR_FILE_REGULAR, path });
+
+	wr_vec_at(&targets->named, number)->text = path;
+	return number;
+}
+
+/** The ports that differ from one connection to the next are left out. */
+static void describe_socket(struct wr_wait_targets *targets, const struct wr_span *span,
+			    struct wr_file *socket, struct meaning *meaning)
+{
+	const enum wr_socket_side side = wr_exchanges_side(&targets->talk, socket);
+
+	if (socket->socket.protocol)
+		strncpy(meaning->protocol, socket->socket.protocol, sizeof(meaning->protocol) - 1);
+	meaning->listening = side == WR_SIDE_LISTENS;
+	meaning->listener = socket->socket.listener;
+	if (meaning->role == WR_ROLE_PEER || meaning->role == WR_ROLE_UNSETTLED)
+		meaning->remote = wr_exchanges_peer(&targets->talk, socket);
+	else if (side != WR_SIDE_ANSWERS)
+		meaning->remote = socket->socket.remote;
+	if (meaning->listening || (!side && meaning->role != WR_ROLE_PEER))
+		meaning->local = socket->socket.local;
+	if (side || meaning->role) {
+		meaning->owner = meaning->listening ? 0 : span->thread->id;
+		meaning->fd = 0;
+	}
+}
+
+static uint32_t number_of_file(struct wr_wait_targets *targets, const struct wr_span *span,
+			       const struct wr_attempt *attempt, struct wr_file *file,
+			       enum wr_target_role role)
+{
+	struct meaning meaning = { file->kind, file->name, .role = (uint8_t)role,
+				   .guessed = file->guessed,
+				   .doubtful = attempt->doubtful ||
+					       (!targets->replay.sees_closes && !file->inherited) };
+
+	if (file->name && file->kind == WR_FILE_REGULAR && !meaning.doubtful)
+		return number_of_path(targets, file->name);
+	if (file->inherited && !role)
+		return number_of(targets, &(struct meaning){ .inherited = file->id,
+							     .doubtful = meaning.doubtful });
+	if (!file->name) {
+		meaning.owner = span->thread->process;
+		meaning.fd = attempt->fd;
+	}
+	if (file->kind == WR_FILE_SOCKET)
+		describe_socket(targets, span, file, &meaning);
+	return file->kind ? number_of(targets, &meaning) : 0;
+}
+
+static uint32_t number_of_poll(struct wr_wait_targets *targets, const struct wr_span *span,
+			       const struct wr_attempt *attempt, const struct wr_file *polled)
+{
+	struct wr_file *client = wr_exchanges_awaited_client(&targets->talk, span->thread, polled);
+
+	return client ? number_of_file(targets, span, attempt, client, WR_ROLE_CLIENTS) : 0;
+}
+
+static enum wr_target_role role_of(struct wr_wait_targets *targets, const struct wr_span *span,
+				   const struct wr_attempt *attempt, struct wr_transfer transfer)
+{
+	const enum wr_descriptor_action action = attempt->operation.action;
+
+	if (action == WR_ACTION_CONNECT)
+		return WR_ROLE_PEER;
+	if (action == WR_ACTION_ACCEPT)
+		return WR_ROLE_CLIENTS;
+	if (transfer.file->kind != WR_FILE_SOCKET || (!transfer.direction && !is_poll(attempt)) ||
+	    span->state == WR_STATE_IOWAIT)
+		return WR_ROLE_NONE;
+	return wr_exchanges_role(&targets->talk, span, transfer);
 }
 
 uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span *span)
 {
-	(void)targets, (void)span;
-	return 0;
+	const struct wr_syscall *syscall = span->syscall;
+
+	if (!syscall || syscall->classes & (WR_SYSCALL_FUTEX | WR_SYSCALL_SLEEPS))
+		return 0;
+
+	const struct wr_attempt *attempt = wr_replay_attempt(&targets->replay, syscall);
+	struct wr_transfer transfer = { attempt->file, attempt->operation.direction };
+	const uint32_t path = wr_replay_path(&targets->replay, attempt, syscall);
+
+	if (path)
+		return number_of_path(targets, path);
+	if (is_poll(attempt))
+		transfer.file = polled_by(attempt);
+	// A copy that waits for no disk waits for its socket.
+	else if (attempt->operation.action == WR_ACTION_COPY && span->state == WR_STATE_SLEEP &&
+		 !(transfer = wr_transfer_of(attempt, WR_OUTWARD)).file)
+		transfer = wr_transfer_of(attempt, WR_INWARD);
+	if (!transfer.file || transfer.file == targets->replay.not_open)
+		return 0;
+	if (transfer.file->is_list || transfer.file->kind == WR_FILE_EPOLL)
+		return is_poll(attempt) ? number_of_poll(targets, span, attempt, transfer.file) : 0;
+	return number_of_file(targets, span, attempt, transfer.file,
+			      role_of(targets, span, attempt, transfer));
+}
+
+uint32_t wr_wait_target_of_fd(struct wr_wait_targets *targets, const struct wr_thread *thread,
+			      int32_t fd)
+{
+	struct wr_fd_tables *tables = &targets->replay.tables;
+	const struct wr_descriptor *descriptor =
+		fd < 0 ? NULL : wr_fd_table_find(tables, wr_fd_table_of(tables, thread), fd);
+
+	return descriptor && descriptor->file->kind == WR_FILE_REGULAR && descriptor->file->name
+		       ? number_of_path(targets, descriptor->file->name)
+		       : 0;
+}
+
+static struct wr_wait_target name(struct wr_wait_targets *targets, const struct meaning *meaning)
+{
+	const enum wr_target_role role =
+		meaning->role == WR_ROLE_UNSETTLED
+			? wr_exchanges_settle(&targets->talk, meaning->remote)
+			: (enum wr_target_role)meaning->role;
+	const struct wr_file described = {
+		.kind = (enum wr_file_kind)meaning->kind,
+		.name = meaning->name,
+		.guessed = meaning->guessed,
+		.socket = { *meaning->protocol ? meaning->protocol : NULL, meaning->local,
+			    meaning->remote, meaning->listener, meaning->listening },
+	};
+	const struct wr_file *file =
+		meaning->inherited ? targets->replay.files.all.data[meaning->inherited - 1]
+				   : &described;
+
+	if (role == WR_ROLE_PEER || meaning->role == WR_ROLE_UNSETTLED)
+		return (struct wr_wait_target){ meaning->remote, role };
+	if (!file->kind)
+		return (struct wr_wait_target){ 0, role };
+	return (struct wr_wait_target){
+		wr_name_target(targets->scope->names, file, meaning->doubtful).target, role
+	};
+}
+
+void wr_wait_targets_close(struct wr_wait_targets *targets)
+{
+	wr_exchanges_close(&targets->talk);
+	for (uint32_t number = 1; number <= wr_pool_count(&targets->meanings); number++)
+		if (!wr_vec_at(&targets->named, number)->text)
+			targets->named.data[number] =
+				name(targets, wr_pool_bytes(&targets->meanings, number));
+	wr_pool_free(&targets->meanings);
+}
+
+void wr_wait_targets_free(struct wr_wait_targets *targets)
+{
+	wr_replay_free(&targets->replay);
+	wr_exchanges_free(&targets->talk);
+	wr_vec_free(&targets->exchanges);
+	wr_pool_free(&targets->meanings);
+	wr_vec_free(&targets->named);
+	*targets = (struct wr_wait_targets){ 0 };
 }
 
 struct wr_wait_target wr_wait_target(const struct wr_wait_targets *targets, uint32_t target)
 {
-	(void)targets, (void)target;
-	return (struct wr_wait_target){ 0 };
+	return target < targets->named.count ? targets->named.data[target]
+					     : (struct wr_wait_target){ 0 };
 }
 
 bool wr_wait_targets_serves(const struct wr_wait_targets *targets, uint32_t thread)
 {
-	(void)targets, (void)thread;
-	return false;
+	return wr_exchanges_serves(&targets->talk, thread);
 }

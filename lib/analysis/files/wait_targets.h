@@ -2,41 +2,32 @@
 /*
  * What each wait was on: a file, a socket or a pipe, and what that is to the thread. All zeroes is
  * one that is not attached yet.
+ *
+ * A target's number stands for its meaning and not for one open file: a path, a peer's address, the
+ * clients of a listener. So there are few of them, however many connections come and go.
  */
 #pragma once
 
-#include "analysis/common/scope.h"
-
-enum wr_target_role {
-	WR_ROLE_NONE,
-	/** A connection on which the thread has asked something, and awaits the answer. */
-	WR_ROLE_PEER,
-	/** A listening socket, or an accepted connection on which it awaits the next request. */
-	WR_ROLE_CLIENTS,
-};
+#include "analysis/files/exchanges.h"
 
 struct wr_wait_target {
 	/** A text of the name table; for a peer, its address. 0 if nothing is known. */
 	uint32_t text;
+	/** Never WR_ROLE_UNSETTLED. */
 	enum wr_target_role role;
 };
 
-/** A thread's question to a peer, from its write or connect to the read that brings the answer. */
-struct wr_exchange {
-	uint64_t start, end;
-	/** The id of the thread that asked, and the peer's address as a text. */
-	uint32_t thread, peer;
-	/** If the peer was recorded too: the id of the thread that answered, and when it did. */
-	uint32_t answerer;
-	uint64_t answered_at;
-	/** If not, it ends with the connection or the recording. */
-	bool is_answered;
-};
-
+/** It must not move once it is attached. */
 struct wr_wait_targets {
 	struct wr_scope *scope;
 	/** After wr_wait_targets_close(): those during which their thread slept in a poll. */
-	WR_VEC(struct wr_exchange) exchanges;
+	wr_exchange_list exchanges;
+
+	struct wr_replay replay;
+	struct wr_exchanges talk;
+	/** What the numbers stand for; and by number, the targets that have been named. */
+	struct wr_pool meanings;
+	WR_VEC(struct wr_wait_target) named;
 };
 
 /** Before any sink is added that calls wr_wait_target_of(). */
@@ -46,11 +37,17 @@ void wr_wait_targets_close(struct wr_wait_targets *targets);
 void wr_wait_targets_free(struct wr_wait_targets *targets);
 
 /**
- * While a sink is given a span that is asleep: a number for what it waits on, or 0. Waits on one
- * open file in one role have the same number.
+ * While a sink is given a span that is asleep: a number for what it waits on, or 0. Threads that
+ * wait on one file or listener get the same number, and those with a connection each do not.
  */
 uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span *span);
-/** After wr_wait_targets_close(). All zeroes for 0. */
+/**
+ * While the recording is being read: the number for the path that a thread's descriptor stands for
+ * now, which is the same in all processes. 0 if the path is not known.
+ */
+uint32_t wr_wait_target_of_fd(struct wr_wait_targets *targets, const struct wr_thread *thread,
+			      int32_t fd);
+/** After wr_wait_targets_close(); for a path, at any time. All zeroes for 0. */
 struct wr_wait_target wr_wait_target(const struct wr_wait_targets *targets, uint32_t target);
 /** Whether a thread has read requests from accepted connections. */
 bool wr_wait_targets_serves(const struct wr_wait_targets *targets, uint32_t thread);

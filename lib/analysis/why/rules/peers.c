@@ -5,8 +5,9 @@
  *
  *     slow peer   |------------------ asked, not yet answered ------------------|
  *     quick peer     |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|
- *     waits        |-----||----||----||----||----||----||----||----||----||----||   all for the
- * slow one
+ *     waits        |-----||----||----||----||----||----||----||----||----||----||
+ *
+ * So each wait is for the longest of the exchanges that are open in its middle.
  */
 #include "analysis/why/rules/claims.h"
 #include "linux/syscall_classes.h"
@@ -18,11 +19,15 @@ static int earlier_first(const void *left, const void *right)
 	return a->start != b->start ? wr_compare(a->start, b->start) : wr_compare(a->end, b->end);
 }
 
-/** One that never gets its answer may be a subscription, and so yields to any that does. */
+static bool is_sure(const struct wr_exchange *exchange)
+{
+	return exchange->is_answered || exchange->peer_answers;
+}
+
+/** A peer that never answers may not be meant to, and so yields to any that does. */
 static bool outweighs(const struct wr_exchange *a, const struct wr_exchange *b)
 {
-	return a->is_answered != b->is_answered ? a->is_answered
-						: a->end - a->start > b->end - b->start;
+	return is_sure(a) != is_sure(b) ? is_sure(a) : a->end - a->start > b->end - b->start;
 }
 
 /** A heap with the weightiest exchange on top. */
@@ -55,7 +60,9 @@ static void pop(heap *open)
 
 static bool is_poll(const struct wr_history *history, const struct wr_span_kind *kind)
 {
+	// A poll of one peer's socket is for that peer, whatever else has been asked.
 	return wr_is_asleep(kind->state) && !wr_history_waits_for_holder(history, kind) &&
+	       wr_wait_target(&history->targets, kind->target).role != WR_ROLE_PEER &&
 	       wr_syscall_is_in(wr_timeline_text(history->scope->timeline, kind->syscall_name),
 				WR_SYSCALL_POLLS);
 }

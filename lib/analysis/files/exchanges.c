@@ -1,0 +1,579 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/files/exchanges.h"
+
+#include "analysis/files/targets.h"
+#include "linux/syscall_classes.h"
+
+enum habit {
+	ANSWERS = 1 << 0,
+	/** A conversation with it has gone on after an answer that took several reads. */
+	ANSWERS_IN_PARTS = 1 << 1,
+};
+
+/** A thread's write on an accepted connection. `listener` is a text, or 0. */
+struct answer {
+	uint64_t time;
+	uint32_t thread, listener;
+};
+
+struct wr_connection {
+	struct wr_conversation conversation;
+	/** When its latest question began, and the id of the thread that wrote or read that. */
+	uint64_t asked_at;
+	uint32_t thread;
+	/** Its latest write found no room. */
+	bool is_stalled;
+
+	/* For the end that asks. */
+	bool is_connecting, is_asked, has_parts;
+	/** Its thread has tried to read the answer, or has named it in a poll. */
+	bool is_awaited;
+	/** A burst is the writes between two sleeps: how many there were, and the latest's start.
+	 */
+	uint32_t bursts, answers;
+	uint64_t burst_at, heard_at;
+	/** The question up to the latest part of its answer, to be kept if the talk goes on. */
+	struct wr_exchange whole;
+
+	/* For the end that answers. */
+	struct answer answer;
+	/** While an answer is owed: the process that owes it, and its neighbours among the debts.
+	 */
+	uint32_t debtor, older, newer;
+	uint64_t owed_since;
+};
+
+/** The connections on which a process owes answers, as ids of files. */
+struct wr_debts {
+	uint32_t oldest, newest;
+};
+
+struct wr_talker {
+	/** The end of its latest sleep in a poll, and when it last read a request. */
+	uint64_t polled_until, request_at;
+	/** It has polled for clients. */
+	bool listens;
+	/** Its latest answer to a client, and the one of another thread that last woke it. */
+	struct answer answer, woken_by;
+	/** Those that have ended since it last slept, and count if it now writes to a client. */
+	wr_exchange_list unclaimed;
+	/** The place of its latest among those that are kept, plus one. */
+	size_t latest;
+};
+
+static struct wr_talker *talker_of(struct wr_exchanges *exchanges, uint32_t thread)
+{
+	return wr_vec_at(&exchanges->talkers, thread);
+}
+
+static struct wr_connection *connection_of(struct wr_exchanges *exchanges, struct wr_file *socket)
+{
+	struct wr_connection *connection = wr_vec_at(&exchanges->connections, socket->id);
+
+	socket->first_use = 1;
+	if (!connection->conversation.side)
+		connection->conversation.side = wr_socket_side(&exchanges->replay->sockets, socket);
+	return connection;
+}
+
+enum wr_socket_side wr_exchanges_side(struct wr_exchanges *exchanges, struct wr_file *socket)
+{
+	return connection_of(exchanges, socket)->conversation.side;
+}
+
+uint32_t wr_exchanges_peer(struct wr_exchanges *exchanges, const struct wr_file *socket)
+{
+	if (socket->socket.remote)
+		return socket->socket.remote;
+	if (!exchanges->nameless || exchanges->nameless_protocol != socket->socket.protocol) {
+		const struct wr_file plain = { .kind = WR_FILE_SOCKET,
+					       .socket.protocol = socket->socket.protocol };
+
+		exchanges->nameless_protocol = socket->socket.protocol;
+		exchanges->nameless =
+			wr_name_target(exchanges->replay->scope->names, &plain, false).target;
+	}
+	return exchanges->nameless;
+}
+
+static void note_habit(struct wr_exchanges *exchanges, const struct wr_file *socket,
+		       enum habit habit)
+{
+	const uint32_t peer = wr_exchanges_peer(exchanges, socket);
+	const uint32_t habits = wr_map_get(&exchanges->habits, peer);
+
+	if (!(habits & habit))
+		wr_map_set(&exchanges->habits, peer, habits | habit);
+}
+
+/* The end that answers. */
+
+static void clear_debt(struct wr_exchanges *exchanges, struct wr_connection *connection)
+{
+	if (!connection->debtor)
+		return;
+
+	struct wr_debts *debts = &exchanges->debts.data[connection->debtor];
+	struct wr_connection *all = exchanges->connections.data;
+
+	*(connection->older ? &all[connection->older].newer : &debts->oldest) = connection->newer;
+	*(connection->newer ? &all[connection->newer].older : &debts->newest) = connection->older;
+	connection->debtor = 0;
+}
+
+static void incur_debt(struct wr_exchanges *exchanges, uint32_t id,
+		       const struct wr_syscall *syscall)
+{
+	struct wr_connection *all = exchanges->connections.data;
+	struct wr_debts *debts = wr_vec_at(&exchanges->debts, syscall->thread->process);
+
+	if (all[id].debtor)
+		return;
+	all[id].debtor = syscall->thread->process;
+	all[id].owed_since = syscall->end;
+	all[id].older = debts->newest;
+	all[id].newer = 0;
+	*(debts->newest ? &all[debts->newest].newer : &debts->oldest) = id;
+	debts->newest = id;
+}
+
+/** Whether a thread's process has owed some client an answer ever since `time`. */
+static bool owes_since(struct wr_exchanges *exchanges, uint32_t thread, uint64_t time)
+{
+	const uint32_t process =
+		wr_timeline_thread(exchanges->replay->scope->timeline, thread)->process;
+	const uint32_t oldest = wr_vec_at(&exchanges->debts, process)->oldest;
+
+	return oldest && exchanges->connections.data[oldest].owed_since <= time;
+}
+
+static bool has_clients(const struct wr_talker *talker)
+{
+	return talker->listens || talker->request_at;
+}
+
+/** Of the exchanges that span the same polls, only one can be what those waited for. */
+static void keep(struct wr_exchanges *exchanges, const struct wr_exchange *exchange)
+{
+	struct wr_talker *talker = talker_of(exchanges, exchange->thread);
+	struct wr_exchange *last = talker->latest && exchange->is_answered && !exchange->needs_proof
+					   ? &exchanges->kept->data[talker->latest - 1]
+					   : NULL;
+
+	if (last && exchange->start <= last->start && exchange->end >= last->end) {
+		*last = *exchange;
+		return;
+	}
+	if (last && exchange->start >= last->start && talker->polled_until <= last->end &&
+	    (exchange->peer == last->peer ||
+	     exchange->end - exchange->start <= last->end - last->start))
+		return;
+	wr_vec_push(exchanges->kept, *exchange);
+	if (exchange->is_answered && !exchange->needs_proof)
+		talker->latest = exchanges->kept->count;
+}
+
+/** A client that is written to was waiting for whatever was asked after its own request. */
+static void pass_on(struct wr_exchanges *exchanges, struct wr_talker *talker, uint64_t request_at)
+{
+	size_t left = 0;
+
+	wr_vec_each(exchange, &talker->unclaimed) {
+		if (request_at <= exchange->start)
+			keep(exchanges, exchange);
+		else
+			talker->unclaimed.data[left++] = *exchange;
+	}
+	talker->unclaimed.count = left;
+}
+
+static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file *socket,
+			   const struct wr_syscall *syscall, enum wr_move move)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	struct wr_talker *talker = talker_of(exchanges, syscall->thread->id);
+
+	switch (move) {
+	case WR_MOVE_ASKS:
+	case WR_MOVE_ASKS_ON:
+		connection->asked_at = talker->request_at = syscall->end;
+		incur_debt(exchanges, socket->id, syscall);
+		break;
+	case WR_MOVE_STALLS:
+		incur_debt(exchanges, socket->id, syscall);
+		break;
+	case WR_MOVE_ANSWERS:
+	case WR_MOVE_ANSWERS_ON:
+		pass_on(exchanges, talker, connection->asked_at);
+		clear_debt(exchanges, connection);
+		break;
+	case WR_MOVE_ENDS:
+		clear_debt(exchanges, connection);
+		break;
+	default:
+		break;
+	}
+}
+
+/** The client may have read the answer before the write returns, so this cannot wait for that. */
+void wr_exchanges_enter(struct wr_exchanges *exchanges, const struct wr_thread *thread,
+			const struct wr_attempt *attempt)
+{
+	const struct wr_transfer transfer = wr_transfer_of(attempt, WR_OUTWARD);
+
+	if (transfer.direction != WR_OUTWARD)
+		return;
+
+	struct wr_connection *connection = connection_of(exchanges, transfer.file);
+	const uint32_t client = transfer.file->socket.remote;
+
+	if (connection->conversation.side != WR_SIDE_ANSWERS)
+		return;
+	if (client && !connection->answer.thread)
+		wr_map_set(&exchanges->clients, client, transfer.file->id);
+	talker_of(exchanges, thread->id)->answer = connection->answer =
+		(struct answer){ attempt->start, thread->id, transfer.file->socket.listener };
+}
+
+/* The end that asks. */
+
+/** Who wrote what a thread has just read: by the two ends' addresses, or else by who woke it. */
+static struct answer find_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
+				 struct wr_talker *talker, uint64_t since)
+{
+	const uint32_t id = wr_map_get(&exchanges->clients, socket->socket.local);
+	const struct wr_file *other = id ? exchanges->replay->files.all.data[id - 1] : NULL;
+	const struct wr_sockets *sockets = &exchanges->replay->sockets;
+	struct answer by_address = { 0 };
+	const struct answer by_wakeup = talker->woken_by;
+
+	if (other && exchanges->connections.data[id].answer.time >= since &&
+	    other->socket.remote == socket->socket.local &&
+	    wr_socket_may_reach(sockets, socket, other->socket.listener))
+		by_address = exchanges->connections.data[id].answer;
+	if (by_address.thread && !other->guessed_peer)
+		return by_address;
+	if (by_wakeup.time < since || !wr_socket_may_reach(sockets, socket, by_wakeup.listener))
+		return by_address;
+	talker->woken_by = (struct answer){ 0 };
+	return by_wakeup;
+}
+
+/** From `start` to a read that has brought bytes. */
+static struct wr_exchange answered(struct wr_exchanges *exchanges, const struct wr_file *socket,
+				   const struct wr_syscall *read, uint64_t start)
+{
+	const struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	const struct answer answer =
+		find_answer(exchanges, socket, talker_of(exchanges, read->thread->id),
+			    wr_max(start, connection->heard_at));
+
+	return (struct wr_exchange){ start,
+				     read->end,
+				     read->thread->id,
+				     wr_exchanges_peer(exchanges, socket),
+				     answer.time,
+				     answer.thread,
+				     true,
+				     .needs_proof = !connection->thread };
+}
+
+static void take_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
+			const struct wr_syscall *read)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	const uint32_t thread = read->thread->id;
+	struct wr_talker *talker = talker_of(exchanges, thread);
+
+	if (!connection->answers++)
+		note_habit(exchanges, socket, ANSWERS);
+	// Earlier bursts were questions too if answers keep up with them, and lines of a log if
+	// not.
+	if (connection->bursts > 2 * connection->answers ||
+	    (connection->burst_at != connection->asked_at && has_clients(talker) &&
+	     !owes_since(exchanges, thread, connection->asked_at)))
+		connection->asked_at = connection->burst_at;
+	if (talker->polled_until <= connection->asked_at)
+		return;
+
+	const struct wr_exchange exchange = answered(exchanges, socket, read, connection->asked_at);
+
+	// A server that took new requests meanwhile, and kept no old one waiting, was not held up.
+	if (talker->request_at <= exchange.start || owes_since(exchanges, thread, exchange.start))
+		keep(exchanges, &exchange);
+	else
+		wr_vec_push(&talker->unclaimed, exchange);
+}
+
+/** More of an answer, or else news from a subscription. */
+static void take_part(struct wr_exchanges *exchanges, const struct wr_file *socket,
+		      const struct wr_syscall *read)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	struct wr_talker *talker = talker_of(exchanges, read->thread->id);
+	const uint64_t start = wr_max(connection->asked_at, exchanges->replay->scope->facts->start);
+
+	connection->has_parts = true;
+	if (talker->polled_until <= wr_max(start, connection->heard_at))
+		return;
+
+	const struct wr_exchange exchange = answered(exchanges, socket, read, start);
+
+	if (!has_clients(talker))
+		connection->whole = exchange;
+	else if (owes_since(exchanges, exchange.thread, start))
+		keep(exchanges, &exchange);
+	else
+		wr_vec_push(&talker->unclaimed, exchange);
+}
+
+/** The thread asks again or hangs up, so all that it has read was one answer. */
+static void conclude(struct wr_exchanges *exchanges, const struct wr_file *socket)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+
+	if (connection->has_parts)
+		note_habit(exchanges, socket, ANSWERS_IN_PARTS);
+	if (connection->whole.thread)
+		keep(exchanges, &connection->whole);
+	connection->whole.thread = 0;
+	connection->has_parts = false;
+}
+
+/** The connection or the recording has ended, and a question may still be open. */
+static void give_up(struct wr_exchanges *exchanges, const struct wr_file *socket, uint64_t time)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	const struct wr_talker *talker = talker_of(exchanges, connection->thread);
+	const uint64_t start = connection->burst_at;
+	const bool is_open = connection->is_asked || connection->is_connecting;
+
+	connection->is_asked = connection->is_connecting = false;
+	if (!is_open || talker->polled_until <= start ||
+	    connection->bursts > 2 * connection->answers + 1 ||
+	    (has_clients(talker) && !owes_since(exchanges, connection->thread, start)))
+		return;
+	keep(exchanges, &(struct wr_exchange){ start, time, connection->thread,
+					       wr_exchanges_peer(exchanges, socket),
+					       .needs_proof = !has_clients(talker) &&
+							      !connection->is_awaited });
+}
+
+/** A peer that is slow to accept the connection, or to take a question's bytes, has done so. */
+static void take_consent(struct wr_exchanges *exchanges, const struct wr_file *socket,
+			 const struct wr_syscall *syscall)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	const uint32_t thread = syscall->thread->id;
+	const struct wr_talker *talker = talker_of(exchanges, thread);
+	const uint64_t start = connection->burst_at;
+
+	if (talker->polled_until <= start)
+		return;
+	if (!has_clients(talker) || owes_since(exchanges, thread, start))
+		keep(exchanges, &(struct wr_exchange){ start, syscall->start, thread,
+						       wr_exchanges_peer(exchanges, socket),
+						       .is_answered = true });
+	connection->is_connecting = false;
+	connection->burst_at = syscall->start;
+}
+
+static void take_as_client(struct wr_exchanges *exchanges, const struct wr_file *socket,
+			   const struct wr_syscall *syscall, enum wr_move move)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+	const uint32_t thread = syscall->thread->id;
+
+	if ((connection->is_connecting && move != WR_MOVE_ENDS) ||
+	    (connection->is_stalled && move == WR_MOVE_ASKS_ON))
+		take_consent(exchanges, socket, syscall);
+	switch (move) {
+	case WR_MOVE_CONNECTS:
+	case WR_MOVE_ASKS:
+		conclude(exchanges, socket);
+		connection->asked_at = connection->burst_at = syscall->start;
+		connection->thread = thread;
+		connection->is_asked = move == WR_MOVE_ASKS;
+		connection->bursts += connection->is_asked;
+		// A socket has its own address once the connection is made.
+		connection->is_awaited = connection->is_connecting =
+			move == WR_MOVE_CONNECTS && syscall->result && !socket->socket.local;
+		break;
+	case WR_MOVE_ASKS_ON:
+		connection->thread = thread;
+		if (talker_of(exchanges, thread)->polled_until > connection->burst_at) {
+			connection->burst_at = syscall->start;
+			connection->bursts++;
+		}
+		break;
+	case WR_MOVE_ANSWERS:
+	case WR_MOVE_ANSWERS_ON:
+		(move == WR_MOVE_ANSWERS ? take_answer : take_part)(exchanges, socket, syscall);
+		connection->heard_at = syscall->end;
+		connection->is_asked = connection->is_connecting = false;
+		break;
+	case WR_MOVE_FINDS_NOTHING:
+		connection->is_awaited = true;
+		break;
+	case WR_MOVE_ENDS:
+		conclude(exchanges, socket);
+		give_up(exchanges, socket, syscall->end);
+		break;
+	default:
+		break;
+	}
+}
+
+static void take_transfer(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
+			  const struct wr_syscall *syscall, struct wr_transfer transfer)
+{
+	if (!transfer.file)
+		return;
+
+	struct wr_connection *connection = connection_of(exchanges, transfer.file);
+	const enum wr_move move =
+		wr_conversation_take(&connection->conversation, attempt, syscall, transfer);
+
+	if (connection->conversation.side == WR_SIDE_ASKS)
+		take_as_client(exchanges, transfer.file, syscall, move);
+	else if (connection->conversation.side == WR_SIDE_ANSWERS)
+		take_as_server(exchanges, transfer.file, syscall, move);
+	if (transfer.direction == WR_OUTWARD)
+		connection->is_stalled = move == WR_MOVE_STALLS;
+}
+
+void wr_exchanges_syscall(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
+			  const struct wr_syscall *syscall)
+{
+	if (attempt->operation.action == WR_ACTION_COPY)
+		take_transfer(exchanges, attempt, syscall, wr_transfer_of(attempt, WR_INWARD));
+	take_transfer(exchanges, attempt, syscall, wr_transfer_of(attempt, WR_OUTWARD));
+}
+
+/* Waits. */
+
+static bool faces_clients(struct wr_exchanges *exchanges, struct wr_file *file)
+{
+	return file->kind == WR_FILE_SOCKET && file->descriptors &&
+	       wr_exchanges_side(exchanges, file) >= WR_SIDE_ANSWERS;
+}
+
+/** Listeners come early, and of a crowd of connections the first few tell enough. */
+static struct wr_file *first_client(struct wr_exchanges *exchanges, const struct wr_file *polled)
+{
+	for (size_t i = 0; i < wr_min(polled->members.count, WR_MOST_MEMBERS); i++)
+		if (faces_clients(exchanges, polled->members.data[i].file))
+			return polled->members.data[i].file;
+	return NULL;
+}
+
+void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *span,
+		       struct wr_file *polled)
+{
+	const struct answer answer = span->waker.thread
+					     ? talker_of(exchanges, span->waker.thread->id)->answer
+					     : (struct answer){ 0 };
+	struct wr_talker *talker = talker_of(exchanges, span->thread->id);
+
+	talker->unclaimed.count = 0;
+	talker->woken_by = answer;
+	talker->woken_by.time = answer.time >= span->start ? span->end : 0;
+	// The wait on a lone socket has that as its target, and needs no exchange to tell.
+	if (!polled || polled->kind != WR_FILE_SOCKET)
+		talker->polled_until = span->end;
+	if (!polled || has_clients(talker))
+		return;
+	talker->listens = faces_clients(exchanges, polled) || first_client(exchanges, polled);
+	// An event loop leaves all its sockets in an epoll instance, awaited or not.
+	if (polled->kind == WR_FILE_SET)
+		wr_vec_each(member, &polled->members)
+			if (member->file->kind == WR_FILE_SOCKET)
+				connection_of(exchanges, member->file)->is_awaited = true;
+}
+
+struct wr_file *wr_exchanges_awaited_client(struct wr_exchanges *exchanges,
+					    const struct wr_thread *thread,
+					    const struct wr_file *polled)
+{
+	const uint32_t may_bring_work = 1U << WR_FILE_UNKNOWN | 1U << WR_FILE_PIPE |
+					1U << WR_FILE_TERMINAL | 1U << WR_FILE_PIDFD;
+	const struct wr_talker *talker = talker_of(exchanges, thread->id);
+
+	// Beside a listener that nobody has used, a pipe is as likely to be what is waited for.
+	if (!has_clients(talker) || wr_vec_at(&exchanges->debts, thread->process)->oldest ||
+	    (!talker->request_at && polled->member_kinds & may_bring_work))
+		return NULL;
+	return first_client(exchanges, polled);
+}
+
+enum wr_target_role wr_exchanges_role(struct wr_exchanges *exchanges, const struct wr_span *span,
+				      struct wr_transfer transfer)
+{
+	const struct wr_connection *connection = connection_of(exchanges, transfer.file);
+	const enum wr_socket_side side = connection->conversation.side;
+
+	if (side == WR_SIDE_LISTENS)
+		return WR_ROLE_CLIENTS;
+	if (side == WR_SIDE_ANSWERS)
+		return transfer.direction == WR_OUTWARD || connection->debtor ? WR_ROLE_NONE
+									      : WR_ROLE_CLIENTS;
+	if (side != WR_SIDE_ASKS)
+		return WR_ROLE_NONE;
+	if (transfer.direction == WR_OUTWARD)
+		return WR_ROLE_PEER;
+	// A thread that only reads what others have asked for is there whether they ask or not.
+	if (connection->thread && connection->thread != span->thread->id)
+		return WR_ROLE_NONE;
+	return connection->is_asked || connection->is_connecting || connection->is_stalled
+		       ? WR_ROLE_PEER
+		       : WR_ROLE_UNSETTLED;
+}
+
+enum wr_target_role wr_exchanges_settle(const struct wr_exchanges *exchanges, uint32_t peer)
+{
+	return wr_map_get(&exchanges->habits, peer) & ANSWERS_IN_PARTS ? WR_ROLE_PEER
+								       : WR_ROLE_NONE;
+}
+
+bool wr_exchanges_serves(const struct wr_exchanges *exchanges, uint32_t thread)
+{
+	return thread < exchanges->talkers.count && exchanges->talkers.data[thread].request_at;
+}
+
+void wr_exchanges_retire(void *arg, struct wr_file *file)
+{
+	struct wr_exchanges *exchanges = arg;
+	struct wr_connection *connection = &exchanges->connections.data[file->id];
+
+	give_up(exchanges, file, exchanges->replay->scope->facts->end);
+	clear_debt(exchanges, connection);
+	if (wr_map_get(&exchanges->clients, file->socket.remote) == file->id)
+		wr_map_set(&exchanges->clients, file->socket.remote, 0);
+	*connection = (struct wr_connection){ 0 };
+}
+
+void wr_exchanges_close(struct wr_exchanges *exchanges)
+{
+	size_t count = 0;
+
+	wr_vec_each(file, &exchanges->replay->files.all)
+		if ((*file)->first_use)
+			give_up(exchanges, *file, exchanges->replay->scope->facts->end);
+	wr_vec_each(exchange, exchanges->kept) {
+		exchange->peer_answers = wr_map_get(&exchanges->habits, exchange->peer) & ANSWERS;
+		if (exchange->peer_answers || !exchange->needs_proof)
+			exchanges->kept->data[count++] = *exchange;
+	}
+	exchanges->kept->count = count;
+}
+
+void wr_exchanges_free(struct wr_exchanges *exchanges)
+{
+	wr_vec_each(talker, &exchanges->talkers)
+		wr_vec_free(&talker->unclaimed);
+	wr_vec_free(&exchanges->connections);
+	wr_vec_free(&exchanges->talkers);
+	wr_vec_free(&exchanges->debts);
+	wr_map_free(&exchanges->habits);
+	wr_map_free(&exchanges->clients);
+}
