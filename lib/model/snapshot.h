@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * What `waitreport record` notes beside the events: when they were on, which command was run, and
- * what /proc said of the threads and descriptors that were there already.
+ * what /proc said of the threads and descriptors that were there already, and the CPU quotas of
+ * their cgroups.
  */
 #pragma once
 
@@ -49,6 +50,33 @@ struct wr_snapshot_process {
 	WR_VEC(struct wr_snapshot_descriptor) descriptors;
 };
 
+/** A process came into a cgroup between two times, or was first seen there at the second. */
+struct wr_snapshot_member {
+	int32_t pid;
+	uint64_t from, to;
+	/** In the hierarchy of the CPU controller, such as "/system.slice/web.service". */
+	const char *cgroup;
+};
+
+/** How far a cgroup's counters of throttling rose between two readings. */
+struct wr_quota_rise {
+	/** Just before the one reading, and just after the other. */
+	uint64_t from, to;
+	/** Periods at whose end it was throttled. */
+	uint64_t periods;
+	/** The time of the throttlings that ended. Each CPU has its own, and they are added up. */
+	uint64_t time;
+};
+
+/** A limit on the CPU time of a cgroup and all below it. A changed limit is another quota. */
+struct wr_snapshot_quota {
+	const char *cgroup;
+	/** It may run for `allowance` ns in each `period`. Neither is 0. */
+	uint64_t allowance, period;
+	/** In order of time. There are none if the limit was never hit. */
+	WR_VEC(struct wr_quota_rise) rises;
+};
+
 /** All zeroes is an empty one. */
 struct wr_snapshot {
 	/** Tells its recording from any other. */
@@ -60,6 +88,9 @@ struct wr_snapshot {
 	WR_VEC(const char *) command;
 	WR_VEC(struct wr_snapshot_thread) threads;
 	WR_VEC(struct wr_snapshot_process) processes;
+	/** Both are empty unless a recorded process was under a quota. */
+	WR_VEC(struct wr_snapshot_member) members;
+	WR_VEC(struct wr_snapshot_quota) quotas;
 	struct wr_pool pool;
 };
 

@@ -231,6 +231,9 @@ static const struct {
 	{ "sed 's/vfs_read/a%00/'", "line 7: a % is not followed" },
 	{ "sed '7a user 1 2 abc'", "line 8: the stack is not pairs" },
 	{ "sed '7a fd 1 0 file a b'", "line 8: no process comes before it" },
+	{ "sed '7a throttled 1 2 1 1'", "line 8: no quota comes before it" },
+	{ "sed '7a quota /a 1000000 0'", "line 8: a quota or its period is 0" },
+	{ "sed '7a quota /a 1 1\\nthrottled 2 1 1 1'", "line 9: its times are out of order" },
 	{ "tr k '\\0'", "it is not plain text" },
 };
 

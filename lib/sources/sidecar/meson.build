@@ -1,4 +1,5 @@
 lib_sources += files(
   'sidecar.c',
   'text.c',
+  'writer.c',
 )

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The sidecar as text: a keyword and its values on each line. The text may be anything at all. */
+/* Reading a sidecar: a keyword and its values on each line. The text may be anything at all. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -7,23 +7,15 @@
 
 #include "base/file.h"
 #include "sources/sidecar/sidecar.h"
+#include "sources/sidecar/words.h"
 
-#define MAGIC "waitreport-sidecar"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
+/** The kernel allows a quota no longer one. */
+#define LONGEST_PERIOD WR_SECOND
 
 enum {
-	VERSION = 1,
 	DEEPEST_CHAIN = 128,
-};
-
-static const struct {
-	const char *word;
-	enum wr_state state;
-} states[] = {
-	{ "running", WR_STATE_RUNNING }, { "sleep", WR_STATE_SLEEP },
-	{ "blocked", WR_STATE_BLOCKED }, { "stopped", WR_STATE_STOPPED },
-	{ "idle", WR_STATE_IDLE },
 };
 
 struct parser {
@@ -247,6 +239,46 @@ static void read_descriptor(struct parser *parser)
 		wr_vec_push(&descriptor->watched, take_id(parser));
 }
 
+static void read_member(struct parser *parser)
+{
+	struct wr_snapshot_member *member = wr_vec_add(&parser->sidecar->members);
+
+	member->pid = take_id(parser);
+	member->from = take_time(parser);
+	member->to = take_time(parser);
+	member->cgroup = take_text(parser);
+}
+
+static void read_quota(struct parser *parser)
+{
+	struct wr_snapshot_quota *quota = wr_vec_add(&parser->sidecar->quotas);
+
+	quota->cgroup = take_text(parser);
+	quota->allowance = take_time(parser);
+	quota->period = take_number(parser, 10, LONGEST_PERIOD);
+	if (!quota->allowance || !quota->period)
+		fail(parser, "a quota or its period is 0");
+}
+
+static void read_rise(struct parser *parser)
+{
+	if (!parser->sidecar->quotas.count) {
+		fail(parser, "no quota comes before it");
+		return;
+	}
+
+	struct wr_snapshot_quota *quota = wr_vec_last(&parser->sidecar->quotas);
+	struct wr_quota_rise *rise = wr_vec_add(&quota->rises);
+
+	rise->from = take_time(parser);
+	rise->to = take_time(parser);
+	rise->periods = take_time(parser);
+	rise->time = take_time(parser);
+	if (rise->to < rise->from ||
+	    (quota->rises.count > 1 && (rise->from < rise[-1].from || rise->to < rise[-1].to)))
+		fail(parser, "its times are out of order");
+}
+
 static void read_end(struct parser *parser)
 {
 	parser->ended = true;
@@ -262,7 +294,8 @@ static void read_line(struct parser *parser)
 		{ "recording", read_key },   { "start", read_start },   { "stop", read_stop },
 		{ "command", read_command }, { "thread", read_thread }, { "syscall", read_syscall },
 		{ "kernel", read_kernel },   { "user", read_user },     { "process", read_process },
-		{ "fd", read_descriptor },   { "end", read_end },
+		{ "fd", read_descriptor },   { "cgroup", read_member }, { "quota", read_quota },
+		{ "throttled", read_rise },  { "end", read_end },
 	};
 	const char *keyword = take_word(parser);
 
@@ -342,74 +375,4 @@ bool wr_is_sidecar(const char *path)
 
 	close(fd);
 	return was_read && wr_starts_with(without_mark(start), MAGIC);
-}
-
-/** The file stays ASCII, so that no change of encoding can harm it. */
-static void put_text(FILE *out, const char *text)
-{
-	fputs(*text ? " " : " %", out);
-	for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
-		if (*at > ' ' && *at < 0x7f && *at != '%')
-			fputc(*at, out);
-		else
-			fprintf(out, "%%%02X", *at);
-	}
-}
-
-static void write_thread(const struct wr_snapshot_thread *thread, FILE *out)
-{
-	fprintf(out, "thread %" PRId32 " %" PRId32 " %" PRIu64, thread->pid, thread->tid,
-		thread->time);
-	for (size_t i = 0; i < WR_COUNT(states); i++)
-		if (states[i].state == thread->state)
-			put_text(out, states[i].word);
-	if (thread->in_syscall) {
-		fprintf(out, "\nsyscall %" PRId64, thread->syscall);
-		for (size_t i = 0; i < WR_SYSCALL_ARGS; i++)
-			fprintf(out, " %" PRIx64, thread->args[i]);
-	}
-	if (thread->kernel.count)
-		fputs("\nkernel", out);
-	wr_vec_each(function, &thread->kernel)
-		put_text(out, *function);
-	if (thread->pc) {
-		fprintf(out, "\nuser %" PRIx64 " %" PRIx64, thread->sp, thread->pc);
-		for (size_t i = 0; i < thread->stack_size; i++)
-			fprintf(out, "%s%02x", i ? "" : " ", thread->stack[i]);
-	}
-	fputc('\n', out);
-}
-
-static void write_process(const struct wr_snapshot_process *process, FILE *out)
-{
-	fprintf(out, "process %" PRId32 " %" PRIu64 "\n", process->pid, process->time);
-	wr_vec_each(descriptor, &process->descriptors) {
-		fprintf(out, "fd %" PRId32 " %d", descriptor->fd, descriptor->closes_on_exec);
-		put_text(out, descriptor->kind);
-		put_text(out, descriptor->name);
-		put_text(out, descriptor->peer);
-		wr_vec_each(member, &descriptor->watched)
-			fprintf(out, " %" PRId32, *member);
-		fputc('\n', out);
-	}
-}
-
-void wr_sidecar_write(const struct wr_snapshot *sidecar, FILE *out)
-{
-	fprintf(out, MAGIC " %d\nrecording %016" PRIx64 "\n", VERSION, sidecar->key);
-	if (sidecar->start)
-		fprintf(out, "start %" PRIu64 "\n", sidecar->start);
-	if (sidecar->stop)
-		fprintf(out, "stop %" PRIu64 "\n", sidecar->stop);
-	if (sidecar->command.count) {
-		fprintf(out, "command %" PRId32, sidecar->command_pid);
-		wr_vec_each(word, &sidecar->command)
-			put_text(out, *word);
-		fputc('\n', out);
-	}
-	wr_vec_each(thread, &sidecar->threads)
-		write_thread(thread, out);
-	wr_vec_each(process, &sidecar->processes)
-		write_process(process, out);
-	fputs("end\n", out);
 }
