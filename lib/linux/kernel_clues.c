@@ -171,6 +171,7 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 	    (resumes ||
 	     wr_syscall_is_in(wr_pool_text(names, clues.syscall_name), WR_SYSCALL_RESTARTS)))
 		clues.syscall_name = clues.resumed_name;
+	clues.syscall_classes = wr_syscall_classes_of(wr_pool_text(names, clues.syscall_name));
 	clues.subsystem = wr_subsystem_of_frames(kernel_frames);
 	return clues;
 }

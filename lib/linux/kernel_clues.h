@@ -16,6 +16,8 @@
 struct wr_kernel_clues {
 	/** The syscall, or in brackets what else brought the task into the kernel. */
 	uint32_t syscall_name;
+	/** Its wr_syscall_classes. */
+	uint32_t syscall_classes;
 	/** If the syscall is restart_syscall, the one that it has resumed. */
 	uint32_t resumed_name;
 	/** The interrupt's or softirq's handler. */

@@ -6,6 +6,7 @@ lib_sources += files(
   'file_kinds.c',
   'futexes.c',
   'kernel_clues.c',
+  'registers.c',
   'signatures.c',
   'sockets.c',
   'subsystems.c',

@@ -35,6 +35,9 @@ struct wr_contents {
 	bool cpu_samples;
 	/** Whether switches, and wake-ups, have call chains; whether any event has stack dumps. */
 	bool switch_chains, wakeup_chains, stack_dumps;
+	/** Switches have the user registers and a kernel chain, which between them show a syscall.
+	 */
+	bool switch_registers;
 	/** The recording says how its tracepoints are laid out. One that was cut short may not. */
 	bool formats;
 	/** Its events have times. */
@@ -50,6 +53,13 @@ static inline bool wr_has_waits(const struct wr_contents *contents)
 {
 	return contents->switches || contents->switch_records || contents->delays ||
 	       contents->context_switch_counter || contents->off_cpu;
+}
+
+/** Whether every syscall's entry and return made an event. */
+static inline bool wr_has_all_syscalls(const struct wr_contents *contents)
+{
+	return contents->all_syscall_entries && contents->all_syscall_exits &&
+	       !contents->syscalls_filtered;
 }
 
 struct wr_command_line {

@@ -50,5 +50,18 @@ struct wr_sample {
 	size_t stack_asked;
 };
 
+/** The register with this bit of the mask. False if the sample does not have it. */
+static inline bool wr_sample_register(const struct wr_sample *sample, unsigned int bit,
+				      uint64_t *ret)
+{
+	const uint64_t own = UINT64_C(1) << bit;
+	const size_t index = (size_t)__builtin_popcountll(sample->regs_mask & (own - 1));
+
+	if (!(sample->regs_mask & own) || index >= sample->regs.count)
+		return false;
+	*ret = wr_word(sample->regs, index);
+	return true;
+}
+
 /** For events that have none. */
 extern const struct wr_sample wr_no_sample;

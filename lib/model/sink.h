@@ -20,6 +20,8 @@ struct wr_sink {
 	void (*span)(void *arg, const struct wr_span *span);
 	/** A syscall has ended. */
 	void (*syscall)(void *arg, const struct wr_syscall *syscall);
+	/** The wait has ended in which a syscall was glimpsed. `syscall` is never given those. */
+	void (*glimpse)(void *arg, const struct wr_syscall *syscall);
 	/** A thread has ended, or the recording has. All of its spans have been given. */
 	void (*thread_end)(void *arg, const struct wr_thread *thread);
 	void (*tick)(void *arg, const struct wr_tick *tick);

@@ -79,6 +79,12 @@ struct wr_syscall {
 	bool continued;
 	/** Its arguments and result are those of a 32-bit task. */
 	bool is_32bit;
+	/**
+	 * No event told of it. It is known from the kernel chain and the registers of one
+	 * switch-out, and stands for that one wait: the call began earlier, and may have slept more
+	 * than once.
+	 */
+	bool glimpsed;
 	/** The wr_syscall_classes of `resumes`. */
 	uint32_t classes;
 };
@@ -96,11 +102,12 @@ struct wr_span {
 	uint32_t chain;
 	/** Where it ran, left the CPU, or (in the run queue) got one; -1 if not known. */
 	int32_t cpu;
-	/** From syscall events; 0 if they do not tell. wr_span_syscall() asks the chain too. */
+	/** That of `syscall`; 0 if there is none. wr_span_syscall() asks the chain too. */
 	uint32_t syscall_name;
 	/** The name that `successor` had then. */
 	uint32_t successor_comm;
-	/** The syscall that it is within, as that was on entry; or NULL. */
+	/** The syscall that it is within, as that was on entry; or NULL. If some sink wants wakers,
+	 * it may be a glimpsed one. */
 	const struct wr_syscall *syscall;
 	/** Filled in for sinks that want wakers. A run-queue span has that of its wait. */
 	struct wr_waker waker;

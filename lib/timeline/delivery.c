@@ -57,7 +57,10 @@ static void tell_held(struct wr_timeline *timeline, const struct wr_tracked_thre
 		break;
 	case WR_HELD_SYSCALL:
 		held->syscall.chain = complete(timeline, thread, held->syscall.chain, held->cookie);
-		WR_TELL(timeline, syscall, &held->syscall);
+		if (held->syscall.glimpsed)
+			WR_TELL(timeline, glimpse, &held->syscall);
+		else
+			WR_TELL(timeline, syscall, &held->syscall);
 		break;
 	case WR_HELD_TICK:
 		held->tick.chain = complete(timeline, thread, held->tick.chain, held->cookie);
@@ -91,7 +94,7 @@ static struct wr_held *hold(struct wr_timeline *timeline, struct wr_tracked_thre
 static bool waits_for_return(const struct wr_timeline *timeline,
 			     const struct wr_tracked_thread *thread, const struct wr_span *span)
 {
-	if (!wr_is_asleep(span->state))
+	if (!wr_is_asleep(span->state) || thread->absence.has_glimpse)
 		return false;
 	if (thread->syscall.phase == WR_SYSCALL_UNSEEN)
 		return timeline->contents->all_syscall_exits;
@@ -112,7 +115,13 @@ static inline void tie_to_syscall(const struct wr_timeline *timeline,
 	span->joined = syscall && syscall->classes & WR_SYSCALL_FUTEX
 			       ? wr_joined_thread(timeline, syscall)
 			       : NULL;
-	if (syscall && !syscall->chain) {
+	if (syscall && syscall->glimpsed) {
+		// It is as long as its spans, and so is no lower bound if one of those is an upper
+		// one.
+		thread->glimpse.end = span->end;
+		if (span->bound == WR_BOUND_AT_MOST)
+			thread->glimpse.bound = WR_BOUND_AT_MOST;
+	} else if (syscall && !syscall->chain) {
 		thread->syscall.latest.chain = span->chain;
 		thread->syscall.cookie = cookie;
 	}
@@ -140,6 +149,14 @@ void wr_deliver_span(struct wr_timeline *timeline, struct wr_tracked_thread *thr
 		wr_deliver_held(timeline, thread);
 }
 
+/** Whether a span's chain is of a syscall that has no entry, but arguments from a glimpse. */
+static bool was_glimpsed_in(struct wr_timeline *timeline, const struct wr_span *span,
+			    const struct wr_syscall *syscall)
+{
+	return syscall->has_args &&
+	       wr_clues_of(timeline, span->chain).syscall_name == syscall->resumes;
+}
+
 /**
  * Apply a syscall's return to the spans that were held for it. Its result is about its last sleep
  * only, and about the run-queue span after that.
@@ -157,7 +174,8 @@ static void revise_held(struct wr_timeline *timeline, struct wr_tracked_thread *
 		if (held->kind != WR_HELD_SPAN || !wr_is_wait(span->state) ||
 		    span->end <= syscall->start)
 			continue;
-		if (!held->has_syscall && !syscall->has_args && (is_last || !span->switched_out)) {
+		if (!held->has_syscall && thread->syscall.lacks_entry &&
+		    (is_last || !span->switched_out || was_glimpsed_in(timeline, span, syscall))) {
 			held->has_syscall = true;
 			held->syscall = *syscall;
 			span->syscall_name = syscall->resumes;
@@ -192,6 +210,22 @@ void wr_deliver_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *
 
 	held->kind = WR_HELD_SYSCALL;
 	held->syscall = thread->syscall.latest;
+}
+
+void wr_deliver_glimpse(struct wr_timeline *timeline, struct wr_tracked_thread *thread)
+{
+	// Its wait may have turned out to be of unknown length.
+	if (thread->glimpse.end <= thread->glimpse.start)
+		return;
+	if (!thread->held.count) {
+		WR_TELL(timeline, glimpse, &thread->glimpse);
+		return;
+	}
+
+	struct wr_held *held = hold(timeline, thread, thread->absence.chain.cookie);
+
+	held->kind = WR_HELD_SYSCALL;
+	held->syscall = thread->glimpse;
 }
 
 /** A sample without a call chain still has its instruction, which makes a chain of one frame. */

@@ -17,6 +17,8 @@ void wr_deliver_span(struct wr_timeline *timeline, struct wr_tracked_thread *thr
 /** The thread's latest syscall has ended. */
 void wr_deliver_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thread);
 /** A CPU sample has caught the thread. */
+/** The thread's `glimpse` has got its end. */
+void wr_deliver_glimpse(struct wr_timeline *timeline, struct wr_tracked_thread *thread);
 void wr_deliver_tick(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
 		     const struct wr_event *event);
 /** Give out all that is held for the thread, complete or not. */

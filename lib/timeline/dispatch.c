@@ -3,6 +3,7 @@
 
 #include "timeline/delays.h"
 #include "timeline/delivery.h"
+#include "timeline/glimpses.h"
 #include "timeline/identity.h"
 #include "timeline/lifetimes.h"
 #include "timeline/pairing.h"
@@ -47,6 +48,7 @@ static void take_wait_chain(struct wr_timeline *timeline, const struct wr_event 
 	// Nobody asks for chains, but the kernel's part tells I/O waits and preemption from others.
 	else if (absence->state == WR_STATE_BLOCKED || absence->state == WR_STATE_WAITING)
 		absence->chain.chain = wr_chain_of_words(timeline, event, event->sample->chain);
+	wr_glimpse_syscall(timeline, thread, event);
 }
 
 static void give_turn(struct wr_timeline *timeline, const struct wr_event *event,

@@ -2,6 +2,7 @@ lib_sources += files(
   'delays.c',
   'delivery.c',
   'dispatch.c',
+  'glimpses.c',
   'identity.c',
   'lifetimes.c',
   'pairing.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "timeline/retold.h"
 
+#include "timeline/glimpses.h"
 #include "timeline/identity.h"
 #include "timeline/pairing.h"
 #include "timeline/wakers.h"
@@ -41,8 +42,10 @@ struct wr_tracked_thread *wr_saw_retold(struct wr_timeline *timeline, const stru
 
 	switch (event->retold_kind) {
 	case WR_EVENT_SWITCH:
-		if (wr_is_followed(thread) && thread->phase == WR_OFF_CPU)
-			thread->absence.chain = wr_chain_of(timeline, event, thread);
+		if (!wr_is_followed(thread) || thread->phase != WR_OFF_CPU)
+			break;
+		thread->absence.chain = wr_chain_of(timeline, event, thread);
+		wr_glimpse_syscall(timeline, thread, event);
 		break;
 	case WR_EVENT_WAKING:
 	case WR_EVENT_WAKEUP:

@@ -2,6 +2,7 @@
 #include "timeline/spans.h"
 
 #include "timeline/delivery.h"
+#include "timeline/glimpses.h"
 #include "timeline/snapshot.h"
 #include "timeline/syscalls.h"
 #include "timeline/wakers.h"
@@ -99,6 +100,7 @@ static void emit_around_hole(struct wr_timeline *timeline, struct wr_tracked_thr
 	before.waker = span->follows ? span->waker : (struct wr_waker){ 0 };
 	if (has_before)
 		emit(timeline, thread, &before, hole.start);
+	wr_end_glimpse(timeline, thread);
 	wr_cut_syscall(timeline, thread, hole.start, hole.end);
 	wr_close_unknown(timeline, thread, hole.end);
 	// Had it been running when the events resumed, its switch-out would have been seen.
@@ -216,6 +218,8 @@ void wr_close_absence(struct wr_timeline *timeline, struct wr_tracked_thread *th
 
 	assert(thread->phase == WR_OFF_CPU);
 	take_early_wakeup(timeline, thread, evidence);
+	if (absence->has_glimpse)
+		wr_review_glimpse(timeline, thread, evidence != WR_SAW_NOTHING);
 
 	const uint64_t woken = absence->wakeup.time ? absence->wakeup.time : absence->delay_time;
 
@@ -247,6 +251,8 @@ void wr_close_absence(struct wr_timeline *timeline, struct wr_tracked_thread *th
 		span.successor = NULL;
 		emit_timed(timeline, thread, &span, time);
 	}
+	if (absence->has_glimpse)
+		wr_end_glimpse(timeline, thread);
 	// A syscall from the snapshot whose return will not be recorded must end here, or later
 	// waits would seem to be within it.
 	if (wr_unlikely(thread->syscall.presumed) && !timeline->contents->all_syscall_exits) {

@@ -93,6 +93,7 @@ static void begin(struct wr_timeline *timeline, struct wr_tracked_thread *thread
 	progress->number = event->syscall.number;
 	progress->cookie = 0;
 	progress->presumed = false;
+	progress->lacks_entry = event->kind != WR_EVENT_SYSCALL_ENTER;
 	if (!resumes)
 		set_resumed(timeline, syscall, name);
 	// A restart finds the registers as they were, so it has the arguments of the first entry.
@@ -128,7 +129,7 @@ static bool may_be_32bit(const struct wr_timeline *timeline,
 
 	return (first <= UINT32_MAX || (int64_t)first == (int32_t)first ||
 		progress->number == I386_PAUSE) &&
-	       timeline->can_mix_tables && !syscall->is_32bit && !progress->told_named;
+	       timeline->architecture->mixes_tables && !syscall->is_32bit && !progress->told_named;
 }
 
 /** Take the number for one of the 32-bit table, if the chain says so. */
@@ -286,6 +287,11 @@ static void begin_unseen(struct wr_timeline *timeline, struct wr_tracked_thread 
 		set_resumed(timeline, &progress->latest, progress->latest.name);
 	}
 	progress->latest.continued = progress->latest.name == cut_short;
+	if (!progress->latest.has_args && thread->glimpse.resumes == progress->latest.resumes &&
+	    thread->glimpse.start >= progress->latest.start) {
+		progress->latest.has_args = true;
+		memcpy(progress->latest.args, thread->glimpse.args, sizeof(thread->glimpse.args));
+	}
 }
 
 void wr_saw_syscall_return(struct wr_timeline *timeline, struct wr_tracked_thread *thread,

@@ -26,7 +26,7 @@ void wr_timeline_create(const struct wr_description *description, struct wr_stac
 	timeline->facts.system_wide = description->target.system_wide;
 	timeline->has_edges = description->snapshot && description->snapshot->start;
 	timeline->threads.facts = &timeline->facts;
-	timeline->can_mix_tables = wr_architecture_of(description->machine->arch)->mixes_tables;
+	timeline->architecture = wr_architecture_of(description->machine->arch);
 	timeline->doubt_since = UINT64_MAX;
 	timeline->skew = FIRST_SKEW;
 	timeline->preemption_name = wr_intern_text(&timeline->names, "[preemption]");

@@ -19,6 +19,7 @@
  *     pairing     switches and wake-ups move a thread from phase to phase
  *     spans       a finished stay on the CPU, and the absence after it, become spans
  *     snapshot    what /proc said of the waits that were under way at the start
+ *     glimpses    syscalls that only the registers of a switch-out show
  *     syscalls    entries are paired with returns
  *     delivery    results go to the sinks, once they are complete
  *     wakers      who or what ended a wait
@@ -53,7 +54,7 @@ const struct wr_thread *wr_timeline_find(const struct wr_timeline *timeline, int
 /** The main thread of a thread's process; if that is not known, the first that was. */
 const struct wr_thread *wr_timeline_leader(const struct wr_timeline *timeline,
 					   const struct wr_thread *thread);
-/** The syscall that a thread is in now, or NULL. */
+/** The syscall that a thread is in now, or NULL. Off the CPU, it may be a glimpsed one. */
 const struct wr_syscall *wr_timeline_syscall(const struct wr_thread *thread);
 /** A time before which no span still to come will end, as far as the evidence so far goes. */
 uint64_t wr_timeline_horizon(const struct wr_timeline *timeline);

@@ -55,6 +55,12 @@ void sched_switch(struct builder *b, struct at at, char state, int32_t next, con
 		     next, 0);
 }
 
+void sched_switch_sample(struct builder *b, struct at at, char state, int32_t next,
+			 struct sample sample)
+{
+	trace_switch(b, at, &tp_sched_switch, sample, at.tid, state, next, 0);
+}
+
 void sched_switch_reaped(struct builder *b, struct at at, int32_t next)
 {
 	trace_switch(b, (struct at){ at.time, at.cpu, -1 }, &tp_sched_switch, (struct sample){ 0 },

@@ -49,6 +49,9 @@ extern const struct tracepoint tp_sched_switch, tp_sched_waking, tp_sched_stat_s
  * preemption, r for a thread that yields, and K for a D that can be killed.
  */
 void sched_switch(struct builder *b, struct at at, char state, int32_t next, const char *chain);
+/** The same with all of a sample, such as its registers. */
+void sched_switch_sample(struct builder *b, struct at at, char state, int32_t next,
+			 struct sample sample);
 /** The same for a thread that has been reaped: the header has tid -1. */
 void sched_switch_reaped(struct builder *b, struct at at, int32_t next);
 /** What `perf inject -s` writes at the end of a wait of `at.tid`. */

@@ -17,7 +17,7 @@ struct wr_attempt {
 	uint32_t syscall_name;
 	int64_t number;
 	uint64_t args[WR_SYSCALL_ARGS];
-	bool has_args, narrow;
+	bool has_args, narrow, glimpsed;
 	/**
 	 * `inside`: it has not returned yet. `has_memory`: what its arguments point at has been
 	 * found in a stack dump.

@@ -33,7 +33,7 @@ static void close_one(struct wr_replay *replay, const struct wr_thread *thread,
 				    wr_file_create(&replay->files, WR_FILE_UNKNOWN), fd);
 	if (attempt->fd >= 0)
 		wr_fd_table_close(&replay->tables, table, fd);
-	replay->sees_closes = true;
+	replay->sees_closes |= !attempt->glimpsed;
 }
 
 static void begin_copy(struct wr_replay *replay, const struct wr_thread *thread,

@@ -68,6 +68,8 @@ static void retire(void *arg, struct wr_file *file)
 	const bool all_doubtful = !files->replay.sees_closes && !file->inherited;
 	struct wr_target_name names[2] = { 0 };
 
+	// Without syscall events, it may as well have been opened during the recording.
+	file->inherited &= files->waits.scope->contents->syscalls;
 	while (file->first_use) {
 		const uint32_t number = file->first_use;
 		struct wr_file_use *use = &files->uses.data[number];
@@ -117,6 +119,7 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 	struct context context = { wr_syscall_waits_group(&files->waits, syscall), subject.fd,
 				   wr_scope_text(scope, syscall->resumes), subject.doubtful };
 
+	files->glimpses += syscall->glimpsed;
 	time.waker.chain = 0;
 	if (time.waker.kind)
 		context.waker = wr_scope_waker(scope, &time.waker);
@@ -158,7 +161,9 @@ void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 	const unsigned int wants = wr_syscall_waits_attach(&files->waits, scope) | WR_WANT_CHAINS |
 				   WR_WANT_SYSCALL_CHAINS | WR_WANT_WAKERS;
 
+	files->waits.takes_glimpses = true;
 	files->lacks_paths = files->lacks_addresses = false;
+	files->glimpses = 0;
 	files->replay.files.retire = retire;
 	files->replay.files.arg = files;
 	wr_replay_init(&files->replay, scope);
@@ -166,8 +171,9 @@ void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 		wr_replay_seed_snapshot(&files->replay, scope->description->snapshot);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ files, wants, .span = add_span,
-					       .syscall = add_syscall, .thread_end = end_thread,
-					       .event = add_event, .events = WR_REPLAY_EVENTS });
+					       .syscall = add_syscall, .glimpse = add_syscall,
+					       .thread_end = end_thread, .event = add_event,
+					       .events = WR_REPLAY_EVENTS });
 }
 
 static void forget_recording(struct wr_files *files)

@@ -45,6 +45,8 @@ struct wr_files {
 	 * TCP socket without addresses.
 	 */
 	bool lacks_paths, lacks_addresses;
+	/** How many of its calls are known only from the registers of a switch-out. */
+	uint64_t glimpses;
 
 	struct wr_replay replay;
 	struct wr_pool keys, waker_keys;

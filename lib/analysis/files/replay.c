@@ -30,9 +30,7 @@ void wr_replay_init(struct wr_replay *replay, struct wr_scope *scope)
 	replay->abi = wr_architecture_of(arch)->abi;
 	replay->cloexec_flag = wr_cloexec_flag(arch);
 	replay->swap = machine->big_endian != WR_HOST_BIG_ENDIAN;
-	replay->sees_all = scope->contents->all_syscall_entries &&
-			   scope->contents->all_syscall_exits &&
-			   !scope->contents->syscalls_filtered;
+	replay->sees_all = wr_has_all_syscalls(scope->contents);
 	replay->sees_closes = replay->sees_all;
 	replay->not_open = wr_file_create(&replay->files, WR_FILE_UNKNOWN);
 	replay->not_open->name = wr_name_table_add_text(scope->names, "not open");
@@ -78,6 +76,7 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 	attempt->syscall_name = syscall->resumes;
 	attempt->has_args = syscall->has_args;
 	attempt->narrow = wr_syscall_is_narrow(replay->scope->contents, syscall);
+	attempt->glimpsed = syscall->glimpsed;
 	attempt->inside = true;
 	attempt->has_memory = attempt->doubtful = attempt->unannounced = false;
 	memcpy(attempt->args, syscall->args, sizeof(syscall->args));
@@ -126,26 +125,45 @@ const struct wr_attempt *wr_replay_attempt(struct wr_replay *replay,
 	return attempt_at(replay, syscall);
 }
 
+/** The attempt's number has been given to something else unseen, so its old name must go. */
+static void replace_file(struct wr_replay *replay, const struct wr_thread *thread,
+			 struct wr_attempt *attempt, struct wr_file_clue clue)
+{
+	struct wr_file *old = attempt->file;
+
+	attempt->file = wr_file_create(&replay->files, clue.kind);
+	attempt->file->socket.protocol = clue.protocol;
+	attempt->doubtful = false;
+	wr_file_release(&replay->files, old);
+	wr_fd_table_set(
+		&replay->tables, wr_fd_table_of(&replay->tables, thread),
+		(struct wr_descriptor){ attempt->fd, false, attempt->file, attempt->start });
+}
+
+/** Whether a clue is about another sort of thing than a file is known to be. */
+static bool differs(const struct wr_file *file, struct wr_file_clue clue)
+{
+	if (!clue.kind || !file->kind)
+		return false;
+	return clue.kind != file->kind || (clue.protocol && file->socket.protocol &&
+					   !wr_equal(clue.protocol, file->socket.protocol));
+}
+
 /** Take in a clue to the kind of the file that an attempt is about. */
 static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 		  struct wr_attempt *attempt, struct wr_file_clue clue)
 {
 	struct wr_file *file = attempt->file;
 
-	if (file == replay->not_open || file->is_list ||
-	    wr_file_learn(file, clue, attempt->operation.direction))
+	if (file == replay->not_open || file->is_list)
 		return;
+	// Where no open or close is seen, a number that is used again is the rule.
+	if (!replay->scope->contents->syscalls && attempt->fd >= 0 && differs(file, clue))
+		replace_file(replay, thread, attempt, clue);
 	// Some syscalls work on more than files, and a chain can pass through a file's code.
-	if (clue.kind == WR_FILE_REGULAR || attempt->fd < 0)
-		return;
-	// The number has been given to something else unseen, so its old name must go.
-	attempt->file = wr_file_create(&replay->files, clue.kind);
-	attempt->file->socket.protocol = clue.protocol;
-	attempt->doubtful = false;
-	wr_file_release(&replay->files, file);
-	wr_fd_table_set(
-		&replay->tables, wr_fd_table_of(&replay->tables, thread),
-		(struct wr_descriptor){ attempt->fd, false, attempt->file, attempt->start });
+	else if (!wr_file_learn(file, clue, attempt->operation.direction) &&
+		 clue.kind != WR_FILE_REGULAR && attempt->fd >= 0)
+		replace_file(replay, thread, attempt, clue);
 }
 
 static void learn_from_chain(struct wr_replay *replay, const struct wr_thread *thread,
@@ -170,6 +188,21 @@ void wr_replay_span(struct wr_replay *replay, const struct wr_span *span)
 
 	if (attempt->operation.direction && attempt->file)
 		learn_from_chain(replay, span->thread, attempt, span->chain);
+}
+
+/** A switch-out has a stack dump, and may be all that shows the thread's syscall. */
+static void on_switch_out(struct wr_replay *replay, const struct wr_thread *thread,
+			  struct wr_attempt *attempt, const struct wr_event *event)
+{
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
+	const bool glimpsed = syscall && syscall->glimpsed;
+
+	if (glimpsed && !is_attempt_at(attempt, syscall))
+		enter(replay, attempt, syscall);
+	if (attempt->inside)
+		wr_replay_read_dump(replay, thread, attempt, event->sample);
+	// No event will tell when it is over.
+	attempt->inside &= !glimpsed;
 }
 
 /** A writer seldom waits, but its chain is recorded as it wakes the reader. */
@@ -219,8 +252,7 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 		break;
 	case WR_EVENT_SWITCH:
 	case WR_EVENT_SWITCH_OUT:
-		if (attempt->inside)
-			wr_replay_read_dump(replay, thread, attempt, event->sample);
+		on_switch_out(replay, thread, attempt, event);
 		break;
 	case WR_EVENT_WAKING:
 	case WR_EVENT_WAKEUP:
@@ -339,7 +371,7 @@ static void learn_from_result(struct wr_replay *replay, struct wr_attempt *attem
 	// One that was interrupted, or is still waiting, has got past the test of its descriptor.
 	if (syscall->has_result
 		    ? syscall->result < 0 && wr_syscall_outcome(syscall) != WR_INTERRUPTED
-		    : syscall->bound != WR_BOUND_AT_LEAST)
+		    : syscall->bound != WR_BOUND_AT_LEAST && !syscall->glimpsed)
 		return;
 	if (operation->kind)
 		learn(replay, syscall->thread, attempt, (struct wr_file_clue){ operation->kind });

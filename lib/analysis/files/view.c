@@ -3,6 +3,7 @@
 #include "analysis/view/view.h"
 #include "analysis/files/files.h"
 #include "analysis/syscalls/view_parts.h"
+#include "linux/registers.h"
 
 enum {
 	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS | WR_NEED_FILES
@@ -16,10 +17,25 @@ static void start(void *state, const struct wr_settings *settings)
 	files->waits.grouping = settings->grouping_given ? settings->grouping : WR_BY_PROCESS;
 }
 
+static bool can_answer(const struct wr_scope *scope)
+{
+	return wr_scope_has_syscalls(scope) ||
+	       (scope->contents->switch_registers &&
+		wr_registers_keep_arguments(wr_architecture_of(scope->description->machine->arch)));
+}
+
 static struct wr_error *attach(void *files, struct wr_reading *reading)
 {
 	wr_files_attach(files, &reading->scope);
-	return wr_need_syscalls(reading, NEEDS);
+	return can_answer(&reading->scope) ? NULL : wr_need_syscalls(reading, NEEDS);
+}
+
+static void note_glimpses(struct wr_reading *reading)
+{
+	wr_note_lack(
+		reading, NEEDS,
+		"calls without syscall events are read from the registers of their sleeps: each sleep "
+		"counts as a call, the other calls are missing, and so are opens and closes");
 }
 
 /** Note which events would have named more of the collected recording's files and sockets. */
@@ -36,18 +52,29 @@ static void note_unnamed(struct wr_reading *reading, const struct wr_files *file
 			addresses ? "TCP addresses" : "", line);
 }
 
+static void note_limits(struct wr_reading *reading, const struct wr_files *files,
+			unsigned int needs)
+{
+	const struct wr_contents *contents = reading->scope.contents;
+
+	if (!contents->syscalls || (files->glimpses && !wr_has_all_syscalls(contents)))
+		note_glimpses(reading);
+	if (!contents->syscalls)
+		return;
+	note_unnamed(reading, files);
+	wr_note_syscall_limits(reading, needs);
+}
+
 static struct wr_error *collect(void *files, struct wr_reading *reading)
 {
 	wr_files_collect(files);
-	note_unnamed(reading, files);
-	wr_note_syscall_limits(reading, NEEDS);
+	note_limits(reading, files, NEEDS);
 	return NULL;
 }
 
 static void note_briefly(const void *files, struct wr_reading *reading)
 {
-	note_unnamed(reading, files);
-	wr_note_syscall_limits(reading, WR_SYSCALLS_NEEDS);
+	note_limits(reading, files, WR_SYSCALLS_NEEDS);
 }
 
 static void finish(void *state, struct wr_reading *reading)
@@ -213,7 +240,7 @@ static void put_families(const void *state, struct wr_row *row)
 const struct wr_view wr_files_view = {
 	.name = "files",
 	.takes = "by",
-	.can_answer = wr_scope_has_syscalls,
+	.can_answer = can_answer,
 	.needs = NEEDS,
 	.size = sizeof(struct wr_files),
 	.start = start,

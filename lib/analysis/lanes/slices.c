@@ -182,7 +182,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	    (track->spans.count < MOST_HELD || !wr_is_wait(span->state)))
 		return;
 	// A syscall with this many waits is given in pieces.
-	if (span->syscall) {
+	if (span->syscall && !span->syscall->glimpsed) {
 		struct wr_syscall piece = *span->syscall;
 
 		piece.end = span->end;

@@ -36,7 +36,7 @@ static void add_unseen(struct wr_syscall_waits *waits, const struct wr_span *spa
 
 void wr_syscall_waits_add(struct wr_syscall_waits *waits, const struct wr_span *span)
 {
-	if (!span->syscall) {
+	if (!span->syscall || (span->syscall->glimpsed && !waits->takes_glimpses)) {
 		if (wr_unlikely(span->ended_by == WR_ENDED_BY_END) && !span->switched_out &&
 		    !span->follows && span->end == waits->scope->facts->end)
 			add_unseen(waits, span);
@@ -106,7 +106,8 @@ bool wr_syscall_waits_take(struct wr_syscall_waits *waits, const struct wr_sysca
 			.wait_bounds =
 				waiter->bounds | (sees_all ? 0 : wr_bounds_of(WR_BOUND_AT_LEAST)),
 			.has_wait = has_wait,
-			.has_run = has_wait && sees_all && !scope->filter->states,
+			.has_run = has_wait && sees_all && !syscall->glimpsed &&
+				   !scope->filter->states,
 			.begins = begins,
 			.counts = begins && !(syscall->continued && waiter->picked_last),
 			.waker = waiter->waker,

@@ -43,6 +43,8 @@ struct wr_syscall_waits {
 	enum wr_grouping grouping;
 	/** Do not cut syscalls to the window, but show the whole of those that begin in it. */
 	bool whole;
+	/** wr_syscall_waits_take() is given glimpsed syscalls too. */
+	bool takes_glimpses;
 
 	/** By number, from 1. Their times are complete after wr_syscall_waits_collect(). */
 	WR_VEC(struct wr_syscall_group) groups;

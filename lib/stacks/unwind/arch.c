@@ -163,15 +163,10 @@ bool wr_arch_register(const struct wr_arch *arch, const struct wr_sample *sample
 {
 	const uint8_t *entry = memchr(arch->perf_slots, (int)slot, arch->perf_count);
 
-	if (!entry || slot == WR_SLOT_NONE)
+	if (!entry || slot == WR_SLOT_NONE ||
+	    !wr_sample_register(sample, (unsigned)(entry - arch->perf_slots), ret))
 		return false;
-
-	const uint64_t bit = UINT64_C(1) << (entry - arch->perf_slots);
-	const size_t index = (size_t)__builtin_popcountll(sample->regs_mask & (bit - 1));
-
-	if (!(sample->regs_mask & bit) || index >= sample->regs.count)
-		return false;
-	*ret = wr_word(sample->regs, index) & (arch->word_size == 8 ? UINT64_MAX : UINT32_MAX);
+	*ret &= arch->word_size == 8 ? UINT64_MAX : UINT32_MAX;
 	return true;
 }
 

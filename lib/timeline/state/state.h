@@ -2,6 +2,7 @@
 /* The timeline itself: what it was given, and all that the events so far have taught it. */
 #pragma once
 
+#include "linux/architectures.h"
 #include "linux/kernel_clues.h"
 #include "model/description.h"
 #include "model/sink.h"
@@ -70,8 +71,9 @@ struct wr_timeline {
 	/** From a syscall's table and number to its name; and by name, its wr_syscall_classes. */
 	struct wr_map syscall_names;
 	WR_VEC(uint32_t) syscall_classes;
-	/** A 64-bit task of this machine can make 32-bit syscalls; and one has been seen to. */
-	bool can_mix_tables, has_mixed_tables;
+	const struct wr_architecture *architecture;
+	/** A 64-bit task has been seen to make 32-bit syscalls. */
+	bool has_mixed_tables;
 	/** By the kernel part of a chain. */
 	WR_VEC(struct wr_kernel_clues) clues;
 

@@ -58,6 +58,8 @@ struct wr_absence {
 	bool has_delay;
 	/** The length includes the time in the run queue. */
 	bool delay_ends_at_switch_in;
+	/** The thread's `glimpse` is of this absence. */
+	bool has_glimpse;
 };
 
 /** The thread's last wait with a measured length, to tell that event's copies by. */
@@ -90,6 +92,8 @@ struct wr_syscall_progress {
 	bool told_raw, told_named;
 	/** Its entry lies before the recording, and is known from the snapshot. */
 	bool presumed;
+	/** Its return is the first event that tells of it. */
+	bool lacks_entry;
 	/** The thread has made an exec, or got a new name, since its last syscall event. */
 	bool after_exec, after_renaming;
 	/** Since when the thread can have been in a syscall whose entry is not recorded. */
@@ -133,6 +137,8 @@ struct wr_tracked_thread {
 	struct wr_wakeup early_wakeup;
 	struct wr_last_delay last_delay;
 	struct wr_syscall_progress syscall;
+	/** The syscall that was last glimpsed. */
+	struct wr_syscall glimpse;
 
 	WR_VEC(struct wr_held) held;
 	/** Some of those wait for a deferred chain. */
@@ -182,5 +188,7 @@ static inline const struct wr_syscall *wr_current_syscall(const struct wr_tracke
 {
 	const struct wr_syscall_progress *syscall = &thread->syscall;
 
-	return syscall->phase == WR_SYSCALL_INSIDE && syscall->has_exit ? &syscall->latest : NULL;
+	if (syscall->phase == WR_SYSCALL_INSIDE && syscall->has_exit)
+		return &syscall->latest;
+	return thread->absence.has_glimpse ? &thread->glimpse : NULL;
 }

@@ -92,6 +92,9 @@ static void note_switches(struct wr_events *events, const struct wr_binding *bin
 	contents->switch_fields |= binding->kind == WR_EVENT_SWITCH;
 	contents->switch_delays |= binding->has_extra;
 	contents->switch_chains |= has_chains(attr);
+	contents->switch_registers |= attr->sample_type & WR_SAMPLE_REGS_USER &&
+				      attr->sample_type & WR_SAMPLE_CALLCHAIN &&
+				      !attr->no_kernel_frames;
 	contents->switches_filtered |= binding->filtered;
 	events->has_every_switch |= tracepoint && !binding->filtered && !binding->sampled;
 	contents->switches_sampled =
