@@ -4,12 +4,6 @@
 #include "analysis/files/targets.h"
 #include "linux/syscall_classes.h"
 
-enum habit {
-	ANSWERS = 1 << 0,
-	/** A conversation with it has gone on after an answer that took several reads. */
-	ANSWERS_IN_PARTS = 1 << 1,
-};
-
 /** A thread's write on an accepted connection. `listener` is a text, or 0. */
 struct answer {
 	uint64_t time;
@@ -25,13 +19,17 @@ struct wr_connection {
 	bool is_stalled;
 
 	/* For the end that asks. */
-	bool is_connecting, is_asked, has_parts;
+	bool is_connecting, is_asked, was_polled_alone;
 	/** Its thread has tried to read the answer, or has named it in a poll. */
 	bool is_awaited;
 	/** A burst is the writes between two sleeps: how many there were, and the latest's start.
 	 */
 	uint32_t bursts, answers;
-	uint64_t burst_at, heard_at;
+	uint64_t burst_at;
+	/** When bytes last came, and the longest that they have taken since the question. */
+	uint64_t heard_at, silence;
+	/** The thread that has read more of the answer than its first bytes, or 0. */
+	uint32_t part_reader;
 	/** The question up to the latest part of its answer, to be kept if the talk goes on. */
 	struct wr_exchange whole;
 
@@ -96,16 +94,6 @@ uint32_t wr_exchanges_peer(struct wr_exchanges *exchanges, const struct wr_file 
 	return exchanges->nameless;
 }
 
-static void note_habit(struct wr_exchanges *exchanges, const struct wr_file *socket,
-		       enum habit habit)
-{
-	const uint32_t peer = wr_exchanges_peer(exchanges, socket);
-	const uint32_t habits = wr_map_get(&exchanges->habits, peer);
-
-	if (!(habits & habit))
-		wr_map_set(&exchanges->habits, peer, habits | habit);
-}
-
 /* The end that answers. */
 
 static void clear_debt(struct wr_exchanges *exchanges, struct wr_connection *connection)
@@ -160,13 +148,13 @@ static void keep(struct wr_exchanges *exchanges, const struct wr_exchange *excha
 					   ? &exchanges->kept->data[talker->latest - 1]
 					   : NULL;
 
-	if (last && exchange->start <= last->start && exchange->end >= last->end) {
+	if (last && exchange->start <= last->start && exchange->end >= last->end &&
+	    exchange->silence >= last->silence) {
 		*last = *exchange;
 		return;
 	}
 	if (last && exchange->start >= last->start && talker->polled_until <= last->end &&
-	    (exchange->peer == last->peer ||
-	     exchange->end - exchange->start <= last->end - last->start))
+	    (exchange->peer == last->peer || exchange->silence <= last->silence))
 		return;
 	wr_vec_push(exchanges->kept, *exchange);
 	if (exchange->is_answered && !exchange->needs_proof)
@@ -270,12 +258,12 @@ static struct wr_exchange answered(struct wr_exchanges *exchanges, const struct 
 
 	return (struct wr_exchange){ start,
 				     read->end,
+				     connection->silence,
 				     read->thread->id,
 				     wr_exchanges_peer(exchanges, socket),
 				     answer.time,
 				     answer.thread,
-				     true,
-				     .needs_proof = !connection->thread };
+				     true };
 }
 
 static void take_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
@@ -286,13 +274,14 @@ static void take_answer(struct wr_exchanges *exchanges, const struct wr_file *so
 	struct wr_talker *talker = talker_of(exchanges, thread);
 
 	if (!connection->answers++)
-		note_habit(exchanges, socket, ANSWERS);
+		wr_map_set(&exchanges->answering, wr_exchanges_peer(exchanges, socket), 1);
 	// Earlier bursts were questions too if answers keep up with them, and lines of a log if
 	// not.
 	if (connection->bursts > 2 * connection->answers ||
 	    (connection->burst_at != connection->asked_at && has_clients(talker) &&
 	     !owes_since(exchanges, thread, connection->asked_at)))
 		connection->asked_at = connection->burst_at;
+	connection->silence = wr_minus(read->end, connection->asked_at);
 	if (talker->polled_until <= connection->asked_at)
 		return;
 
@@ -313,12 +302,16 @@ static void take_part(struct wr_exchanges *exchanges, const struct wr_file *sock
 	struct wr_talker *talker = talker_of(exchanges, read->thread->id);
 	const uint64_t start = wr_max(connection->asked_at, exchanges->replay->scope->facts->start);
 
-	connection->has_parts = true;
+	connection->part_reader = read->thread->id;
+	connection->silence = wr_max(connection->silence,
+				     wr_minus(read->end, wr_max(start, connection->heard_at)));
 	if (talker->polled_until <= wr_max(start, connection->heard_at))
 		return;
 
-	const struct wr_exchange exchange = answered(exchanges, socket, read, start);
+	struct wr_exchange exchange = answered(exchanges, socket, read, start);
 
+	// Its question was before the recording, if there was one.
+	exchange.needs_proof = !connection->thread && has_clients(talker);
 	if (!has_clients(talker))
 		connection->whole = exchange;
 	else if (owes_since(exchanges, exchange.thread, start))
@@ -332,12 +325,13 @@ static void conclude(struct wr_exchanges *exchanges, const struct wr_file *socke
 {
 	struct wr_connection *connection = &exchanges->connections.data[socket->id];
 
-	if (connection->has_parts)
-		note_habit(exchanges, socket, ANSWERS_IN_PARTS);
+	if (connection->part_reader)
+		wr_map_set(&exchanges->answering_in_parts,
+			   wr_pair(connection->part_reader, wr_exchanges_peer(exchanges, socket)),
+			   1);
 	if (connection->whole.thread)
 		keep(exchanges, &connection->whole);
-	connection->whole.thread = 0;
-	connection->has_parts = false;
+	connection->whole.thread = connection->part_reader = 0;
 }
 
 /** The connection or the recording has ended, and a question may still be open. */
@@ -353,7 +347,7 @@ static void give_up(struct wr_exchanges *exchanges, const struct wr_file *socket
 	    connection->bursts > 2 * connection->answers + 1 ||
 	    (has_clients(talker) && !owes_since(exchanges, connection->thread, start)))
 		return;
-	keep(exchanges, &(struct wr_exchange){ start, time, connection->thread,
+	keep(exchanges, &(struct wr_exchange){ start, time, time - start, connection->thread,
 					       wr_exchanges_peer(exchanges, socket),
 					       .needs_proof = !has_clients(talker) &&
 							      !connection->is_awaited });
@@ -368,12 +362,14 @@ static void take_consent(struct wr_exchanges *exchanges, const struct wr_file *s
 	const struct wr_talker *talker = talker_of(exchanges, thread);
 	const uint64_t start = connection->burst_at;
 
+	connection->is_connecting &= !connection->was_polled_alone && !socket->socket.local;
 	if (talker->polled_until <= start)
 		return;
 	if (!has_clients(talker) || owes_since(exchanges, thread, start))
-		keep(exchanges, &(struct wr_exchange){ start, syscall->start, thread,
-						       wr_exchanges_peer(exchanges, socket),
-						       .is_answered = true });
+		keep(exchanges,
+		     &(struct wr_exchange){ start, syscall->start, syscall->start - start, thread,
+					    wr_exchanges_peer(exchanges, socket),
+					    .is_answered = true });
 	connection->is_connecting = false;
 	connection->burst_at = syscall->start;
 }
@@ -392,6 +388,7 @@ static void take_as_client(struct wr_exchanges *exchanges, const struct wr_file 
 	case WR_MOVE_ASKS:
 		conclude(exchanges, socket);
 		connection->asked_at = connection->burst_at = syscall->start;
+		connection->silence = 0;
 		connection->thread = thread;
 		connection->is_asked = move == WR_MOVE_ASKS;
 		connection->bursts += connection->is_asked;
@@ -479,9 +476,11 @@ void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *spa
 	talker->woken_by = answer;
 	talker->woken_by.time = answer.time >= span->start ? span->end : 0;
 	// The wait on a lone socket has that as its target, and needs no exchange to tell.
-	if (!polled || polled->kind != WR_FILE_SOCKET)
+	if (polled->kind == WR_FILE_SOCKET)
+		connection_of(exchanges, polled)->was_polled_alone = true;
+	else
 		talker->polled_until = span->end;
-	if (!polled || has_clients(talker))
+	if (has_clients(talker))
 		return;
 	talker->listens = faces_clients(exchanges, polled) || first_client(exchanges, polled);
 	// An event loop leaves all its sockets in an epoll instance, awaited or not.
@@ -529,10 +528,11 @@ enum wr_target_role wr_exchanges_role(struct wr_exchanges *exchanges, const stru
 		       : WR_ROLE_UNSETTLED;
 }
 
-enum wr_target_role wr_exchanges_settle(const struct wr_exchanges *exchanges, uint32_t peer)
+enum wr_target_role wr_exchanges_settle(const struct wr_exchanges *exchanges, uint32_t thread,
+					uint32_t peer)
 {
-	return wr_map_get(&exchanges->habits, peer) & ANSWERS_IN_PARTS ? WR_ROLE_PEER
-								       : WR_ROLE_NONE;
+	return wr_map_get(&exchanges->answering_in_parts, wr_pair(thread, peer)) ? WR_ROLE_PEER
+										 : WR_ROLE_NONE;
 }
 
 bool wr_exchanges_serves(const struct wr_exchanges *exchanges, uint32_t thread)
@@ -545,6 +545,7 @@ void wr_exchanges_retire(void *arg, struct wr_file *file)
 	struct wr_exchanges *exchanges = arg;
 	struct wr_connection *connection = &exchanges->connections.data[file->id];
 
+	conclude(exchanges, file);
 	give_up(exchanges, file, exchanges->replay->scope->facts->end);
 	clear_debt(exchanges, connection);
 	if (wr_map_get(&exchanges->clients, file->socket.remote) == file->id)
@@ -560,7 +561,7 @@ void wr_exchanges_close(struct wr_exchanges *exchanges)
 		if ((*file)->first_use)
 			give_up(exchanges, *file, exchanges->replay->scope->facts->end);
 	wr_vec_each(exchange, exchanges->kept) {
-		exchange->peer_answers = wr_map_get(&exchanges->habits, exchange->peer) & ANSWERS;
+		exchange->peer_answers = wr_map_get(&exchanges->answering, exchange->peer);
 		if (exchange->peer_answers || !exchange->needs_proof)
 			exchanges->kept->data[count++] = *exchange;
 	}
@@ -574,6 +575,7 @@ void wr_exchanges_free(struct wr_exchanges *exchanges)
 	wr_vec_free(&exchanges->connections);
 	wr_vec_free(&exchanges->talkers);
 	wr_vec_free(&exchanges->debts);
-	wr_map_free(&exchanges->habits);
+	wr_map_free(&exchanges->answering);
+	wr_map_free(&exchanges->answering_in_parts);
 	wr_map_free(&exchanges->clients);
 }

@@ -24,6 +24,8 @@ enum wr_target_role {
 /** A thread's question to a peer, from its write or connect to the read that brings the answer. */
 struct wr_exchange {
 	uint64_t start, end;
+	/** The longest time within it that the peer sent nothing. */
+	uint64_t silence;
 	/** The id of the thread that waited, and the peer's address as a text. */
 	uint32_t thread, peer;
 	/** If the peer was recorded too: the id of the thread that answered, and when it did. */
@@ -49,8 +51,11 @@ struct wr_exchanges {
 	WR_VEC(struct wr_connection) connections;
 	WR_VEC(struct wr_talker) talkers;
 	WR_VEC(struct wr_debts) debts;
-	/** By a peer's text: what it has been seen to do. */
-	struct wr_map habits;
+	/**
+	 * The peers that have answered; and the pairs of a thread and a peer whose talk has gone on
+	 * after an answer in several reads.
+	 */
+	struct wr_map answering, answering_in_parts;
 	/** From the address of a client to the id of the file that a recorded server has for it. */
 	struct wr_map clients;
 	/** The text for peers without an address, and the protocol that it was made for. */
@@ -64,7 +69,7 @@ void wr_exchanges_enter(struct wr_exchanges *exchanges, const struct wr_thread *
 /** It has ended, and the replay has taken it in. */
 void wr_exchanges_syscall(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
 			  const struct wr_syscall *syscall);
-/** A thread has slept in a poll of `polled`: a list, an epoll instance, one file, or NULL. */
+/** A thread has slept in a poll of `polled`: a list, an epoll instance, or one file. */
 void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *span,
 		       struct wr_file *polled);
 /** For the `retire` of the replay's files. */
@@ -83,6 +88,7 @@ struct wr_file *wr_exchanges_awaited_client(struct wr_exchanges *exchanges,
 					    const struct wr_thread *thread,
 					    const struct wr_file *polled);
 /** After wr_exchanges_close(): the role that WR_ROLE_UNSETTLED has turned out to be. */
-enum wr_target_role wr_exchanges_settle(const struct wr_exchanges *exchanges, uint32_t peer);
+enum wr_target_role wr_exchanges_settle(const struct wr_exchanges *exchanges, uint32_t thread,
+					uint32_t peer);
 /** Whether a thread has read requests from accepted connections. */
 bool wr_exchanges_serves(const struct wr_exchanges *exchanges, uint32_t thread);

@@ -28,15 +28,17 @@ static bool is_poll(const struct wr_attempt *attempt)
 	       action == WR_ACTION_SELECT;
 }
 
-/** An epoll instance with one member is a poll of that. */
+/** An epoll instance with one member is a poll of that; but a socket is there, awaited or not. */
 static struct wr_file *polled_by(const struct wr_attempt *attempt)
 {
 	struct wr_file *file = attempt->file;
 
-	return file && file->kind == WR_FILE_EPOLL && !file->inherited &&
-			       file->members.count == 1 && file->members.data->file->descriptors
-		       ? file->members.data->file
-		       : file;
+	if (!file || file->kind != WR_FILE_EPOLL || file->inherited || file->members.count != 1)
+		return file;
+
+	struct wr_file *member = file->members.data->file;
+
+	return member->descriptors && member->kind != WR_FILE_SOCKET ? member : file;
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -223,7 +225,7 @@ static struct wr_wait_target name(struct wr_wait_targets *targets, const struct 
 {
 	const enum wr_target_role role =
 		meaning->role == WR_ROLE_UNSETTLED
-			? wr_exchanges_settle(&targets->talk, meaning->remote)
+			? wr_exchanges_settle(&targets->talk, meaning->owner, meaning->remote)
 			: (enum wr_target_role)meaning->role;
 	const struct wr_file described = {
 		.kind = (enum wr_file_kind)meaning->kind,

@@ -7,7 +7,8 @@
  *     quick peer     |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|  |--|
  *     waits        |-----||----||----||----||----||----||----||----||----||----||
  *
- * So each wait is for the longest of the exchanges that are open in its middle.
+ * So of the exchanges that are open in the middle of a wait, it is for the one whose peer is
+ * silent the longest. A steady stream thus yields to a slow answer, however long it lasts.
  */
 #include "analysis/why/rules/claims.h"
 #include "linux/syscall_classes.h"
@@ -27,7 +28,7 @@ static bool is_sure(const struct wr_exchange *exchange)
 /** A peer that never answers may not be meant to, and so yields to any that does. */
 static bool outweighs(const struct wr_exchange *a, const struct wr_exchange *b)
 {
-	return is_sure(a) != is_sure(b) ? is_sure(a) : a->end - a->start > b->end - b->start;
+	return is_sure(a) != is_sure(b) ? is_sure(a) : a->silence > b->silence;
 }
 
 /** A heap with the weightiest exchange on top. */
