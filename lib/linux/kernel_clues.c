@@ -82,12 +82,6 @@ static const char *resumable_syscall(const char *function)
 		       : NULL;
 }
 
-static bool handles_fault(const char *function)
-{
-	return wr_name_in(function, "handle_mm_fault do_user_addr_fault do_page_fault "
-				    "exc_page_fault asm_exc_page_fault do_dat_exception");
-}
-
 /** The frames are outermost first. */
 static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, bool preempted)
 {
@@ -99,7 +93,7 @@ static uint32_t find_syscall(struct wr_frames frames, struct wr_pool *names, boo
 
 		if (entry || implied)
 			return syscall_name(names, entry ? entry : implied);
-		if (handles_fault(function))
+		if (wr_handles_fault(function))
 			return wr_intern_text(names, "[page fault]");
 		if (wr_name_in(function, "get_signal do_signal arch_do_signal*"))
 			return wr_intern_text(names, "[signal]");
@@ -137,7 +131,7 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 		clues.waits_for_holder |= wr_name_in(
 			function,
 			"locks_lock_* flock_lock_* posix_lock_* fcntl_setlk* do_lock_file_wait do_semtimedop __do_semtimedop");
-		clues.in_fault |= handles_fault(function);
+		clues.in_fault |= wr_handles_fault(function);
 		clues.timer_fired |= wr_name_in(
 			function, "hrtimer_wakeup __hrtimer_run_queues hrtimer_interrupt "
 				  "call_timer_fn run_timer_softirq");
@@ -172,6 +166,8 @@ struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct
 	     wr_syscall_is_in(wr_pool_text(names, clues.syscall_name), WR_SYSCALL_RESTARTS)))
 		clues.syscall_name = clues.resumed_name;
 	clues.syscall_classes = wr_syscall_classes_of(wr_pool_text(names, clues.syscall_name));
+	if (clues.in_fault)
+		clues.fault = wr_fault_clue_of(kernel_frames);
 	clues.subsystem = wr_subsystem_of_frames(kernel_frames);
 	return clues;
 }

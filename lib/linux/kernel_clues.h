@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "linux/faults.h"
 #include "linux/subsystems.h"
 #include "model/frame.h"
 
@@ -38,6 +39,7 @@ struct wr_kernel_clues {
 	bool waits_for_holder;
 	/** It is handling a page fault, whether of user code or within a syscall. */
 	bool in_fault;
+	struct wr_fault_clue fault;
 	/** Of a wake-up: a timer has fired. */
 	bool timer_fired;
 	/** Of a wake-up: another CPU asked for it, so this chain is not the waker's. */

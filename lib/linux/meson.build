@@ -3,6 +3,7 @@ lib_sources += files(
   'arguments.c',
   'chain_sense.c',
   'descriptor_syscalls.c',
+  'faults.c',
   'file_kinds.c',
   'futexes.c',
   'kernel_clues.c',

@@ -31,6 +31,8 @@ struct wr_contents {
 	/** A filter drops some of those entries and returns after all. */
 	bool syscalls_filtered;
 	bool paths, sockets;
+	/** Every major page fault, with its address. */
+	bool major_faults;
 	bool interrupts, migrations;
 	bool cpu_samples;
 	/** Whether switches, and wake-ups, have call chains; whether any event has stack dumps. */

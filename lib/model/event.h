@@ -80,6 +80,8 @@ enum wr_event_kind {
 	WR_EVENT_INTERRUPT_EXIT,
 	/** A TCP socket changed its state: `socket`. */
 	WR_EVENT_SOCKET_STATE,
+	/** A page fault that had to wait is over: `fault_address`. */
+	WR_EVENT_MAJOR_FAULT,
 	/** The kernel fetched a path for the task's current syscall: `path`. */
 	WR_EVENT_PATH,
 	/**
@@ -161,6 +163,7 @@ struct wr_event {
 		struct wr_interrupt_event interrupt;
 		struct wr_socket_change socket;
 		struct wr_text path;
+		uint64_t fault_address;
 		/** A small number, which is the same for all events of one type. */
 		uint32_t unreadable_type;
 		enum wr_event_kind retold_kind;

@@ -10,6 +10,8 @@ enum wr_wants {
 	WR_WANT_WAKERS = 1 << 1,
 	WR_WANT_WAKER_CHAINS = 1 << 2,
 	WR_WANT_SYSCALL_CHAINS = 1 << 3,
+	/** The files behind page faults. It needs WR_WANT_CHAINS. */
+	WR_WANT_FAULTS = 1 << 4,
 };
 
 /** Any function may be NULL. What it is given is valid until it returns, but threads last. */

@@ -104,6 +104,9 @@ struct wr_span {
 	int32_t cpu;
 	/** That of `syscall`; 0 if there is none. wr_span_syscall() asks the chain too. */
 	uint32_t syscall_name;
+	/** With WR_WANT_FAULTS: the name of the mapped file whose page it waits for, if that is
+	 * known. */
+	uint32_t faulted_file;
 	/** The name that `successor` had then. */
 	uint32_t successor_comm;
 	/** The syscall that it is within, as that was on entry; or NULL. If some sink wants wakers,

@@ -12,7 +12,7 @@ enum wr_need {
 	WR_NEED_WAITS = 1 << 0,
 	WR_NEED_WAKERS = 1 << 1,
 	WR_NEED_SYSCALLS = 1 << 2,
-	/** The paths of files and the addresses of sockets. */
+	/** The paths of files, also of those behind page faults, and the addresses of sockets. */
 	WR_NEED_FILES = 1 << 3,
 	/** The switches and interrupts of every CPU. */
 	WR_NEED_CPU = 1 << 4,

@@ -162,6 +162,16 @@ struct wr_datum wr_stacks_datum(struct wr_stacks *stacks, int32_t pid, uint64_t 
 				 address);
 }
 
+const char *wr_stacks_mapped_path(struct wr_stacks *stacks, int32_t pid, uint64_t address)
+{
+	const struct wr_region *region =
+		wr_maps_find(wr_spaces_get(&stacks->layout.spaces, pid)->maps, address);
+	const char *path =
+		region && region->binary->kind != WR_BINARY_JIT ? region->binary->wanted.path : "";
+
+	return *path == '/' && !wr_starts_with(path, "//anon") ? path : NULL;
+}
+
 bool wr_stacks_is_32bit(struct wr_stacks *stacks, int32_t pid)
 {
 	return wr_layout_is_32bit(&stacks->layout, pid);

@@ -76,6 +76,12 @@ void wr_stacks_dress(struct wr_stacks *stacks, int32_t pid, struct wr_dump *dump
 /** What lies at a data address of a process. */
 struct wr_datum wr_stacks_datum(struct wr_stacks *stacks, int32_t pid, uint64_t address);
 
+/**
+ * The path of what a process has mapped at an address, as the kernel gives it; or NULL. It lives as
+ * long as the stacks.
+ */
+const char *wr_stacks_mapped_path(struct wr_stacks *stacks, int32_t pid, uint64_t address);
+
 /** Whether the process runs a 32-bit program, as far as its mappings and binaries tell. */
 bool wr_stacks_is_32bit(struct wr_stacks *stacks, int32_t pid);
 

@@ -74,7 +74,7 @@ void wr_deliver_held(struct wr_timeline *timeline, struct wr_tracked_thread *thr
 	wr_vec_each(held, &thread->held)
 		tell_held(timeline, thread, held);
 	thread->held.count = 0;
-	thread->holds_cookie = false;
+	thread->holds_cookie = thread->holds_fault = false;
 }
 
 static struct wr_held *hold(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
@@ -90,6 +90,12 @@ static struct wr_held *hold(struct wr_timeline *timeline, struct wr_tracked_thre
 	return held;
 }
 
+static bool may_be_in_unseen_syscall(const struct wr_timeline *timeline,
+				     const struct wr_tracked_thread *thread)
+{
+	return thread->syscall.phase == WR_SYSCALL_UNSEEN && timeline->contents->all_syscall_exits;
+}
+
 /** Whether the return from the current syscall may tell more about a span. */
 static bool waits_for_return(const struct wr_timeline *timeline,
 			     const struct wr_tracked_thread *thread, const struct wr_span *span)
@@ -97,9 +103,28 @@ static bool waits_for_return(const struct wr_timeline *timeline,
 	if (!wr_is_asleep(span->state) || thread->absence.has_glimpse)
 		return false;
 	if (thread->syscall.phase == WR_SYSCALL_UNSEEN)
-		return timeline->contents->all_syscall_exits;
+		return may_be_in_unseen_syscall(timeline, thread);
 	return span->syscall && timeline->sinks.wants & WR_WANT_WAKERS &&
 	       wr_waker_is_open(&span->waker);
+}
+
+/** Whether a span is in a page fault that will tell its address as it ends. */
+static bool awaits_address(struct wr_timeline *timeline, const struct wr_span *span)
+{
+	return timeline->sinks.wants & WR_WANT_FAULTS && timeline->contents->major_faults &&
+	       span->chain && span->state != WR_STATE_PREEMPTED &&
+	       wr_clues_of(timeline, span->chain).fault.page == WR_PAGE_FILE_READ;
+}
+
+/** Give the spans that were held for a page fault its file, which is 0 if that is not known. */
+static void end_fault(struct wr_tracked_thread *thread, uint32_t file)
+{
+	wr_vec_each(held, &thread->held) {
+		if (held->awaits_address)
+			held->span.faulted_file = file;
+		held->awaits_address = false;
+	}
+	thread->holds_fault = false;
 }
 
 /** A wait takes its syscall's name, and a syscall without a chain takes its first wait's. */
@@ -130,8 +155,14 @@ static inline void tie_to_syscall(const struct wr_timeline *timeline,
 void wr_deliver_span(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
 		     struct wr_span *span, uint64_t cookie, uint64_t waker_cookie)
 {
+	const bool in_fault = awaits_address(timeline, span);
+
+	// The fault has ended without an event, or that was lost. The next is not about its page.
+	if (wr_unlikely(thread->holds_fault) && !in_fault &&
+	    (wr_is_asleep(span->state) || span->state == WR_STATE_UNKNOWN))
+		end_fault(thread, 0);
 	tie_to_syscall(timeline, thread, span, cookie);
-	if (wr_likely(!thread->held.count && !cookie && !waker_cookie &&
+	if (wr_likely(!thread->held.count && !in_fault && !cookie && !waker_cookie &&
 		      !waits_for_return(timeline, thread, span))) {
 		tell_span(timeline, span);
 		return;
@@ -145,7 +176,23 @@ void wr_deliver_span(struct wr_timeline *timeline, struct wr_tracked_thread *thr
 	held->has_syscall = span->syscall;
 	if (span->syscall)
 		held->syscall = *span->syscall;
-	if (!thread->holds_cookie && !timeline->contents->syscalls)
+	held->awaits_address = in_fault;
+	thread->holds_fault |= in_fault;
+	if (!thread->holds_cookie && !thread->holds_fault && !timeline->contents->syscalls)
+		wr_deliver_held(timeline, thread);
+}
+
+void wr_deliver_fault(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+		      uint64_t address)
+{
+	if (!thread->holds_fault)
+		return;
+
+	const char *path = wr_stacks_mapped_path(timeline->stacks, thread->info.pid, address);
+
+	end_fault(thread, path ? wr_intern_text(&timeline->names, path) : 0);
+	// Before a thread's first syscall event, its spans wait to learn which syscall they are in.
+	if (!thread->holds_cookie && !may_be_in_unseen_syscall(timeline, thread))
 		wr_deliver_held(timeline, thread);
 }
 

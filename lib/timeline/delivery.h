@@ -5,6 +5,7 @@
  *
  * - a deferred user chain comes when the thread returns to user mode;
  * - a syscall's result tells which child or timeout ended a wait;
+ * - the end of a page fault tells which file its waits were for;
  * - a return names the syscall that a thread was in when the recording began.
  */
 #pragma once
@@ -17,6 +18,9 @@ void wr_deliver_span(struct wr_timeline *timeline, struct wr_tracked_thread *thr
 /** The thread's latest syscall has ended. */
 void wr_deliver_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thread);
 /** A CPU sample has caught the thread. */
+/** A page fault that waited is over, and was at this address. */
+void wr_deliver_fault(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
+		      uint64_t address);
 /** The thread's `glimpse` has got its end. */
 void wr_deliver_glimpse(struct wr_timeline *timeline, struct wr_tracked_thread *thread);
 void wr_deliver_tick(struct wr_timeline *timeline, struct wr_tracked_thread *thread,

@@ -324,6 +324,16 @@ static struct wr_tracked_thread *on_path(struct wr_timeline *timeline, const str
 	return thread;
 }
 
+static struct wr_tracked_thread *on_major_fault(struct wr_timeline *timeline,
+						const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = running_thread(timeline, event);
+
+	if (wr_is_followed(thread))
+		wr_deliver_fault(timeline, thread, event->fault_address);
+	return thread;
+}
+
 static struct wr_tracked_thread *on_deferred_chain(struct wr_timeline *timeline,
 						   const struct wr_event *event)
 {
@@ -484,6 +494,7 @@ wr_event_handler *const wr_event_handlers[WR_EVENT_KIND_COUNT] = {
 	[WR_EVENT_INTERRUPT_ENTER] = on_interrupt_entry,
 	[WR_EVENT_INTERRUPT_EXIT] = on_interrupt_exit,
 	[WR_EVENT_SOCKET_STATE] = on_activity,
+	[WR_EVENT_MAJOR_FAULT] = on_major_fault,
 	[WR_EVENT_PATH] = on_path,
 	[WR_EVENT_RETOLD] = wr_saw_retold,
 };

@@ -108,3 +108,8 @@ enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t s
 	return by_chain ? by_chain
 			: wr_subsystem_of_syscall(wr_timeline_text(timeline, syscall_name));
 }
+
+struct wr_fault_clue wr_timeline_fault(struct wr_timeline *timeline, uint32_t chain)
+{
+	return wr_clues_of(timeline, chain).fault;
+}

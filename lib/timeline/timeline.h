@@ -77,6 +77,9 @@ uint32_t wr_timeline_syscall_name(struct wr_timeline *timeline, uint32_t syscall
 enum wr_subsystem wr_timeline_subsystem(struct wr_timeline *timeline, uint32_t syscall_name,
 					enum wr_state state, uint32_t chain);
 
+/** What a wait with this chain waits for, if it is in a page fault. */
+struct wr_fault_clue wr_timeline_fault(struct wr_timeline *timeline, uint32_t chain);
+
 static inline uint32_t wr_span_syscall(struct wr_timeline *timeline, const struct wr_span *span)
 {
 	return wr_timeline_syscall_name(timeline, span->syscall_name, span->state, span->chain);

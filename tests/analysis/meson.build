@@ -4,6 +4,7 @@ foreach suite : [
   'diff-gate',
   'figures',
   'files',
+  'files-faults',
   'files-registers',
   'files-sockets',
   'files-tables',

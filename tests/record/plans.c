@@ -228,6 +228,7 @@ static const struct {
 } advice[] = {
 	{ "7.2.0", "files", "syscalls:sys_enter_openat/", "record -a" },
 	{ "6.1.0", "files", "sock:inet_sock_set_state/", "sys_enter_openat" },
+	{ "6.1.0", "files", "-e major-faults/period=1,call-graph=no/ -d ", "exceptions:" },
 	{ "4.9.0", "files", "raw_syscalls:sys_enter/", "sock:" },
 	{ "6.1.0", "cpu", "`waitreport record --cpu`, or record with: perf record -a ",
 	  "syscalls" },

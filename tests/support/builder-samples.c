@@ -125,7 +125,7 @@ static void put_fixed_parts(const struct builder *b, struct bytes *out, size_t e
 	if (type & PERF_SAMPLE_TIME)
 		put64(out, at.time);
 	if (type & PERF_SAMPLE_ADDR)
-		put64(out, FILLER);
+		put64(out, sample->address ?: FILLER);
 	if (type & PERF_SAMPLE_ID)
 		put64(out, id);
 	if (type & PERF_SAMPLE_STREAM_ID)

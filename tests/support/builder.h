@@ -93,7 +93,7 @@ struct event {
 
 /** Those parts that the event's sample_type asks for are written, and the others get a filler. */
 struct sample {
-	uint64_t ip, period;
+	uint64_t ip, period, address;
 	const char *chain;
 	const void *raw;
 	size_t raw_size;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/files.h"
 
+#include "analysis/common/counting.h"
+#include "analysis/files/faults.h"
 #include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 
@@ -106,23 +108,17 @@ static struct wr_file_use *use_of(struct wr_files *files, struct wr_file *file, 
 	return use;
 }
 
-static void add_syscall(void *arg, const struct wr_syscall *syscall)
+/** Add a call, or the part of it that is shown, to the sums of what it was about. */
+static struct wr_file_use *add_call(struct wr_files *files, const struct wr_syscall *syscall,
+				    uint32_t syscall_name, struct wr_subject subject,
+				    struct wr_syscall_time time)
 {
-	struct wr_files *files = arg;
-	struct wr_scope *scope = files->waits.scope;
-	const struct wr_subject subject = wr_replay_syscall(&files->replay, syscall);
-	struct wr_syscall_time time;
-
-	if (!wr_syscall_waits_take(&files->waits, syscall, &time) || !subject.file)
-		return;
-
 	struct context context = { wr_syscall_waits_group(&files->waits, syscall), subject.fd,
-				   wr_scope_text(scope, syscall->resumes), subject.doubtful };
+				   syscall_name, subject.doubtful };
 
-	files->glimpses += syscall->glimpsed;
 	time.waker.chain = 0;
 	if (time.waker.kind)
-		context.waker = wr_scope_waker(scope, &time.waker);
+		context.waker = wr_scope_waker(files->waits.scope, &time.waker);
 
 	struct wr_file_use *use =
 		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
@@ -136,14 +132,83 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 		use->chain = syscall->chain;
 		use->chain_length = time.end - time.start;
 	}
+	return use;
+}
+
+static void add_syscall(void *arg, const struct wr_syscall *syscall)
+{
+	struct wr_files *files = arg;
+	const struct wr_subject subject = wr_replay_syscall(&files->replay, syscall);
+	struct wr_syscall_time time;
+
+	if (!wr_syscall_waits_take(&files->waits, syscall, &time) || !subject.file)
+		return;
+	files->glimpses += syscall->glimpsed;
+	add_call(files, syscall, wr_scope_text(files->waits.scope, syscall->resumes), subject,
+		 time);
+}
+
+/** The one file that stands for a fault's target. It lasts until the recording is collected. */
+static struct wr_file *faulted_file(struct wr_files *files, struct wr_fault_target target)
+{
+	struct wr_open_files *open = &files->replay.files;
+	const uint32_t id = wr_map_get(&files->faulted, target.text);
+
+	if (id)
+		return open->all.data[id - 1];
+
+	struct wr_file *file = wr_file_create(open, target.kind);
+
+	file->name = target.text;
+	wr_map_set(&files->faulted, target.text, file->id);
+	return file;
+}
+
+/** A sleep in a page fault counts as a call, together with its time in the run queue. */
+static void add_fault(struct wr_files *files, const struct wr_span *span,
+		      struct wr_fault_target target)
+{
+	struct wr_scope *scope = files->waits.scope;
+	const bool joins = wr_span_joins_wait(span);
+	struct wr_interval shown;
+
+	if (!joins)
+		files->fault_length = 0;
+	if (!wr_scope_shows_span(scope, span, &shown))
+		return;
+
+	const uint64_t length = shown.end - shown.start;
+	const struct wr_syscall call = { span->thread, .bound = span->bound, .comm = span->comm,
+					 .chain = span->chain };
+	const struct wr_syscall_time time = {
+		shown.start,
+		shown.end,
+		length,
+		.queued = wr_is_runnable(span->state) ? length : 0,
+		.wait_bounds = wr_bounds_of(span->bound),
+		.has_wait = true,
+		.begins = true,
+		.counts = !files->fault_length,
+		.waker = span->waker,
+	};
+	struct wr_file_use *use =
+		add_call(files, &call, wr_name_table_add_text(scope->names, "page fault"),
+			 (struct wr_subject){ faulted_file(files, target), -1 }, time);
+
+	files->fault_length += length;
+	use->sums.stats.max = wr_max(use->sums.stats.max, files->fault_length);
+	files->lacks_faulted_files |= target.is_unknown;
 }
 
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_files *files = arg;
+	const struct wr_fault_target fault = wr_fault_target_of(files->waits.scope, span);
 
 	wr_syscall_waits_add(&files->waits, span);
 	wr_replay_span(&files->replay, span);
+	if (wr_unlikely(fault.text))
+		add_fault(files, span, fault);
 }
 
 static void add_event(void *arg, const struct wr_event *event, const struct wr_thread *thread)
@@ -159,10 +224,10 @@ static void end_thread(void *arg, const struct wr_thread *thread)
 void wr_files_attach(struct wr_files *files, struct wr_scope *scope)
 {
 	const unsigned int wants = wr_syscall_waits_attach(&files->waits, scope) | WR_WANT_CHAINS |
-				   WR_WANT_SYSCALL_CHAINS | WR_WANT_WAKERS;
+				   WR_WANT_SYSCALL_CHAINS | WR_WANT_WAKERS | WR_WANT_FAULTS;
 
 	files->waits.takes_glimpses = true;
-	files->lacks_paths = files->lacks_addresses = false;
+	files->lacks_paths = files->lacks_addresses = files->lacks_faulted_files = false;
 	files->glimpses = 0;
 	files->replay.files.retire = retire;
 	files->replay.files.arg = files;
@@ -182,6 +247,7 @@ static void forget_recording(struct wr_files *files)
 	wr_vec_free(&files->uses);
 	wr_pool_free(&files->contexts);
 	wr_map_free(&files->places);
+	wr_map_free(&files->faulted);
 	files->spare_use = 0;
 }
 

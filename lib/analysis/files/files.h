@@ -45,6 +45,8 @@ struct wr_files {
 	 * TCP socket without addresses.
 	 */
 	bool lacks_paths, lacks_addresses;
+	/** Whether a page fault in it waited for a file that has no name. */
+	bool lacks_faulted_files;
 	/** How many of its calls are known only from the registers of a switch-out. */
 	uint64_t glimpses;
 
@@ -56,6 +58,10 @@ struct wr_files {
 	uint32_t spare_use;
 	struct wr_pool contexts;
 	struct wr_map places;
+	/** From the text of a page fault's target to the id of its file. */
+	struct wr_map faulted;
+	/** How much has been shown of the latest wait in a page fault. */
+	uint64_t fault_length;
 };
 
 void wr_files_attach(struct wr_files *files, struct wr_scope *scope);

@@ -4,6 +4,7 @@ lib_sources += files(
   'dumps.c',
   'effects.c',
   'exchanges.c',
+  'faults.c',
   'fd_tree.c',
   'files.c',
   'open_files.c',

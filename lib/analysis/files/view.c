@@ -59,6 +59,8 @@ static void note_limits(struct wr_reading *reading, const struct wr_files *files
 
 	if (!contents->syscalls || (files->glimpses && !wr_has_all_syscalls(contents)))
 		note_glimpses(reading);
+	if (files->lacks_faulted_files && !contents->major_faults)
+		wr_note_lack(reading, NEEDS, "the files behind page faults were not recorded");
 	if (!contents->syscalls)
 		return;
 	note_unnamed(reading, files);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/wait_targets.h"
 
+#include "analysis/files/faults.h"
 #include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 #include "linux/syscall_classes.h"
@@ -96,9 +97,10 @@ void wr_wait_targets_attach(struct wr_wait_targets *targets, struct wr_scope *sc
 	if (scope->description->snapshot)
 		wr_replay_seed_snapshot(&targets->replay, scope->description->snapshot);
 	wr_timeline_add_sink(scope->timeline,
-			     (struct wr_sink){ targets, WR_WANT_CHAINS, .span = add_span,
-					       .syscall = add_syscall, .thread_end = end_thread,
-					       .event = add_event, .events = WR_REPLAY_EVENTS });
+			     (struct wr_sink){ targets, WR_WANT_CHAINS | WR_WANT_FAULTS,
+					       .span = add_span, .syscall = add_syscall,
+					       .thread_end = end_thread, .event = add_event,
+					       .events = WR_REPLAY_EVENTS });
 }
 
 static uint32_t number_of(struct wr_wait_targets *targets, const struct meaning *meaning)
@@ -185,7 +187,11 @@ static enum wr_target_role role_of(struct wr_wait_targets *targets, const struct
 uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span *span)
 {
 	const struct wr_syscall *syscall = span->syscall;
+	const struct wr_fault_target fault = wr_fault_target_of(targets->scope, span);
 
+	// A fault within a syscall waits for the mapped file, and not for the syscall's.
+	if (fault.text)
+		return fault.is_unknown ? 0 : number_of_path(targets, fault.text);
 	if (!syscall || syscall->classes & (WR_SYSCALL_FUTEX | WR_SYSCALL_SLEEPS))
 		return 0;
 

@@ -110,6 +110,8 @@ struct wr_held {
 	uint64_t cookie, waker_cookie;
 	/** The span is within `syscall`. */
 	bool has_syscall;
+	/** It is in a page fault whose address is still to come. */
+	bool awaits_address;
 	struct wr_span span;
 	struct wr_syscall syscall;
 	struct wr_tick tick;
@@ -143,6 +145,8 @@ struct wr_tracked_thread {
 	WR_VEC(struct wr_held) held;
 	/** Some of those wait for a deferred chain. */
 	bool holds_cookie;
+	/** Some wait for the address of a page fault. */
+	bool holds_fault;
 	/** The last deferred user chain that came for it. */
 	struct wr_open_chain deferred;
 	/** The chain of an UNREADABLE event, which may turn out to have been its switch-out. */

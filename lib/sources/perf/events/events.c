@@ -57,6 +57,13 @@ static void bind_by_format(struct wr_events *events, struct wr_binding *binding,
 			missing ? missing : "");
 }
 
+/** With only some of the faults, one's address would be taken for another's. */
+static bool tells_every_address(const struct wr_attr *attr)
+{
+	return attr->sample_type & WR_SAMPLE_ADDR && attr->period == 1 && !attr->by_frequency &&
+	       !attr->exclude_kernel && !attr->exclude_user;
+}
+
 static void bind_counter(struct wr_binding *binding, const struct wr_attr *attr)
 {
 	const bool software = attr->type == WR_TYPE_SOFTWARE;
@@ -67,6 +74,8 @@ static void bind_counter(struct wr_binding *binding, const struct wr_attr *attr)
 	binding->kind = WR_EVENT_ACTIVITY;
 	if (software && attr->config == WR_SOFTWARE_CONTEXT_SWITCHES)
 		binding->kind = WR_EVENT_SWITCH_OUT;
+	else if (software && attr->config == WR_SOFTWARE_MAJOR_FAULTS && tells_every_address(attr))
+		binding->kind = WR_EVENT_MAJOR_FAULT;
 	else if (software && attr->config == WR_SOFTWARE_BPF_OUTPUT)
 		binding->kind = strstr(binding->name, "offcpu-time") ? WR_EVENT_WHOLE_ABSENCE
 								     : WR_EVENT_NOTHING;
@@ -128,6 +137,7 @@ static void note_contents(struct wr_events *events, const struct wr_binding *bin
 	contents->paths |=
 		kind == WR_EVENT_PATH || (kind == WR_EVENT_SYSCALL_ENTER && binding->has_extra);
 	contents->sockets |= kind == WR_EVENT_SOCKET_STATE;
+	contents->major_faults |= kind == WR_EVENT_MAJOR_FAULT;
 	contents->interrupts |= kind == WR_EVENT_INTERRUPT_ENTER;
 	contents->migrations |= kind == WR_EVENT_MIGRATE;
 	contents->cpu_samples |= kind == WR_EVENT_CPU_SAMPLE;
@@ -255,6 +265,8 @@ static void decode_plain_sample(struct wr_events *events, const struct wr_record
 		event->weight = record->period;
 	else if (event->kind == WR_EVENT_SWITCH_OUT)
 		event->switch_out.from_counter = record->attr->type != WR_TYPE_TRACEPOINT;
+	else if (event->kind == WR_EVENT_MAJOR_FAULT)
+		event->fault_address = record->address;
 	else if (event->kind == WR_EVENT_UNREADABLE)
 		event->unreadable_type = record->attr->index;
 }

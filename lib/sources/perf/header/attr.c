@@ -38,7 +38,7 @@ static void find_positions(struct wr_attr *attr)
 	at->sample_ip = place(attr, WR_SAMPLE_IP, size);
 	at->sample_task = place(attr, WR_SAMPLE_TID, size);
 	at->sample_time = place(attr, WR_SAMPLE_TIME, size);
-	place(attr, WR_SAMPLE_ADDR, size);
+	at->sample_address = place(attr, WR_SAMPLE_ADDR, size);
 	at->sample_id = place(attr, WR_SAMPLE_ID, size);
 	place(attr, WR_SAMPLE_STREAM_ID, size);
 	at->sample_cpu = place(attr, WR_SAMPLE_CPU, size);

@@ -27,6 +27,7 @@ struct wr_attr {
 	/** Offsets in a sample from its start, and in any other record from its end; 0 for none. */
 	struct wr_positions {
 		uint32_t sample_id, sample_ip, sample_task, sample_time, sample_cpu, sample_period;
+		uint32_t sample_address;
 		uint32_t trailer_id, trailer_time, trailer_cpu;
 	} at;
 	/** Of the fields that open a sample, and of those that close any other record. */

@@ -173,6 +173,11 @@ static void plan_extras(wr_words *words, const struct wr_offer *offer, const str
 	}
 	if (offer->path_probe && offer->reach == WR_REACH_TRACEPOINTS)
 		add_event(words, offer->path_probe, NO_CHAIN);
+	// -d gives a fault its address, and records which files are mapped as data.
+	if (wish->needs & WR_NEED_FILES) {
+		add_event(words, "major-faults", "/period=1,call-graph=no/");
+		wr_words_add(words, "-d");
+	}
 }
 
 void wr_plan_events(wr_words *words, const struct wr_offer *offer, const struct wr_wish *wish)

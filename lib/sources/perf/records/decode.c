@@ -108,6 +108,7 @@ static WR_ALWAYS_INLINE bool decode_sample(struct wr_decoder *decoder, const str
 	if (at->sample_cpu)
 		record->cpu = checked_cpu(wr_load32(bytes + at->sample_cpu, swap));
 	sample->ip = at->sample_ip ? wr_load64(bytes + at->sample_ip, swap) : 0;
+	record->address = at->sample_address ? wr_load64(bytes + at->sample_address, swap) : 0;
 	record->period =
 		at->sample_period ? wr_load64(bytes + at->sample_period, swap) : attr->period;
 	sample->chain.count = sample->regs.count = 0;

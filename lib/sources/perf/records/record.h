@@ -40,6 +40,8 @@ struct wr_record {
 		struct {
 			struct wr_sample sample;
 			uint64_t period;
+			/** The data address; 0 if not recorded. */
+			uint64_t address;
 			/** A tracepoint's fields, in the recorder's byte order. */
 			const uint8_t *raw;
 			size_t raw_size;
