@@ -211,3 +211,27 @@ TEST_TIMES(random_calls_lose_none, 10)
 	save_all();
 	ck_assert_uint_eq(total(csv("files " BUILT), "calls"), expected);
 }
+
+static void watch(int64_t maker, const uint64_t *args, int fd)
+{
+	call(maker, args, fd);
+	call(SYS_EPOLL_CTL, ARGS(3, 1, (uint64_t)fd), 0);
+	call(SYS_EPOLL_WAIT, ARGS(3), 1);
+}
+
+TEST(text_sums_up_a_long_list_of_members)
+{
+	start();
+	call(SYS_EPOLL_CREATE, NULL, 3);
+	watch(SYS_SOCKET, ARGS(1, 1), 4);
+	for (int fd = 5; fd < 25; fd++)
+		watch(SYS_EVENTFD, NULL, fd);
+	save_all();
+
+	const char *out = waitreport("files --percent-limit 0 " BUILT).out;
+
+	ck_assert_ptr_nonnull(strstr(out, "fd 3, epoll of fds 4 (unix socket), 5 (eventfd)\n"));
+	ck_assert_ptr_nonnull(strstr(out, "fd 3, epoll: 8 eventfds, socket\n"));
+	ck_assert_ptr_nonnull(strstr(out, "fd 3, epoll: 20 eventfds, socket\n"));
+	ck_assert_ptr_null(strstr(waitreport("files --csv " BUILT).out, "epoll:"));
+}

@@ -26,8 +26,8 @@ void wr_short_chains_add(struct wr_short_chains *chains, uint32_t named_chain);
 /** A text of the name table; 0 for a chain without frames. The chain need not have been added. */
 uint32_t wr_short_chain(const struct wr_short_chains *chains, uint32_t named_chain);
 /**
- * A number that two chains share if their `innermost` frames are the same, and no neighbour tells
- * them apart further out.
+ * The same with another number of frames that are always shown. Two chains share it if their
+ * `innermost` frames are the same, and no neighbour tells them apart further out.
  */
 uint32_t wr_short_chain_group(const struct wr_short_chains *chains, uint32_t named_chain,
 			      size_t innermost);

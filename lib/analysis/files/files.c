@@ -52,6 +52,13 @@ static void add_use(struct wr_files *files, const struct wr_file *file,
 	row->key = key;
 	row->family = name.family;
 	row->guessed = name.guessed;
+	if (file->is_list && (file->crowded || !row->brief.members)) {
+		const struct wr_census brief =
+			wr_brief_target(files->waits.scope->names, file, name.target);
+
+		if (brief.members > row->brief.members)
+			row->brief = brief;
+	}
 	row->has_bytes |= use->has_bytes;
 	row->bytes += use->bytes;
 	wr_syscall_sums_merge(&row->sums, &use->sums);
@@ -281,6 +288,43 @@ void wr_files_free(struct wr_files *files)
 	wr_pool_free(&files->waker_keys);
 }
 
+static void merge_row(struct wr_file_row *into, const struct wr_file_row *from)
+{
+	wr_syscall_sums_merge(&into->sums, &from->sums);
+	into->bytes += from->bytes;
+	into->has_bytes |= from->has_bytes;
+	// Only each row's first waker is known, so this is the least that it can have ended.
+	if (!memcmp(&into->waker, &from->waker, sizeof(from->waker)))
+		into->waker_time += from->waker_time;
+}
+
+void wr_files_brief_rows(const struct wr_files *files, wr_file_rows *ret)
+{
+	struct wr_pool keys = { 0 };
+	WR_VEC(size_t) places = { 0 };
+
+	wr_vec_each(each, &files->rows) {
+		struct wr_file_row row = *each;
+
+		if (row.brief.text) {
+			row.key.target = row.brief.text;
+
+			const uint32_t number = wr_intern(&keys, &row.key, sizeof(row.key));
+
+			if (number <= places.count) {
+				merge_row(&ret->data[places.data[number - 1]], &row);
+				continue;
+			}
+			wr_vec_push(&places, ret->count);
+		}
+		wr_vec_push(ret, row);
+	}
+	if (places.count)
+		wr_vec_sort(ret, largest_first);
+	wr_pool_free(&keys);
+	wr_vec_free(&places);
+}
+
 static int largest_family_first(const void *left, const void *right)
 {
 	const struct wr_file_family *a = left, *b = right;
@@ -289,12 +333,13 @@ static int largest_family_first(const void *left, const void *right)
 	return order ? order : memcmp(a, b, 3 * sizeof(uint32_t));
 }
 
-void wr_files_families(const struct wr_files *files, size_t first, wr_file_families *ret)
+void wr_files_families(const struct wr_files *files, const wr_file_rows *rows, size_t first,
+		       wr_file_families *ret)
 {
 	struct wr_pool keys = { 0 };
 
-	for (size_t i = first; i < files->rows.count; i++) {
-		const struct wr_file_row *row = &files->rows.data[i];
+	for (size_t i = first; i < rows->count; i++) {
+		const struct wr_file_row *row = &rows->data[i];
 		const uint32_t key[] = { files->waits.groups.data[row->key.group].who.comm,
 					 row->key.syscall_name, row->family };
 		struct wr_file_family *family =

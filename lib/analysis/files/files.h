@@ -23,6 +23,8 @@ struct wr_file_row {
 	} key;
 	/** A text that similar targets share, such as all the clients of one listening socket. */
 	uint32_t family;
+	/** What text shows in place of a long list of descriptors. */
+	struct wr_census brief;
 	bool guessed, has_bytes;
 	/** Without percentiles. */
 	struct wr_syscall_sums sums;
@@ -35,11 +37,13 @@ struct wr_file_row {
 	uint64_t waker_time;
 };
 
+typedef WR_VEC(struct wr_file_row) wr_file_rows;
+
 struct wr_files {
 	/** Set its grouping before the first recording. */
 	struct wr_syscall_waits waits;
 	/** Largest first, after wr_files_sort(). */
-	WR_VEC(struct wr_file_row) rows;
+	wr_file_rows rows;
 	/**
 	 * Whether the latest recording opened a file without showing its path, and whether it has a
 	 * TCP socket without addresses.
@@ -70,6 +74,12 @@ void wr_files_collect(struct wr_files *files);
 void wr_files_sort(struct wr_files *files);
 void wr_files_free(struct wr_files *files);
 
+/**
+ * The rows as text shows them, largest first: long lists of descriptors are summed up, and rows
+ * that then read alike are one. *ret must be empty.
+ */
+void wr_files_brief_rows(const struct wr_files *files, wr_file_rows *ret);
+
 /** Rows with the same thread name, syscall and family. */
 struct wr_file_family {
 	uint32_t comm, syscall_name, family;
@@ -80,5 +90,6 @@ struct wr_file_family {
 
 typedef WR_VEC(struct wr_file_family) wr_file_families;
 
-/** Sum the rows from the `first` on, largest first. *ret must be empty. */
-void wr_files_families(const struct wr_files *files, size_t first, wr_file_families *ret);
+/** Sum some rows from the `first` on, largest first. *ret must be empty. */
+void wr_files_families(const struct wr_files *files, const wr_file_rows *rows, size_t first,
+		       wr_file_families *ret);

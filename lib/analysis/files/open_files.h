@@ -24,6 +24,12 @@ struct wr_member {
 	struct wr_file *file;
 };
 
+/** A set's members, summed by what they have in common: a text, and how many there were. */
+struct wr_census {
+	uint32_t text;
+	size_t members;
+};
+
 /** A connection that a listening socket has yet to accept. Both are texts. */
 struct wr_arrival {
 	uint32_t local, remote;
@@ -82,6 +88,8 @@ struct wr_file {
 	bool crowded, incomplete;
 	/** It is no file, but stands for the members that some syscalls were about. */
 	bool is_list;
+	/** For a crowded list: its epoll instance at its fullest. */
+	struct wr_census census;
 
 	/** The head of its list of sums, which the replay's user keeps; 0 if it has none. */
 	uint32_t first_use;

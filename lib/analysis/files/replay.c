@@ -4,6 +4,7 @@
 
 #include "analysis/files/dumps.h"
 #include "analysis/files/effects.h"
+#include "analysis/files/targets.h"
 #include "analysis/syscalls/waits.h"
 #include "linux/constants.h"
 #include "linux/syscall_classes.h"
@@ -442,6 +443,8 @@ struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_sy
 		wr_epoll_list(&replay->files, attempt->file, &list);
 		list.incomplete |= !attempt->has_args;
 		wr_file_for_list(&replay->files, &list, &attempt->list);
+		if (list.crowded)
+			wr_take_census(replay->scope->names, attempt->list, attempt->file);
 		subject.file = attempt->list;
 	}
 	return subject;

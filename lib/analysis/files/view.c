@@ -176,18 +176,22 @@ static void put_rows(const void *state, struct wr_row *row)
 }
 
 /** The large rows are the first ones. */
-static size_t count_large(const struct wr_files *files, const struct wr_row *row, uint64_t total)
+static size_t count_large(const wr_file_rows *rows, const struct wr_row *row, uint64_t total)
 {
-	return wr_vec_first(sum, &files->rows, !wr_is_large(row, sum->sums.stats.total, total));
+	return wr_vec_first(sum, rows, !wr_is_large(row, sum->sums.stats.total, total));
 }
 
 static void put_large_rows(const void *state, struct wr_row *row)
 {
-	const struct wr_files *files = state;
-	const size_t count = count_large(files, row, measure(files).total);
+	wr_file_rows rows = { 0 };
+
+	wr_files_brief_rows(state, &rows);
+
+	const size_t count = count_large(&rows, row, measure(state).total);
 
 	for (size_t i = 0; i < count; i++)
-		put_row(row, files, &files->rows.data[i]);
+		put_row(row, state, &rows.data[i]);
+	wr_vec_free(&rows);
 }
 
 static const struct wr_column family_columns[] = {
@@ -224,8 +228,11 @@ static void put_families(const void *state, struct wr_row *row)
 	const uint64_t total = measure(state).total;
 	wr_file_families families = { 0 };
 	struct wr_file_family rest = { 0 };
+	wr_file_rows rows = { 0 };
 
-	wr_files_families(state, count_large(state, row, total), &families);
+	wr_files_brief_rows(state, &rows);
+	wr_files_families(state, &rows, count_large(&rows, row, total), &families);
+	wr_vec_free(&rows);
 	wr_vec_each(family, &families) {
 		if (wr_is_large(row, family->sums.stats.total, total)) {
 			put_family(row, family, wr_name_table_text(row->names, family->family));

@@ -9,6 +9,11 @@ struct safe_words {
 	size_t size, width;
 };
 
+/** A chain's text, and how many neighbours there were when it was made. */
+struct short_chain {
+	uint32_t text, neighbour_count;
+};
+
 static struct safe_words safe_words_of(const char *name)
 {
 	char *words = safe_copy(name, "");
@@ -47,6 +52,8 @@ void listing_free(struct listing *listing)
 	wr_vec_free(&listing->texts);
 	wr_map_free(&listing->who_numbers);
 	wr_vec_free(&listing->line);
+	wr_short_chains_free(&listing->neighbours);
+	wr_vec_free(&listing->short_chains);
 }
 
 void listing_add_text(struct listing *listing, const struct wr_cell *cell, bool is_path)
@@ -75,4 +82,20 @@ void listing_add_who(struct listing *listing, struct wr_who who, size_t width)
 
 	line_add(&listing->line, listed->words, listed->size);
 	line_add_spaces(&listing->line, wr_minus(width, listed->width));
+}
+
+const char *listing_short_chain(struct listing *listing, uint32_t named_chain, size_t innermost)
+{
+	struct short_chain *known = wr_vec_at(&listing->short_chains, named_chain);
+
+	listing->neighbours.names = listing->text->names;
+	if (!known->neighbour_count) {
+		wr_short_chains_add(&listing->neighbours, named_chain);
+		listing->neighbour_count++;
+	}
+	if (known->neighbour_count != listing->neighbour_count)
+		*known = (struct short_chain){ wr_short_chain_group(&listing->neighbours,
+								    named_chain, innermost),
+					       listing->neighbour_count };
+	return wr_name_table_text(listing->text->names, known->text);
 }

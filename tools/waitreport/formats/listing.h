@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/common/short_chains.h"
 #include "analysis/view/rows.h"
 #include "formats/line.h"
 #include "formats/text.h"
@@ -36,6 +37,11 @@ struct listing {
 	WR_VEC(struct safe_words) whos;
 	/** What listing_add_text() has made, two places for each text: whole, and as a path. */
 	WR_VEC(struct safe_words) texts;
+	/** For listing_short_chain(): the chains so far, how many they are, and their texts by
+	 * chain. */
+	struct wr_short_chains neighbours;
+	uint32_t neighbour_count;
+	WR_VEC(struct short_chain) short_chains;
 };
 
 /** A wr_row_fn whose argument is a `struct listing`. */
@@ -52,3 +58,8 @@ static inline const struct wr_cell *listing_cell(const struct listing *listing, 
 void listing_add_text(struct listing *listing, const struct wr_cell *cell, bool is_path);
 /** Add a thread's name and id to the line, and fill up to `width` columns. */
 void listing_add_who(struct listing *listing, struct wr_who who, size_t width);
+/**
+ * A chain's `innermost` callers, which must always be as many, and those that tell it from the
+ * chains of the rows so far.
+ */
+const char *listing_short_chain(struct listing *listing, uint32_t named_chain, size_t innermost);

@@ -2,12 +2,13 @@
 /* The diff view as text and as folded stacks, and the message with which its gate fails. */
 #include <inttypes.h>
 
+#include "analysis/common/short_chains.h"
 #include "analysis/diff/view.h"
 #include "formats/folded.h"
 #include "views/command.h"
 
 enum {
-	MOST_CALLERS = 4,
+	INNERMOST_CALLERS = 4,
 	MOST_LINES = 40
 };
 
@@ -106,6 +107,8 @@ struct printer {
 	uint64_t whole;
 	size_t shown;
 	struct figures rest;
+	/** The chains of the lines that are shown. */
+	struct wr_short_chains chains;
 };
 
 static void print_spread(const struct answer *answer, struct sheet_row row)
@@ -139,30 +142,49 @@ static void print_total(struct sheet_row row, void *arg)
 	print_spread(printer->answer, row);
 }
 
+/** Whether a row gets a line of its own, and if so count it. */
+static bool takes_line(struct printer *printer, struct sheet_row row)
+{
+	const double limit = printer->answer->percent_limit;
+
+	if (mark_of(row) == ' ' && limit > 0 &&
+	    (printer->shown >= MOST_LINES ||
+	     wr_percent_of(size_of_change(figures_of(row)), printer->whole) < limit))
+		return false;
+	printer->shown++;
+	return true;
+}
+
+static void add_neighbour(struct sheet_row row, void *arg)
+{
+	struct printer *printer = arg;
+
+	if (takes_line(printer, row))
+		wr_short_chains_add(&printer->chains, (uint32_t)number_of(row, "example"));
+}
+
 static void print_row(struct sheet_row row, void *arg)
 {
 	struct printer *printer = arg;
 	const struct text *text = printer->answer->text;
-	const double limit = printer->answer->percent_limit;
 	const struct figures figures = figures_of(row);
 	const struct wr_who who = { (uint32_t)number_of(row, "comm"), -1, -1 };
+	const uint32_t example = (uint32_t)number_of(row, "example");
 
-	if (mark_of(row) == ' ' && limit > 0 &&
-	    (printer->shown >= MOST_LINES ||
-	     wr_percent_of(size_of_change(figures), printer->whole) < limit)) {
+	if (!takes_line(printer, row)) {
 		add_figures(&printer->rest, row);
 		return;
 	}
-	printer->shown++;
 	print_figures(text, mark_of(row), figures);
 	text_printf(text, "%s: ", wr_who_text(text->names, who));
 	text_state(text, (enum wr_state)number_of(row, "state"), 0);
 	if (number_of(row, "syscall"))
 		text_printf(text, " (%s)", string_of(row, "syscall"));
-	if (number_of(row, "example")) {
-		text_printf(text, " in ");
-		text_callers(text, (uint32_t)number_of(row, "example"), MOST_CALLERS);
-	}
+	if (example)
+		text_printf(text, " in %s",
+			    wr_name_table_text(text->names,
+					       wr_short_chain_group(&printer->chains, example,
+								    INNERMOST_CALLERS)));
 	text_newline(text);
 	print_spread(printer->answer, row);
 }
@@ -171,7 +193,7 @@ static void print(const struct answer *answer)
 {
 	const struct text *text = answer->text;
 	const int width = time_width(text);
-	struct printer printer = { answer };
+	struct printer printer = { answer, .chains.names = text->names };
 
 	answer_visit(answer, "sides", print_side, &printer);
 	text_newline(text);
@@ -179,9 +201,12 @@ static void print(const struct answer *answer)
 		    width, "BEFORE", width, "AFTER", "WAITS", "", "WHERE");
 	text_newline(text);
 	answer_visit(answer, "total", print_total, &printer);
+	answer_visit(answer, "rows", add_neighbour, &printer);
+	printer.shown = 0;
 
 	const size_t rows = answer_visit(answer, "rows", print_row, &printer);
 
+	wr_short_chains_free(&printer.chains);
 	if (printer.shown < rows) {
 		print_figures(text, ' ', printer.rest);
 		text_line(text, "[%s; --percent-limit 0 shows all]",

@@ -2,12 +2,18 @@
 /* The files view as text: the large rows one by one, and the small ones by family. */
 #include <inttypes.h>
 
+#include "analysis/common/short_chains.h"
 #include "formats/heading.h"
 #include "views/command.h"
 
 enum {
-	MOST_CALLERS = 3,
 	WHO_WIDTH = 22,
+};
+
+struct printer {
+	const struct answer *answer;
+	/** The chains of the rows that are shown. */
+	struct wr_short_chains chains;
 };
 
 static struct wr_word bytes_text(bool known, uint64_t bytes)
@@ -35,9 +41,16 @@ static void print_figures(const struct text *text, struct sheet_row row)
 	text_padded(text, who_of(text, row), -WHO_WIDTH);
 }
 
+static void add_neighbour(struct sheet_row row, void *printer)
+{
+	wr_short_chains_add(&((struct printer *)printer)->chains,
+			    (uint32_t)number_of(row, "callchain"));
+}
+
 static void print_row(struct sheet_row row, void *arg)
 {
-	const struct text *text = ((const struct answer *)arg)->text;
+	const struct printer *printer = arg;
+	const struct text *text = printer->answer->text;
 	const int indent = 2 * time_width(text) + WHO_WIDTH + 32;
 	const struct wr_cell *waker_percent = cell_of(row, "waker_percent");
 	const bool has_waker = waker_percent->type, has_caller = number_of(row, "has_caller");
@@ -53,7 +66,11 @@ static void print_row(struct sheet_row row, void *arg)
 		return;
 	text_printf(text, "%*s%s", indent, "", has_caller ? "in " : "");
 	if (has_caller)
-		text_callers(text, (uint32_t)number_of(row, "callchain"), MOST_CALLERS);
+		text_printf(
+			text, "%s",
+			wr_name_table_text(text->names,
+					   wr_short_chain(&printer->chains,
+							  (uint32_t)number_of(row, "callchain"))));
 	if (has_waker)
 		text_printf(text, "%swoken by %s", has_caller ? "; " : "", string_of(row, "waker"));
 	if (has_waker && waker_percent->real < 95)
@@ -63,7 +80,7 @@ static void print_row(struct sheet_row row, void *arg)
 
 static void print_family(struct sheet_row row, void *arg)
 {
-	const struct answer *answer = arg;
+	const struct answer *answer = ((const struct printer *)arg)->answer;
 	const struct text *text = answer->text;
 
 	text_printf(text, "%7s", "");
@@ -82,7 +99,7 @@ static void print_family(struct sheet_row row, void *arg)
 static void print(const struct answer *answer)
 {
 	const struct text *text = answer->text;
-	struct answer arg = *answer;
+	struct printer printer = { answer, { text->names } };
 
 	print_heading(text, answer->reading);
 	if (!answer_has_rows(answer, "rows")) {
@@ -93,8 +110,10 @@ static void print(const struct answer *answer)
 		    "TOTAL", time_width(text), "WAITING", "CALLS", "BYTES", WHO_WIDTH, "WHO",
 		    "WHAT");
 	text_newline(text);
-	answer_visit(answer, "large_rows", print_row, &arg);
-	answer_visit(answer, "families", print_family, &arg);
+	answer_visit(answer, "large_rows", add_neighbour, &printer);
+	answer_visit(answer, "large_rows", print_row, &printer);
+	answer_visit(answer, "families", print_family, &printer);
+	wr_short_chains_free(&printer.chains);
 }
 
 const struct command files_command = {

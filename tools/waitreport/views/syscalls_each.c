@@ -21,6 +21,7 @@ enum {
 	ADDRESS,
 	CALLER,
 	SOURCE,
+	CHAIN,
 	COLUMN_COUNT
 };
 
@@ -30,7 +31,7 @@ static const char *const columns[COLUMN_COUNT + 1] = {
 	[SYSCALL] = "syscall", [ARGUMENTS] = "arguments",   [RESUMED] = "resumed",
 	[RESULT] = "result",   [ERROR] = "error",           [SUCCEEDED] = "succeeded",
 	[FAILED] = "failed",   [ADDRESS] = "address",       [CALLER] = "caller",
-	[SOURCE] = "source",
+	[SOURCE] = "source",   [CHAIN] = "callchain",
 };
 
 static void print_titles(const struct text *text)
@@ -83,6 +84,26 @@ static void add_result(struct listing *listing)
 	}
 }
 
+/** In a large program the caller is a wrapper, and only its own callers tell the calls apart. */
+static void add_outer_callers(struct listing *listing)
+{
+	enum {
+		CALLERS = 3
+	};
+	const char *outer =
+		strstr(listing_short_chain(listing, (uint32_t)listing_cell(listing, CHAIN)->number,
+					   CALLERS),
+		       " <- ");
+
+	if (!outer)
+		return;
+	if (listing->text->colour)
+		line_add_words(&listing->line, style_start(STYLE_FAINT));
+	line_add_safe(&listing->line, outer);
+	if (listing->text->colour)
+		line_add_words(&listing->line, STYLE_END);
+}
+
 static void print_row(struct listing *listing)
 {
 	const struct wr_cell *arguments = listing_cell(listing, ARGUMENTS);
@@ -110,6 +131,8 @@ static void print_row(struct listing *listing)
 		add_styled(listing, STYLE_FAINT, "  in ", CALLER, "");
 	if (*source->text)
 		add_styled(listing, STYLE_FAINT, " (", SOURCE, ")");
+	if (*caller->text && listing->settings->slowest)
+		add_outer_callers(listing);
 	line_write(line, listing->text->file);
 }
 

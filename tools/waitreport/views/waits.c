@@ -58,8 +58,7 @@ static void print_row(struct listing *listing)
 	text_padded(text, text_or_dash(listing, SYSCALL), -16);
 	text_printf(text, " ");
 	text_padded(text, text_or_dash(listing, WAKER), -26);
-	text_printf(text, chain ? " " : " -");
-	text_callers(text, chain, MOST_CALLERS);
+	text_printf(text, " %s", chain ? listing_short_chain(listing, chain, MOST_CALLERS) : "-");
 	text_newline(text);
 	if (listing->settings->slowest && waker_chain) {
 		text_printf(text, "%*s  woken from ", 19 + time_width(text), "");
