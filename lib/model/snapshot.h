@@ -106,4 +106,7 @@ static inline const char *wr_snapshot_text(struct wr_snapshot *snapshot, const c
 	return wr_snapshot_keep(snapshot, text, strlen(text));
 }
 
+/** The rest of a cgroup's path after that of `ancestor`, which may be itself; else NULL. */
+const char *wr_cgroup_below(const char *ancestor, const char *cgroup);
+
 void wr_snapshot_free(struct wr_snapshot *snapshot);

@@ -6,6 +6,7 @@ lib_sources += files(
   'setup.c',
 )
 
+subdir('cgroups')
 subdir('host')
 subdir('perf')
 subdir('snapshot')

@@ -2,6 +2,7 @@
 #include "record/recorder.h"
 
 #include "linux/task_state.h"
+#include "record/cgroups/watcher.h"
 #include "record/command.h"
 #include "record/host/probe.h"
 #include "record/host/processes.h"
@@ -29,6 +30,7 @@ struct wr_recorder {
 	struct wr_child_command command;
 	struct wr_snapshot snapshot;
 	struct wr_snapshot_taker taker;
+	struct wr_cgroup_watcher cgroups;
 	/** The signal that came before anything was recorded, or 0. */
 	int cancelled_by;
 	/** The back end has stopped, and its file is the store's to deal with. */
@@ -168,6 +170,7 @@ static void note_start(struct wr_recorder *recorder)
 		wr_snapshot_take_descriptors(&recorder->taker, recorder->command.pid, true);
 	snapshot->start = wr_system_now(&recorder->system);
 	snapshot_others(recorder);
+	wr_cgroup_watcher_start(&recorder->cgroups, &recorder->system, request, snapshot);
 }
 
 /** Whether there is still something to record. The whole machine always is. */
@@ -193,8 +196,10 @@ static void watch(struct wr_recorder *recorder, uint64_t start)
 
 	while (has_subject(recorder) && backend->ops->is_running(backend) &&
 	       wr_system_now(system) < deadline) {
-		const uint64_t left =
-			request->duration ? wr_minus(deadline, wr_system_now(system)) : WR_FOREVER;
+		const uint64_t next_poll = wr_cgroup_watcher_poll(&recorder->cgroups);
+		const uint64_t left = wr_min(
+			next_poll,
+			request->duration ? wr_minus(deadline, wr_system_now(system)) : WR_FOREVER);
 		const struct wr_interruption interruption =
 			wr_await(recorder->interrupter, -1,
 				 request->pids.count ? wr_min(left, WATCH_PERIOD) : left);
@@ -212,6 +217,8 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 	struct wr_snapshot *snapshot = &recorder->snapshot;
 	struct wr_backend *backend = recorder->backend;
 
+	// A container's cgroup is removed soon after its last process has ended.
+	wr_cgroup_watcher_read(&recorder->cgroups);
 	wr_snapshot_take_runners(&recorder->taker);
 
 	const uint64_t stop = wr_system_now(&recorder->system);
@@ -222,6 +229,8 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 	if (snapshot->start && was_recording && !failure)
 		snapshot->stop = stop;
 
+	// Throttling is counted only once it is over, which for that at the stop is about now.
+	wr_cgroup_watcher_finish(&recorder->cgroups);
 	recorder->has_finished = true;
 
 	struct wr_error *error = wr_store_keep(&recorder->store, snapshot, failure);
@@ -310,6 +319,7 @@ void wr_recorder_destroy(struct wr_recorder *recorder)
 	if (recorder->backend)
 		recorder->backend->ops->destroy(recorder->backend);
 	wr_snapshot_taker_free(&recorder->taker);
+	wr_cgroup_watcher_free(&recorder->cgroups);
 	wr_snapshot_free(&recorder->snapshot);
 	wr_store_free(&recorder->store);
 	wr_host_free(&recorder->host);

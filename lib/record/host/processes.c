@@ -7,6 +7,7 @@
 
 enum {
 	/** The places of some fields in a stat file, counted from the state. */
+	PARENT_FIELD = 1,
 	USER_TIME_FIELD = 11,
 	THREADS_FIELD = 17,
 };
@@ -26,6 +27,8 @@ struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid,
 	for (int field = 0; rest && field <= THREADS_FIELD; field++) {
 		const uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
 
+		if (field == PARENT_FIELD)
+			status.parent = (int32_t)value;
 		if (field == USER_TIME_FIELD || field == USER_TIME_FIELD + 1)
 			status.cpu_ticks += value;
 		status.threads = value;

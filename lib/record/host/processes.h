@@ -12,6 +12,7 @@ struct wr_proc_stat {
 	uint64_t cpu_ticks;
 	/** How many threads its process has. */
 	uint64_t threads;
+	int32_t parent;
 };
 
 struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid, int32_t tid);

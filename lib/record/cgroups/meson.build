@@ -1,0 +1,5 @@
+lib_sources += files(
+  'hierarchy.c',
+  'meters.c',
+  'watcher.c',
+)
