@@ -11,6 +11,7 @@ foreach suite : [
   'locks',
   'syscalls',
   'threads',
+  'throttling',
   'windows',
 ]
   test('analysis-' + suite, executable('test-' + suite, suite + '.c', dependencies: support_dep),

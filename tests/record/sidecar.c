@@ -3,7 +3,7 @@
 #include "sources/sidecar/sidecar.h"
 
 #include "record/machine.h"
-#include "sources/perf/records/reader.h"
+#include "support/sidecar.h"
 
 /** Times in its text: the recording starts at 10 ms and stops at 90 ms. */
 #define EDGES "start 100010000000\nstop 100090000000\n"
@@ -21,23 +21,9 @@ static struct builder *attach(void)
 	return b;
 }
 
-static const char *heading_for(const char *recording)
-{
-	struct wr_diag diag = { 0 };
-	struct wr_reader *reader;
-
-	assert_ok(wr_reader_open(&(struct wr_location){ &recording, 1 }, &diag, &reader));
-
-	const uint64_t key = wr_meta_key(wr_reader_meta(reader));
-
-	wr_reader_close(reader);
-	wr_diag_free(&diag);
-	return text("waitreport-sidecar 1\nrecording %" PRIx64 "\n", key);
-}
-
 static struct spans spans_with(struct builder *b, const char *lines)
 {
-	put("perf.data.waitreport", text("%s%send\n", heading_for(save(b, "perf.data")), lines));
+	save_sidecar(save(b, "perf.data"), lines);
 	return spans_of(b);
 }
 

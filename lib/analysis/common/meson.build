@@ -10,4 +10,6 @@ lib_sources += files(
   'summary.c',
   'sums.c',
   'throttling.c',
+  'throttling_fit.c',
+  'throttling_signs.c',
 )

@@ -22,6 +22,17 @@ struct wr_victim {
 	bool left_in_window;
 };
 
+/** A stretch of a wait, for which someone is to be charged. */
+struct wr_charge {
+	const struct wr_thread *victim;
+	uint64_t start, end;
+	enum wr_victim_state state;
+	int32_t cpu;
+	/** All that a per-task recording shows: the first task to get the CPU, and its name. */
+	const struct wr_thread *successor;
+	uint32_t successor_comm;
+};
+
 static struct wr_thief *thief_of(struct wr_cpu_use *use, struct wr_thief_key key)
 {
 	struct wr_thief *thief =
@@ -70,7 +81,7 @@ static struct wr_turn_taker taker(struct wr_cpu_use *use)
 static void drop_turns(struct wr_cpu_use *use)
 {
 	const struct wr_scope *scope = use->scope;
-	uint64_t needed = wr_timeline_horizon(scope->timeline);
+	uint64_t needed = wr_min(wr_timeline_horizon(scope->timeline), use->postponed_since);
 
 	for (uint32_t id = 1; id <= scope->facts->threads; id++) {
 		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
@@ -109,16 +120,90 @@ static void add_move(void *arg, const struct wr_event *event, const struct wr_th
 							   event->migrate.to_cpu });
 }
 
-/** Charge whoever had a CPU between two times for keeping the span's thread waiting. */
-static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_victim_state state,
-		   int32_t cpu, uint64_t start, uint64_t end)
+/** Add the part of a stretch that is in the window. It is counted where it begins. */
+static void add_shown(const struct wr_cpu_use *use, struct wr_stats *stats, uint64_t start,
+		      struct wr_interval shown)
+{
+	if (wr_scope_shows_moment(use->scope, start))
+		wr_stats_tally(stats, shown.end - shown.start);
+	else
+		wr_stats_carry(stats, shown.end - shown.start);
+}
+
+/**
+ * Charge whoever had the CPU for a part of a stretch. A per-task recording shows only the first
+ * task to get it. Others may have had it afterwards, so that time is an upper bound.
+ */
+static void charge_tasks(struct wr_cpu_use *use, const struct wr_charge *charge, uint64_t start,
+			 uint64_t end)
 {
 	struct wr_interval shown = { start, end };
 
-	if (cpu >= 0 && (size_t)cpu < use->cpus.count && start < end &&
-	    wr_scope_clip(use->scope, &shown))
-		wr_turns_charge(&use->cpus.data[cpu], span->thread, state, shown.start, shown.end,
-				shown.start > start, taker(use));
+	if (!wr_scope_clip(use->scope, &shown))
+		return;
+	if (charge->successor) {
+		struct wr_thief *thief =
+			task_of(use, charge->successor, charge->successor_comm, charge->state);
+
+		add_shown(use, &thief->stats, start, shown);
+		thief->bounds |= wr_bounds_of(WR_BOUND_AT_MOST);
+	} else if (charge->cpu >= 0 && (size_t)charge->cpu < use->cpus.count && start < end) {
+		wr_turns_charge(&use->cpus.data[charge->cpu], charge->victim, charge->state,
+				shown.start, shown.end, shown.start > start, taker(use));
+	}
+}
+
+static void charge_quota(struct wr_cpu_use *use, const struct wr_throttled_part *part,
+			 struct wr_interval shown)
+{
+	const struct wr_thief_key key = { WR_THIEF_QUOTA,
+					  WR_VICTIM_RUNNABLE,
+					  { wr_quota_text(&use->throttling, part->quota), -1,
+					    -1 } };
+	const uint64_t start = shown.start;
+
+	if (wr_scope_clip(use->scope, &shown))
+		add_shown(use, &thief_of(use, key)->stats, start, shown);
+}
+
+/** The throttled parts of a stretch go to the quota, and the rest to the tasks. */
+static void charge_postponed(struct wr_cpu_use *use, const struct wr_charge *charge)
+{
+	const struct wr_throttled_range range =
+		wr_throttled_parts_in(&use->throttling, charge->victim, charge->start, charge->end);
+	uint64_t reached = charge->start;
+
+	wr_vec_each(part, &range) {
+		const struct wr_interval throttled = { wr_max(part->start, reached),
+						       wr_min(part->end, charge->end) };
+
+		if (reached < throttled.start)
+			charge_tasks(use, charge, reached, throttled.start);
+		charge_quota(use, part, throttled);
+		reached = throttled.end;
+	}
+	if (reached < charge->end)
+		charge_tasks(use, charge, reached, charge->end);
+}
+
+/** Charge for keeping the span's thread from a CPU between two times. */
+static void charge(struct wr_cpu_use *use, const struct wr_span *span, enum wr_victim_state state,
+		   int32_t cpu, uint64_t start, uint64_t end)
+{
+	const struct wr_charge charge = { span->thread,
+					  start,
+					  end,
+					  state,
+					  cpu,
+					  use->scope->facts->system_wide ? NULL : span->successor,
+					  span->successor_comm };
+
+	if (!wr_may_be_throttled(&use->throttling, span)) {
+		charge_tasks(use, &charge, start, end);
+		return;
+	}
+	wr_vec_push(&use->postponed, charge);
+	use->postponed_since = wr_min(use->postponed_since, start);
 }
 
 /**
@@ -142,27 +227,6 @@ static void charge_queues(struct wr_cpu_use *use, const struct wr_victim *victim
 			state = cpu == span->cpu ? WR_VICTIM_RUNNABLE : WR_VICTIM_MOVED;
 	}
 	charge(use, span, state, cpu, start, span->end);
-}
-
-/**
- * A per-task recording shows only the first task to get the CPU. Others may have had it afterwards,
- * so the time is an upper bound.
- */
-static void charge_successor(struct wr_cpu_use *use, const struct wr_span *span, uint64_t time)
-{
-	use->first_only = true;
-	if (!span->successor)
-		return;
-
-	struct wr_thief *thief =
-		task_of(use, span->successor, span->successor_comm,
-			wr_is_runnable(span->state) ? WR_VICTIM_RUNNABLE : WR_VICTIM_ASLEEP);
-
-	if (wr_scope_shows_moment(use->scope, span->start))
-		wr_stats_tally(&thief->stats, time);
-	else
-		wr_stats_carry(&thief->stats, time);
-	thief->bounds |= wr_bounds_of(WR_BOUND_AT_MOST);
 }
 
 static void count_time(struct wr_histogram *histogram, uint64_t time, bool is_bound)
@@ -208,18 +272,21 @@ static void count_span(struct wr_cpu_use *use, struct wr_victim *victim, const s
 }
 
 static void charge_wait(struct wr_cpu_use *use, const struct wr_victim *victim,
-			const struct wr_span *span, struct wr_interval shown)
+			const struct wr_span *span)
 {
 	const bool is_runnable = wr_is_runnable(span->state);
 
 	if (!is_runnable && !use->asleep)
 		return;
-	if (!use->scope->facts->system_wide)
-		charge_successor(use, span, shown.end - shown.start);
-	else if (is_runnable)
+	if (!use->scope->facts->system_wide) {
+		use->first_only = true;
+		charge(use, span, is_runnable ? WR_VICTIM_RUNNABLE : WR_VICTIM_ASLEEP, -1,
+		       span->start, span->end);
+	} else if (is_runnable) {
 		charge_queues(use, victim, span);
-	else
+	} else {
 		charge(use, span, WR_VICTIM_ASLEEP, span->cpu, span->start, span->end);
+	}
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -235,7 +302,7 @@ static void add_span(void *arg, const struct wr_span *span)
 	if (wr_scope_picks_span(use->scope, span)) {
 		count_span(use, victim, span);
 		if (wr_is_wait(span->state) && wr_scope_clip(use->scope, &shown))
-			charge_wait(use, victim, span, shown);
+			charge_wait(use, victim, span);
 	}
 	if (victim->moves.count && wr_vec_last(&victim->moves)->time < span->end)
 		victim->moves.count = 0;
@@ -280,6 +347,9 @@ void wr_cpu_use_attach(struct wr_cpu_use *use, struct wr_scope *scope)
 {
 	use->scope = scope;
 	use->turns_until_drop = FEWEST_TURNS_BETWEEN_DROPS;
+	use->postponed_since = UINT64_MAX;
+	wr_throttling_free(&use->throttling);
+	wr_throttling_attach(&use->throttling, scope);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ use, wr_scope_wants(scope), .span = add_span,
 					       .interrupt = add_interrupt, .turn = add_turn,
@@ -295,10 +365,14 @@ static void forget_recording(struct wr_cpu_use *use)
 	wr_vec_each(victim, &use->victims)
 		wr_vec_free(&victim->moves);
 	wr_vec_free(&use->victims);
+	wr_vec_free(&use->postponed);
 }
 
 void wr_cpu_use_collect(struct wr_cpu_use *use)
 {
+	wr_throttling_close(&use->throttling);
+	wr_vec_each(postponed, &use->postponed)
+		charge_postponed(use, postponed);
 	wr_vec_each(turns, &use->cpus)
 		wr_turns_drop(turns, UINT64_MAX, taker(use));
 	wr_vec_each(victim, &use->victims)
@@ -337,6 +411,7 @@ void wr_cpu_use_sort(struct wr_cpu_use *use)
 void wr_cpu_use_free(struct wr_cpu_use *use)
 {
 	forget_recording(use);
+	wr_throttling_free(&use->throttling);
 	wr_vec_free(&use->thieves);
 	wr_vec_free(&use->migrations);
 	wr_pool_free(&use->keys);

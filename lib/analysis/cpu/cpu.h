@@ -2,12 +2,14 @@
 /*
  * Who and what kept the chosen threads from their CPUs. Those threads are the victims. A thief is a
  * task that had a victim's CPU while the victim was runnable, or an interrupt that hit it while it
- * ran. The analysis also counts migrations, and keeps histograms of times on and off the CPU.
+ * ran. While a victim's cgroup is throttled, the thief is its quota, whoever has the CPU. The
+ * analysis also counts migrations, and keeps histograms of times on and off the CPU.
  */
 #pragma once
 
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
+#include "analysis/common/throttling.h"
 #include "analysis/cpu/turns.h"
 
 enum wr_thief_kind {
@@ -15,6 +17,7 @@ enum wr_thief_kind {
 	WR_THIEF_SOFTIRQ = WR_INTERRUPT_SOFTIRQ,
 	WR_THIEF_VECTOR = WR_INTERRUPT_VECTOR,
 	WR_THIEF_TASK,
+	WR_THIEF_QUOTA,
 };
 
 struct wr_thief {
@@ -22,7 +25,7 @@ struct wr_thief {
 	struct wr_thief_key {
 		/** A wr_thief_kind and a wr_victim_state. */
 		uint16_t kind, victim_state;
-		/** For an interrupt, `tid` is its number and `pid` is -1. */
+		/** For an interrupt, `tid` is its number and `pid` is -1. A quota has neither. */
 		struct wr_who who;
 	} key;
 	/**
@@ -78,6 +81,10 @@ struct wr_cpu_use {
 	WR_VEC(struct wr_turns) cpus;
 	WR_VEC(struct wr_victim) victims;
 	size_t turns_until_drop;
+	struct wr_throttling throttling;
+	/** Charges that must wait until it is known what was throttled; and the earliest start. */
+	WR_VEC(struct wr_charge) postponed;
+	uint64_t postponed_since;
 };
 
 void wr_cpu_use_attach(struct wr_cpu_use *use, struct wr_scope *scope);

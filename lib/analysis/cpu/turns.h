@@ -19,6 +19,8 @@ enum wr_victim_state {
 	WR_VICTIM_MOVED,
 	/** It was hit by an interrupt. No turn is counted in this state. */
 	WR_VICTIM_RUNNING,
+	/** Runnable, while its cgroup was throttled. No turn is counted in this state either. */
+	WR_VICTIM_THROTTLED,
 };
 
 struct wr_turn {

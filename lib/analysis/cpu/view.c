@@ -18,7 +18,8 @@ struct wr_cpu_result {
 static const char *const victim_states[] = { [WR_VICTIM_RUNNABLE] = "runnable",
 					     [WR_VICTIM_ASLEEP] = "asleep",
 					     [WR_VICTIM_MOVED] = "moved",
-					     [WR_VICTIM_RUNNING] = "running" };
+					     [WR_VICTIM_RUNNING] = "running",
+					     [WR_VICTIM_THROTTLED] = "throttled" };
 static const char *const histogram_names[WR_HISTOGRAM_COUNT] = { "on-cpu", "off-cpu", "runqueue" };
 
 static const char *thief_kind_name(enum wr_thief_kind kind)
@@ -26,7 +27,8 @@ static const char *thief_kind_name(enum wr_thief_kind kind)
 	static const char *const words[] = { [WR_THIEF_IRQ] = "irq",
 					     [WR_THIEF_SOFTIRQ] = "softirq",
 					     [WR_THIEF_VECTOR] = "vector",
-					     [WR_THIEF_TASK] = "task" };
+					     [WR_THIEF_TASK] = "task",
+					     [WR_THIEF_QUOTA] = "quota" };
 
 	return words[kind];
 }
@@ -90,6 +92,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	const char *lack = lack_of(&reading->scope);
 
 	wr_cpu_use_collect(&result->use);
+	wr_note_throttling(reading, &result->use.throttling);
 	result->has_interrupts |= reading->scope.contents->interrupts;
 	if (lack)
 		wr_note_lack(reading, NEEDS, lack);
@@ -130,9 +133,10 @@ static const struct wr_column thief_columns[] = {
 static const struct wr_stats *taken(const struct wr_thief *thief, enum wr_victim_state state)
 {
 	const struct wr_stats *stats = state == WR_VICTIM_MOVED ? &thief->moved : &thief->stats;
+	const enum wr_victim_state own =
+		thief->key.kind == WR_THIEF_QUOTA ? WR_VICTIM_THROTTLED : thief->key.victim_state;
 
-	return (stats->count || stats->carried) &&
-			       (state == WR_VICTIM_MOVED || state == thief->key.victim_state)
+	return (stats->count || stats->carried) && (state == WR_VICTIM_MOVED || state == own)
 		       ? stats
 		       : NULL;
 }
@@ -176,7 +180,10 @@ static uint64_t total_taken(const struct wr_cpu_use *use, enum wr_victim_state s
 	return total;
 }
 
-/** Here the turns after which a thread moved are also rows of their own, in the state "moved". */
+/**
+ * Here the turns after which a thread moved are also rows of their own, in the state "moved"; and
+ * quotas are apart from the tasks, in the state "throttled".
+ */
 static void put_large_thieves(const void *result, struct wr_row *row)
 {
 	const struct wr_cpu_use *use = &((const struct wr_cpu_result *)result)->use;
@@ -236,6 +243,8 @@ static void put_victim_states(const void *state, struct wr_row *row)
 	const struct wr_cpu_result *result = state;
 	const struct wr_cpu_use *use = &result->use;
 
+	if (total_taken(use, WR_VICTIM_THROTTLED))
+		put_victim_state(row, use, WR_VICTIM_THROTTLED);
 	put_victim_state(row, use, WR_VICTIM_RUNNABLE);
 	if (total_taken(use, WR_VICTIM_MOVED))
 		put_victim_state(row, use, WR_VICTIM_MOVED);

@@ -70,6 +70,8 @@ static void end_thread(void *arg, const struct wr_thread *thread)
 void wr_threads_attach(struct wr_threads *threads, struct wr_scope *scope)
 {
 	threads->scope = scope;
+	wr_throttling_free(&threads->throttling);
+	wr_throttling_attach(&threads->throttling, scope);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ threads, wr_scope_wants(scope), .span = add_span,
 					       .thread_end = end_thread,
@@ -90,12 +92,40 @@ void wr_ledger_add(struct wr_ledger *into, const struct wr_ledger *from)
 	into->voluntary += from->voluntary;
 	into->involuntary += from->involuntary;
 	into->migrations += from->migrations;
+	into->throttled += from->throttled;
+}
+
+static struct wr_quota_total *total_of(struct wr_threads *threads, uint32_t quota)
+{
+	wr_vec_each(total, &threads->quotas)
+		if (total->quota == quota)
+			return total;
+	wr_vec_push(&threads->quotas, (struct wr_quota_total){ quota });
+	return wr_vec_last(&threads->quotas);
+}
+
+static void add_throttling(struct wr_threads *threads, const struct wr_thread *thread)
+{
+	const struct wr_throttling *throttling = &threads->throttling;
+	const struct wr_throttled_range range =
+		wr_throttled_parts_in(throttling, thread, thread->start, UINT64_MAX);
+
+	wr_vec_each(part, &range) {
+		struct wr_interval shown = { wr_max(part->start, thread->start), part->end };
+
+		if (!wr_scope_clip(threads->scope, &shown))
+			continue;
+		threads->ledgers.data[thread->id].throttled += shown.end - shown.start;
+		total_of(threads, wr_quota_text(throttling, part->quota))->time +=
+			shown.end - shown.start;
+	}
 }
 
 void wr_threads_collect(struct wr_threads *threads)
 {
 	struct wr_scope *scope = threads->scope;
 
+	wr_throttling_close(&threads->throttling);
 	for (uint32_t id = 1; id < threads->ledgers.count; id++) {
 		const struct wr_thread *thread = wr_timeline_thread(scope->timeline, id);
 
@@ -112,6 +142,7 @@ void wr_threads_collect(struct wr_threads *threads)
 		struct wr_ledger *row = wr_vec_at(&threads->rows, index);
 
 		row->who = who;
+		add_throttling(threads, thread);
 		wr_ledger_add(row, &threads->ledgers.data[id]);
 	}
 	wr_vec_free(&threads->ledgers);
@@ -131,8 +162,16 @@ static int longest_first(const void *left, const void *right)
 				    : wr_compare(a->who.comm, b->who.comm);
 }
 
+static int longest_throttling_first(const void *left, const void *right)
+{
+	const struct wr_quota_total *a = left, *b = right;
+
+	return a->time != b->time ? wr_compare(b->time, a->time) : wr_compare(a->quota, b->quota);
+}
+
 void wr_threads_sort(struct wr_threads *threads)
 {
+	wr_vec_sort(&threads->quotas, longest_throttling_first);
 	wr_vec_sort(&threads->rows, longest_first);
 }
 
@@ -140,5 +179,7 @@ void wr_threads_free(struct wr_threads *threads)
 {
 	wr_vec_free(&threads->rows);
 	wr_vec_free(&threads->ledgers);
+	wr_vec_free(&threads->quotas);
+	wr_throttling_free(&threads->throttling);
 	wr_pool_free(&threads->groups);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
+#include "analysis/common/throttling.h"
 
 /** Where the time of a thread went, or that of several. */
 struct wr_ledger {
@@ -15,6 +16,8 @@ struct wr_ledger {
 	/** The time in waits, by wr_bound. */
 	uint64_t by_bound[3];
 	uint64_t voluntary, involuntary, migrations;
+	/** Of its time in the run queue and preempted: while its cgroup was throttled. */
+	uint64_t throttled;
 	/** Some span of it passes the filters on states and waits. */
 	bool is_picked;
 };
@@ -25,10 +28,17 @@ struct wr_threads {
 
 	/** Longest first, after wr_threads_sort(). */
 	WR_VEC(struct wr_ledger) rows;
+	/** What throttled those threads; likewise the longest first. */
+	WR_VEC(struct wr_quota_total {
+		/** A text that names the cgroup and its quota. */
+		uint32_t quota;
+		uint64_t time;
+	}) quotas;
 
 	struct wr_scope *scope;
 	/** For the current recording, by thread id. */
 	WR_VEC(struct wr_ledger) ledgers;
+	struct wr_throttling throttling;
 	struct wr_pool groups;
 };
 

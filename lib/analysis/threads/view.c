@@ -19,6 +19,7 @@ static struct wr_error *attach(void *threads, struct wr_reading *reading)
 static struct wr_error *collect(void *threads, struct wr_reading *reading)
 {
 	wr_threads_collect(threads);
+	wr_note_throttling(reading, &((struct wr_threads *)threads)->throttling);
 	if (!reading->scope.facts->has_switch_outs)
 		wr_note_lack(
 			reading, WR_NEED_WAITS,
@@ -59,6 +60,7 @@ static const struct wr_column columns[] = {
 	{ "at_least_ns", WR_TYPE_UNSIGNED },
 	{ "start_ns", WR_TYPE_UNSIGNED },
 	{ "threads", WR_TYPE_UNSIGNED },
+	{ "throttled_ns", WR_TYPE_UNSIGNED },
 	{ "running_bound", WR_TYPE_TEXT, .internal = true },
 	{ "sleep_bound", WR_TYPE_TEXT, .internal = true },
 	{ "blocked_bound", WR_TYPE_TEXT, .internal = true },
@@ -87,6 +89,7 @@ static void put_ledger(struct wr_row *row, const struct wr_ledger *ledger)
 	wr_put_unsigned(row, ledger->by_bound[WR_BOUND_AT_LEAST]);
 	wr_put_unsigned(row, ledger->start);
 	wr_put_unsigned(row, ledger->threads);
+	wr_put_unsigned(row, ledger->throttled);
 	for (size_t i = 0; i < WR_STATE_COUNT; i++)
 		wr_put_bounds(row, ledger->bounds[i]);
 	wr_end_row(row);
@@ -112,6 +115,23 @@ static void put_total(const void *state, struct wr_row *row)
 		put_ledger(row, &all);
 }
 
+static const struct wr_column quota_columns[] = {
+	{ "quota", WR_TYPE_TEXT },
+	{ "throttled_ns", WR_TYPE_UNSIGNED },
+	{ NULL },
+};
+
+static void put_quotas(const void *state, struct wr_row *row)
+{
+	const struct wr_threads *threads = state;
+
+	wr_vec_each(total, &threads->quotas) {
+		wr_put_text(row, total->quota);
+		wr_put_unsigned(row, total->time);
+		wr_end_row(row);
+	}
+}
+
 const struct wr_view wr_threads_view = {
 	.name = "threads",
 	.takes = "by",
@@ -127,5 +147,6 @@ const struct wr_view wr_threads_view = {
 	.tables = {
 		{ "rows", columns, put_rows },
 		{ "total", columns, put_total, .internal = true },
+		{ "quotas", quota_columns, put_quotas, .internal = true },
 	},
 };

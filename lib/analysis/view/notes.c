@@ -90,6 +90,31 @@ struct wr_error *wr_check_waits(struct wr_reading *reading)
 	return NULL;
 }
 
+void wr_note_throttling(struct wr_reading *reading, const struct wr_throttling *throttling)
+{
+	WR_AUTO_FREE char *sign = wr_throttling_signs_text(&throttling->signs);
+
+	if (sign)
+		wr_note(&reading->diag, "%s, which looks like a cgroup's CPU quota; %s", sign,
+			reading->scope.description->snapshot
+				? "none was seen, but one that is set above a container shows "
+				  "only to a recording from outside it"
+				: "`waitreport record` would tell");
+	for (uint32_t i = 0; i < throttling->quotas.count; i++) {
+		const struct wr_hit_quota *hit = &throttling->quotas.data[i];
+
+		if (hit->is_shown && wr_percent_of(hit->explained, hit->counted) < 80 &&
+		    hit->counted - hit->explained >= hit->quota->period / 10)
+			wr_note(&reading->diag,
+				"cgroup %s was throttled for %s, of which %s shows as waits for a "
+				"CPU; the rest may be in processes that were not recorded, or in "
+				"sleeps with no recorded wake-up",
+				wr_name_table_text(&reading->names, wr_quota_text(throttling, i)),
+				wr_note_duration(reading, hit->counted).text,
+				wr_note_duration(reading, hit->explained).text);
+	}
+}
+
 void wr_note_idle(struct wr_reading *reading, uint64_t time)
 {
 	if (time)

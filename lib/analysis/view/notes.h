@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/common/throttling.h"
 #include "analysis/view/figures.h"
 #include "analysis/view/reading.h"
 #include "model/wish.h"
@@ -26,5 +27,7 @@ struct wr_error *wr_need_waits(const struct wr_reading *reading, unsigned int ne
 /** For `collect`: refuse a recording that turned out to hold no waits, or note how sure they are.
  */
 struct wr_error *wr_check_waits(struct wr_reading *reading);
+/** For `collect`: note the throttling that the figures lack. `throttling` must be closed. */
+void wr_note_throttling(struct wr_reading *reading, const struct wr_throttling *throttling);
 /** For `finish`: say that this much time in `idle` spans was left out, if any was. */
 void wr_note_idle(struct wr_reading *reading, uint64_t time);

@@ -31,7 +31,9 @@ static void add_thief(struct grid *grid, struct sheet_row row)
 	grid_cell(grid, "%s", time_of(text, row, "min_ns", NULL).text);
 	grid_cell(grid, "%s", time_of(text, row, "mean_ns", NULL).text);
 	grid_cell(grid, "%s", time_of(text, row, "max_ns", NULL).text);
-	if (!wr_equal(kind, "task"))
+	if (wr_equal(kind, "quota"))
+		grid_cell(grid, "%s", string_of(row, "name"));
+	else if (!wr_equal(kind, "task"))
 		grid_cell(grid, "%s %" PRId32 " %s", kind, who.tid, string_of(row, "name"));
 	else if (who.tid >= 0 && who.pid >= 0 && who.pid != who.tid)
 		grid_cell(grid, "%s of pid %" PRId32, wr_who_text(text->names, who), who.pid);
@@ -85,6 +87,9 @@ static bool print_section(const struct answer *answer, const struct section *sec
 
 static void print_sections(const struct answer *answer)
 {
+	static const struct section throttled = {
+		"throttled", "<CGROUP", "Throttled by a CPU quota, for which no task is to blame"
+	};
 	static const struct section runnable = {
 		"runnable", "<TASK",
 		"Tasks that ran on these threads' CPUs while they were runnable",
@@ -102,6 +107,8 @@ static void print_sections(const struct answer *answer)
 	AUTO_SHEET facts = sheet_of(answer, "facts");
 	const uint64_t idle_time = sheet_fact(&facts, "idle_cpu_ns")->number;
 
+	if (print_section(answer, &throttled))
+		text_newline(text);
 	print_section(answer, &runnable);
 	print_section(answer, &moved);
 	if (idle_time)

@@ -20,7 +20,7 @@ static const char marks[WR_STATE_COUNT] = {
 
 struct thread_grid {
 	struct grid grid;
-	bool is_group;
+	bool is_group, has_throttling;
 	/** The times of all threads, by state. A state without any gets no column. */
 	const struct wr_cell *all;
 };
@@ -69,9 +69,24 @@ static void add_row(struct sheet_row row, void *arg)
 		if (threads->all[state].number)
 			grid_cell(grid, "%s", times[state].number ? time.text : "-");
 	}
+	if (threads->has_throttling)
+		grid_cell(grid, "%s",
+			  number_of(row, "throttled_ns")
+				  ? time_of(text, row, "throttled_ns", NULL).text
+				  : "-");
 	grid_cell(grid, "%" PRIu64, number_of(row, "voluntary_switches"));
 	grid_cell(grid, "%" PRIu64, number_of(row, "involuntary_switches"));
 	grid_cell(grid, "%" PRIu64, number_of(row, "migrations"));
+}
+
+static void print_quota(struct sheet_row row, void *arg)
+{
+	const struct text *text = ((const struct thread_grid *)arg)->grid.text;
+
+	text_line(
+		text,
+		"Of the time in runqueue and preempted, %s was throttled by the CPU quota of cgroup %s.",
+		time_of(text, row, "throttled_ns", NULL).text, string_of(row, "quota"));
 }
 
 static void print(const struct answer *answer)
@@ -95,10 +110,16 @@ static void print(const struct answer *answer)
 	for (unsigned int state = 0; state < WR_STATE_COUNT; state++)
 		if (threads.all[state].number)
 			grid_column(grid, "%c %s", marks[state], wr_state_name(state));
+	threads.has_throttling = number_of(sheet_row(&total, 0), "throttled_ns");
+	if (threads.has_throttling)
+		grid_column(grid, "(throttled)");
 	GRID_COLUMNS(grid, "VOL.", "INVOL.", "MIGR.");
 	if (answer_visit(answer, "rows", add_row, &threads) > 1)
 		add_row(sheet_row(&total, 0), &threads);
 	grid_print(grid);
+	if (threads.has_throttling)
+		text_newline(answer->text);
+	answer_visit(answer, "quotas", print_quota, &threads);
 }
 
 const struct command threads_command = {
