@@ -32,6 +32,7 @@ enum {
 	WR_CLONE_FILES = 0x400,
 	WR_CLONE_PIDFD = 0x1000,
 
+	WR_EPOLL_CTL_ADD = 1,
 	WR_EPOLL_CTL_DEL = 2,
 
 	/** The size of a struct pollfd, which starts with its descriptor. */

@@ -1,14 +1,13 @@
 lib_sources += files(
   'attempts.c',
-  'conversations.c',
   'dumps.c',
   'effects.c',
-  'exchanges.c',
   'faults.c',
   'fd_tree.c',
   'files.c',
   'open_files.c',
   'replay.c',
+  'skim.c',
   'snapshot.c',
   'sockets.c',
   'tables.c',
@@ -16,3 +15,4 @@ lib_sources += files(
   'view.c',
   'wait_targets.c',
 )
+subdir('connections')

@@ -2,7 +2,6 @@
 #include "analysis/files/sockets.h"
 
 #include <arpa/inet.h>
-#include <stdio.h>
 
 #include "linux/sockets.h"
 
@@ -10,13 +9,31 @@ struct address_text {
 	char text[INET6_ADDRSTRLEN + sizeof("[]:65535")];
 };
 
+/** Gives the end. With a connection for each request, printf() would take most of the time. */
+static char *put_number(char *at, unsigned int number, char after)
+{
+	char *end = at + 1;
+
+	for (unsigned int rest = number / 10; rest; rest /= 10)
+		end++;
+	for (char *digit = end; digit > at; number /= 10)
+		*--digit = (char)('0' + number % 10);
+	*end = after;
+	return end + 1;
+}
+
 static struct address_text format_address(bool ipv6, const uint8_t *address, uint16_t port)
 {
-	struct address_text result;
-	char host[INET6_ADDRSTRLEN] = "";
+	struct address_text result = { "[" };
+	char *at = result.text;
 
-	inet_ntop(ipv6 ? AF_INET6 : AF_INET, address, host, sizeof(host));
-	snprintf(result.text, sizeof(result.text), ipv6 ? "[%s]:%u" : "%s:%u", host, port);
+	if (ipv6) {
+		inet_ntop(AF_INET6, address, at + 1, INET6_ADDRSTRLEN);
+		at = stpcpy(at + strlen(at), "]:");
+	}
+	for (size_t i = 0; !ipv6 && i < 4; i++)
+		at = put_number(at, address[i], i < 3 ? '.' : ':');
+	put_number(at, port, '\0');
 	return result;
 }
 

@@ -2,7 +2,6 @@
 #include "analysis/files/wait_targets.h"
 
 #include "analysis/files/faults.h"
-#include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 #include "linux/syscall_classes.h"
 
@@ -42,65 +41,20 @@ static struct wr_file *polled_by(const struct wr_attempt *attempt)
 	return member->descriptors && member->kind != WR_FILE_SOCKET ? member : file;
 }
 
-static void add_span(void *arg, const struct wr_span *span)
+static void add_sleep(void *exchanges, const struct wr_span *span, const struct wr_attempt *attempt)
 {
-	struct wr_wait_targets *targets = arg;
-
-	if (!span->syscall || !wr_is_asleep(span->state))
-		return;
-	wr_replay_span(&targets->replay, span);
-	if (!(span->syscall->classes & WR_SYSCALL_POLLS))
-		return;
-
-	const struct wr_attempt *attempt = wr_replay_attempt(&targets->replay, span->syscall);
-
-	// Without descriptors, a poll is only a way to sleep.
-	if (attempt->file)
-		wr_exchanges_poll(&targets->talk, span, polled_by(attempt));
-}
-
-static void add_syscall(void *arg, const struct wr_syscall *syscall)
-{
-	struct wr_wait_targets *targets = arg;
-
-	// These change no descriptor, and listing an epoll instance's members takes time.
-	if (syscall->classes & (WR_SYSCALL_POLLS | WR_SYSCALL_FUTEX))
-		return;
-	if (wr_replay_syscall(&targets->replay, syscall).file)
-		wr_exchanges_syscall(&targets->talk,
-				     &targets->replay.attempts.data[syscall->thread->id], syscall);
-}
-
-static void add_event(void *arg, const struct wr_event *event, const struct wr_thread *thread)
-{
-	struct wr_wait_targets *targets = arg;
-
-	wr_replay_event(&targets->replay, event, thread);
-	if (event->kind == WR_EVENT_SYSCALL_ENTER && thread &&
-	    targets->replay.attempts.data[thread->id].inside)
-		wr_exchanges_enter(&targets->talk, thread,
-				   &targets->replay.attempts.data[thread->id]);
-}
-
-static void end_thread(void *arg, const struct wr_thread *thread)
-{
-	wr_replay_thread_end(&((struct wr_wait_targets *)arg)->replay, thread);
+	if (is_poll(attempt))
+		wr_exchanges_poll(exchanges, span, polled_by(attempt));
 }
 
 void wr_wait_targets_attach(struct wr_wait_targets *targets, struct wr_scope *scope)
 {
 	targets->scope = scope;
-	targets->talk = (struct wr_exchanges){ &targets->replay, &targets->exchanges };
-	targets->replay.files.retire = wr_exchanges_retire;
-	targets->replay.files.arg = &targets->talk;
-	wr_replay_init(&targets->replay, scope);
-	if (scope->description->snapshot)
-		wr_replay_seed_snapshot(&targets->replay, scope->description->snapshot);
-	wr_timeline_add_sink(scope->timeline,
-			     (struct wr_sink){ targets, WR_WANT_CHAINS | WR_WANT_FAULTS,
-					       .span = add_span, .syscall = add_syscall,
-					       .thread_end = end_thread, .event = add_event,
-					       .events = WR_REPLAY_EVENTS });
+	targets->talk = (struct wr_exchanges){ &targets->skim.replay, &targets->exchanges };
+	targets->skim =
+		(struct wr_skim){ wr_exchanges_wake, wr_exchanges_take, add_sleep, &targets->talk,
+				  .replay.files = { wr_exchanges_retire, &targets->talk } };
+	wr_skim_attach(&targets->skim, scope, WR_WANT_FAULTS);
 }
 
 static uint32_t number_of(struct wr_wait_targets *targets, const struct meaning *meaning)
@@ -142,10 +96,11 @@ static uint32_t number_of_file(struct wr_wait_targets *targets, const struct wr_
 			       const struct wr_attempt *attempt, struct wr_file *file,
 			       enum wr_target_role role)
 {
-	struct meaning meaning = { file->kind, file->name, .role = (uint8_t)role,
-				   .guessed = file->guessed,
-				   .doubtful = attempt->doubtful ||
-					       (!targets->replay.sees_closes && !file->inherited) };
+	struct meaning meaning = {
+		file->kind, file->name, .role = (uint8_t)role, .guessed = file->guessed,
+		.doubtful =
+			attempt->doubtful || (!targets->skim.replay.sees_closes && !file->inherited)
+	};
 
 	if (file->name && file->kind == WR_FILE_REGULAR && !meaning.doubtful)
 		return number_of_path(targets, file->name);
@@ -195,9 +150,10 @@ uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span
 	if (!syscall || syscall->classes & (WR_SYSCALL_FUTEX | WR_SYSCALL_SLEEPS))
 		return 0;
 
-	const struct wr_attempt *attempt = wr_replay_attempt(&targets->replay, syscall);
+	const struct wr_attempt *attempt = wr_replay_attempt(&targets->skim.replay, syscall);
+	const struct wr_call call = { syscall, &attempt->operation, attempt->file };
 	struct wr_transfer transfer = { attempt->file, attempt->operation.direction };
-	const uint32_t path = wr_replay_path(&targets->replay, attempt, syscall);
+	const uint32_t path = wr_replay_path(&targets->skim.replay, attempt, syscall);
 
 	if (path)
 		return number_of_path(targets, path);
@@ -205,9 +161,9 @@ uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span
 		transfer.file = polled_by(attempt);
 	// A copy that waits for no disk waits for its socket.
 	else if (attempt->operation.action == WR_ACTION_COPY && span->state == WR_STATE_SLEEP &&
-		 !(transfer = wr_transfer_of(attempt, WR_OUTWARD)).file)
-		transfer = wr_transfer_of(attempt, WR_INWARD);
-	if (!transfer.file || transfer.file == targets->replay.not_open)
+		 !(transfer = wr_transfer_of(&call, WR_OUTWARD)).file)
+		transfer = wr_transfer_of(&call, WR_INWARD);
+	if (!transfer.file || transfer.file == targets->skim.replay.not_open)
 		return 0;
 	if (transfer.file->is_list || transfer.file->kind == WR_FILE_EPOLL)
 		return is_poll(attempt) ? number_of_poll(targets, span, attempt, transfer.file) : 0;
@@ -218,7 +174,7 @@ uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span
 uint32_t wr_wait_target_of_fd(struct wr_wait_targets *targets, const struct wr_thread *thread,
 			      int32_t fd)
 {
-	struct wr_fd_tables *tables = &targets->replay.tables;
+	struct wr_fd_tables *tables = &targets->skim.replay.tables;
 	const struct wr_descriptor *descriptor =
 		fd < 0 ? NULL : wr_fd_table_find(tables, wr_fd_table_of(tables, thread), fd);
 
@@ -241,7 +197,7 @@ static struct wr_wait_target name(struct wr_wait_targets *targets, const struct 
 			    meaning->remote, meaning->listener, meaning->listening },
 	};
 	const struct wr_file *file =
-		meaning->inherited ? targets->replay.files.all.data[meaning->inherited - 1]
+		meaning->inherited ? targets->skim.replay.files.all.data[meaning->inherited - 1]
 				   : &described;
 
 	if (role == WR_ROLE_PEER || meaning->role == WR_ROLE_UNSETTLED)
@@ -265,7 +221,7 @@ void wr_wait_targets_close(struct wr_wait_targets *targets)
 
 void wr_wait_targets_free(struct wr_wait_targets *targets)
 {
-	wr_replay_free(&targets->replay);
+	wr_skim_free(&targets->skim);
 	wr_exchanges_free(&targets->talk);
 	wr_vec_free(&targets->exchanges);
 	wr_pool_free(&targets->meanings);

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "analysis/files/exchanges.h"
+#include "analysis/files/connections/exchanges.h"
 
 struct wr_wait_target {
 	/** A text of the name table; for a peer, its address. 0 if nothing is known. */
@@ -23,7 +23,7 @@ struct wr_wait_targets {
 	/** After wr_wait_targets_close(): those during which their thread slept in a poll. */
 	wr_exchange_list exchanges;
 
-	struct wr_replay replay;
+	struct wr_skim skim;
 	struct wr_exchanges talk;
 	/** What the numbers stand for; and by number, the targets that have been named. */
 	struct wr_pool meanings;

@@ -9,7 +9,8 @@
  */
 #pragma once
 
-#include "analysis/files/conversations.h"
+#include "analysis/files/connections/conversations.h"
+#include "analysis/files/connections/debts.h"
 
 enum wr_target_role {
 	WR_ROLE_NONE,
@@ -47,10 +48,10 @@ struct wr_exchanges {
 	/** Gets those during which their thread slept in a poll, unless a longer one hides them. */
 	wr_exchange_list *kept;
 
-	/** By the id of a file, of a thread and of a process. */
+	/** By the id of a file, and of a thread. */
 	WR_VEC(struct wr_connection) connections;
 	WR_VEC(struct wr_talker) talkers;
-	WR_VEC(struct wr_debts) debts;
+	struct wr_debts debts;
 	/**
 	 * The peers that have answered; and the pairs of a thread and a peer whose talk has gone on
 	 * after an answer in several reads.
@@ -63,12 +64,10 @@ struct wr_exchanges {
 	const char *nameless_protocol;
 };
 
-/** A thread has entered a syscall. */
-void wr_exchanges_enter(struct wr_exchanges *exchanges, const struct wr_thread *thread,
-			const struct wr_attempt *attempt);
-/** It has ended, and the replay has taken it in. */
-void wr_exchanges_syscall(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
-			  const struct wr_syscall *syscall);
+/* For the hooks of a skim. */
+void wr_exchanges_wake(void *exchanges, const struct wr_call *call);
+void wr_exchanges_take(void *exchanges, const struct wr_call *call);
+
 /** A thread has slept in a poll of `polled`: a list, an epoll instance, or one file. */
 void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *span,
 		       struct wr_file *polled);

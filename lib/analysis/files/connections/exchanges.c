@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "analysis/files/exchanges.h"
+#include "analysis/files/connections/exchanges.h"
 
 #include "analysis/files/targets.h"
 #include "linux/syscall_classes.h"
@@ -35,15 +35,6 @@ struct wr_connection {
 
 	/* For the end that answers. */
 	struct answer answer;
-	/** While an answer is owed: the process that owes it, and its neighbours among the debts.
-	 */
-	uint32_t debtor, older, newer;
-	uint64_t owed_since;
-};
-
-/** The connections on which a process owes answers, as ids of files. */
-struct wr_debts {
-	uint32_t oldest, newest;
 };
 
 struct wr_talker {
@@ -94,45 +85,11 @@ uint32_t wr_exchanges_peer(struct wr_exchanges *exchanges, const struct wr_file 
 	return exchanges->nameless;
 }
 
-/* The end that answers. */
-
-static void clear_debt(struct wr_exchanges *exchanges, struct wr_connection *connection)
+static bool owes_since(const struct wr_exchanges *exchanges, uint32_t thread, uint64_t time)
 {
-	if (!connection->debtor)
-		return;
-
-	struct wr_debts *debts = &exchanges->debts.data[connection->debtor];
-	struct wr_connection *all = exchanges->connections.data;
-
-	*(connection->older ? &all[connection->older].newer : &debts->oldest) = connection->newer;
-	*(connection->newer ? &all[connection->newer].older : &debts->newest) = connection->older;
-	connection->debtor = 0;
-}
-
-static void incur_debt(struct wr_exchanges *exchanges, uint32_t id,
-		       const struct wr_syscall *syscall)
-{
-	struct wr_connection *all = exchanges->connections.data;
-	struct wr_debts *debts = wr_vec_at(&exchanges->debts, syscall->thread->process);
-
-	if (all[id].debtor)
-		return;
-	all[id].debtor = syscall->thread->process;
-	all[id].owed_since = syscall->end;
-	all[id].older = debts->newest;
-	all[id].newer = 0;
-	*(debts->newest ? &all[debts->newest].newer : &debts->oldest) = id;
-	debts->newest = id;
-}
-
-/** Whether a thread's process has owed some client an answer ever since `time`. */
-static bool owes_since(struct wr_exchanges *exchanges, uint32_t thread, uint64_t time)
-{
-	const uint32_t process =
-		wr_timeline_thread(exchanges->replay->scope->timeline, thread)->process;
-	const uint32_t oldest = wr_vec_at(&exchanges->debts, process)->oldest;
-
-	return oldest && exchanges->connections.data[oldest].owed_since <= time;
+	return wr_debts_owes_since(&exchanges->debts,
+				   wr_timeline_thread(exchanges->replay->scope->timeline, thread),
+				   time);
 }
 
 static bool has_clients(const struct wr_talker *talker)
@@ -161,6 +118,8 @@ static void keep(struct wr_exchanges *exchanges, const struct wr_exchange *excha
 		talker->latest = exchanges->kept->count;
 }
 
+/* The end that answers. */
+
 /** A client that is written to was waiting for whatever was asked after its own request. */
 static void pass_on(struct wr_exchanges *exchanges, struct wr_talker *talker, uint64_t request_at)
 {
@@ -175,6 +134,17 @@ static void pass_on(struct wr_exchanges *exchanges, struct wr_talker *talker, ui
 	talker->unclaimed.count = left;
 }
 
+static void note_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
+			const struct wr_syscall *write)
+{
+	struct wr_connection *connection = &exchanges->connections.data[socket->id];
+
+	if (socket->socket.remote && !connection->answer.thread)
+		wr_map_set(&exchanges->clients, socket->socket.remote, socket->id);
+	talker_of(exchanges, write->thread->id)->answer = connection->answer =
+		(struct answer){ write->start, write->thread->id, socket->socket.listener };
+}
+
 static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file *socket,
 			   const struct wr_syscall *syscall, enum wr_move move)
 {
@@ -185,18 +155,19 @@ static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file 
 	case WR_MOVE_ASKS:
 	case WR_MOVE_ASKS_ON:
 		connection->asked_at = talker->request_at = syscall->end;
-		incur_debt(exchanges, socket->id, syscall);
+		wr_debts_incur(&exchanges->debts, socket->id, syscall->thread, syscall->end);
 		break;
 	case WR_MOVE_STALLS:
-		incur_debt(exchanges, socket->id, syscall);
+		wr_debts_incur(&exchanges->debts, socket->id, syscall->thread, syscall->end);
 		break;
 	case WR_MOVE_ANSWERS:
 	case WR_MOVE_ANSWERS_ON:
+		note_answer(exchanges, socket, syscall);
 		pass_on(exchanges, talker, connection->asked_at);
-		clear_debt(exchanges, connection);
+		wr_debts_clear(&exchanges->debts, socket->id);
 		break;
 	case WR_MOVE_ENDS:
-		clear_debt(exchanges, connection);
+		wr_debts_clear(&exchanges->debts, socket->id);
 		break;
 	default:
 		break;
@@ -204,23 +175,13 @@ static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file 
 }
 
 /** The client may have read the answer before the write returns, so this cannot wait for that. */
-void wr_exchanges_enter(struct wr_exchanges *exchanges, const struct wr_thread *thread,
-			const struct wr_attempt *attempt)
+void wr_exchanges_wake(void *exchanges, const struct wr_call *call)
 {
-	const struct wr_transfer transfer = wr_transfer_of(attempt, WR_OUTWARD);
+	const struct wr_transfer transfer = wr_transfer_of(call, WR_OUTWARD);
 
-	if (transfer.direction != WR_OUTWARD)
-		return;
-
-	struct wr_connection *connection = connection_of(exchanges, transfer.file);
-	const uint32_t client = transfer.file->socket.remote;
-
-	if (connection->conversation.side != WR_SIDE_ANSWERS)
-		return;
-	if (client && !connection->answer.thread)
-		wr_map_set(&exchanges->clients, client, transfer.file->id);
-	talker_of(exchanges, thread->id)->answer = connection->answer =
-		(struct answer){ attempt->start, thread->id, transfer.file->socket.listener };
+	if (transfer.direction == WR_OUTWARD &&
+	    wr_exchanges_side(exchanges, transfer.file) == WR_SIDE_ANSWERS)
+		note_answer(exchanges, transfer.file, call->syscall);
 }
 
 /* The end that asks. */
@@ -421,30 +382,32 @@ static void take_as_client(struct wr_exchanges *exchanges, const struct wr_file 
 	}
 }
 
-static void take_transfer(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
-			  const struct wr_syscall *syscall, struct wr_transfer transfer)
+static void take_transfer(struct wr_exchanges *exchanges, const struct wr_call *call,
+			  struct wr_transfer transfer)
 {
 	if (!transfer.file)
 		return;
 
 	struct wr_connection *connection = connection_of(exchanges, transfer.file);
-	const enum wr_move move =
-		wr_conversation_take(&connection->conversation, attempt, syscall, transfer);
+	const enum wr_move move = wr_conversation_take(&connection->conversation, call, transfer);
 
 	if (connection->conversation.side == WR_SIDE_ASKS)
-		take_as_client(exchanges, transfer.file, syscall, move);
+		take_as_client(exchanges, transfer.file, call->syscall, move);
 	else if (connection->conversation.side == WR_SIDE_ANSWERS)
-		take_as_server(exchanges, transfer.file, syscall, move);
+		take_as_server(exchanges, transfer.file, call->syscall, move);
 	if (transfer.direction == WR_OUTWARD)
 		connection->is_stalled = move == WR_MOVE_STALLS;
 }
 
-void wr_exchanges_syscall(struct wr_exchanges *exchanges, const struct wr_attempt *attempt,
-			  const struct wr_syscall *syscall)
+void wr_exchanges_take(void *exchanges, const struct wr_call *call)
 {
-	if (attempt->operation.action == WR_ACTION_COPY)
-		take_transfer(exchanges, attempt, syscall, wr_transfer_of(attempt, WR_INWARD));
-	take_transfer(exchanges, attempt, syscall, wr_transfer_of(attempt, WR_OUTWARD));
+	const bool copies = call->operation->action == WR_ACTION_COPY;
+
+	if (copies)
+		take_transfer(exchanges, call, wr_transfer_of(call, WR_INWARD));
+	take_transfer(exchanges, call,
+		      copies ? wr_transfer_of(call, WR_OUTWARD)
+			     : (struct wr_transfer){ call->file, call->operation->direction });
 }
 
 /* Waits. */
@@ -498,8 +461,11 @@ struct wr_file *wr_exchanges_awaited_client(struct wr_exchanges *exchanges,
 					1U << WR_FILE_TERMINAL | 1U << WR_FILE_PIDFD;
 	const struct wr_talker *talker = talker_of(exchanges, thread->id);
 
+	// Without syscall events, nothing shows what is owed.
+	if (!exchanges->replay->scope->contents->syscalls)
+		return NULL;
 	// Beside a listener that nobody has used, a pipe is as likely to be what is waited for.
-	if (!has_clients(talker) || wr_vec_at(&exchanges->debts, thread->process)->oldest ||
+	if (!has_clients(talker) || wr_debts_owes_since(&exchanges->debts, thread, UINT64_MAX) ||
 	    (!talker->request_at && polled->member_kinds & may_bring_work))
 		return NULL;
 	return first_client(exchanges, polled);
@@ -514,8 +480,10 @@ enum wr_target_role wr_exchanges_role(struct wr_exchanges *exchanges, const stru
 	if (side == WR_SIDE_LISTENS)
 		return WR_ROLE_CLIENTS;
 	if (side == WR_SIDE_ANSWERS)
-		return transfer.direction == WR_OUTWARD || connection->debtor ? WR_ROLE_NONE
-									      : WR_ROLE_CLIENTS;
+		return transfer.direction == WR_OUTWARD ||
+				       wr_debts_is_owed(&exchanges->debts, transfer.file->id)
+			       ? WR_ROLE_NONE
+			       : WR_ROLE_CLIENTS;
 	if (side != WR_SIDE_ASKS)
 		return WR_ROLE_NONE;
 	if (transfer.direction == WR_OUTWARD)
@@ -547,7 +515,7 @@ void wr_exchanges_retire(void *arg, struct wr_file *file)
 
 	conclude(exchanges, file);
 	give_up(exchanges, file, exchanges->replay->scope->facts->end);
-	clear_debt(exchanges, connection);
+	wr_debts_clear(&exchanges->debts, file->id);
 	if (wr_map_get(&exchanges->clients, file->socket.remote) == file->id)
 		wr_map_set(&exchanges->clients, file->socket.remote, 0);
 	*connection = (struct wr_connection){ 0 };
@@ -574,7 +542,7 @@ void wr_exchanges_free(struct wr_exchanges *exchanges)
 		wr_vec_free(&talker->unclaimed);
 	wr_vec_free(&exchanges->connections);
 	wr_vec_free(&exchanges->talkers);
-	wr_vec_free(&exchanges->debts);
+	wr_debts_free(&exchanges->debts);
 	wr_map_free(&exchanges->answering);
 	wr_map_free(&exchanges->answering_in_parts);
 	wr_map_free(&exchanges->clients);

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "analysis/files/replay.h"
+#include "analysis/files/skim.h"
 
 enum wr_conversation_phase {
 	/** No bytes have been seen yet. */
@@ -51,10 +51,9 @@ struct wr_transfer {
 	enum wr_direction direction;
 };
 
-/** The socket of an attempt, if it has one; of a copy between two, the one at `direction`'s end. */
-struct wr_transfer wr_transfer_of(const struct wr_attempt *attempt, enum wr_direction direction);
+/** The socket of a call, if it has one; of a copy between two, the one at `direction`'s end. */
+struct wr_transfer wr_transfer_of(const struct wr_call *call, enum wr_direction direction);
 
-/** Take in a syscall that has ended, after the replay has. */
-enum wr_move wr_conversation_take(struct wr_conversation *conversation,
-				  const struct wr_attempt *attempt,
-				  const struct wr_syscall *syscall, struct wr_transfer transfer);
+/** Take in a call that has ended, after the replay has. */
+enum wr_move wr_conversation_take(struct wr_conversation *conversation, const struct wr_call *call,
+				  struct wr_transfer transfer);

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'conversations.c',
+  'debts.c',
+  'exchanges.c',
+)
