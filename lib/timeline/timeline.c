@@ -38,6 +38,8 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	if (!timeline)
 		return;
 	wr_vec_free(&timeline->sinks.list);
+	for (size_t kind = 0; kind < WR_EVENT_KIND_COUNT; kind++)
+		wr_vec_free(&timeline->sinks.listeners[kind]);
 	wr_thread_table_free(&timeline->threads);
 	wr_vec_free(&timeline->cpus);
 	wr_holes_free(&timeline->holes);
@@ -58,7 +60,8 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 	wr_vec_push(&sinks->list, sink);
 	sinks->wants |= sink.wants | (sink.wants & WR_WANT_WAKER_CHAINS ? WR_WANT_WAKERS : 0);
 	for (size_t kind = 0; kind < WR_EVENT_KIND_COUNT; kind++)
-		sinks->events.has[kind] |= sink.events.has[kind];
+		if (sink.events.has[kind])
+			wr_vec_push(&sinks->listeners[kind], sink);
 	sinks->keep_order |= !sink.takes_any_order || sinks->wants & WR_WANT_WAKERS;
 	sinks->want_ticks |= sink.tick != NULL;
 	sinks->want_syscalls |= sink.syscall != NULL;
@@ -146,11 +149,8 @@ void wr_timeline_feed(struct wr_timeline *timeline, const struct wr_event *event
 	wr_event_handler *const handler = wr_event_handlers[event->kind];
 	const struct wr_thread *thread = wr_info_of(handler ? handler(timeline, event) : NULL);
 
-	if (wr_likely(!timeline->sinks.events.has[event->kind]))
-		return;
-	wr_vec_each(sink, &timeline->sinks.list)
-		if (sink->events.has[event->kind])
-			sink->event(sink->arg, event, thread);
+	wr_vec_each(sink, &timeline->sinks.listeners[event->kind])
+		sink->event(sink->arg, event, thread);
 }
 
 static void explain_pauses(const struct wr_timeline *timeline)

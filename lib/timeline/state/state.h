@@ -15,7 +15,8 @@
 struct wr_sinks {
 	WR_VEC(struct wr_sink) list;
 	unsigned int wants;
-	struct wr_event_set events;
+	/** By kind of event: the sinks that take it. */
+	WR_VEC(struct wr_sink) listeners[WR_EVENT_KIND_COUNT];
 	bool want_ticks, want_syscalls;
 	/** Some sink does not take spans in any order. */
 	bool keep_order;
