@@ -230,6 +230,23 @@ static bool ran_out_of_time(const struct wr_span *span, const struct wr_syscall 
 	return clues.switches ? clues.may_time_out : wr_span_length(span) >= SHORTEST_TICK;
 }
 
+/** Whether a result that is no timeout speaks against the inferred waker. */
+static bool refutes_waker(const struct wr_timeline *timeline, const struct wr_span *span,
+			  const struct wr_syscall *syscall)
+{
+	const struct wr_thread *waker = span->waker.thread;
+
+	if (span->waker.kind == WR_WAKER_TIMER)
+		return syscall->result < 0;
+	if (!waker || !waker->exited || waker->end > span->end || span->waker.chain)
+		return false;
+	// An exit ends the data, and brings none. Where no wake-up is ever recorded, though, the
+	// data may be the last that the process wrote.
+	return wr_syscall_gave_up(syscall->classes, syscall->result) ||
+	       (syscall->classes & WR_SYSCALL_MOVES_DATA && syscall->result > 0 &&
+		timeline->contents->wakeups);
+}
+
 void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span,
 		     const struct wr_syscall *syscall)
 {
@@ -239,8 +256,6 @@ void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span,
 
 	const struct wr_kernel_clues clues = wr_clues_of(timeline, span->chain);
 	const int64_t result = syscall->result;
-	const bool by_exit = span->waker.thread && span->waker.thread->exited &&
-			     span->waker.thread->end <= span->end && !span->waker.chain;
 
 	// The result says nothing of a page that the syscall had to wait for.
 	if (clues.in_fault)
@@ -253,13 +268,7 @@ void wr_revise_waker(struct wr_timeline *timeline, struct wr_span *span,
 		const struct wr_thread *child = recent_exit(timeline, span, BY_CHILD);
 
 		span->waker = child ? thread_waker(child, true) : (struct wr_waker){ 0 };
-	} else if (span->waker.kind == WR_WAKER_TIMER && result < 0) {
-		span->waker = (struct wr_waker){ 0 };
-	} else if (by_exit && (wr_syscall_gave_up(syscall->classes, result) ||
-			       (syscall->classes & WR_SYSCALL_MOVES_DATA && result > 0 &&
-				timeline->contents->wakeups))) {
-		// An exit ends the data, and brings none. Where no wake-up is ever recorded,
-		// though, the data may be the last that the process wrote.
+	} else if (refutes_waker(timeline, span, syscall)) {
 		span->waker = (struct wr_waker){ 0 };
 	} else if (syscall->classes & WR_SYSCALL_RETURNS_CHILD && syscall->result > 0) {
 		const struct wr_tracked_thread *child =

@@ -158,12 +158,15 @@ static void learn(struct wr_replay *replay, const struct wr_thread *thread,
 
 	if (file == replay->not_open || file->is_list)
 		return;
+
 	// Where no open or close is seen, a number that is used again is the rule.
-	if (!replay->scope->contents->syscalls && attempt->fd >= 0 && differs(file, clue))
-		replace_file(replay, thread, attempt, clue);
+	const bool is_reused =
+		!replay->scope->contents->syscalls && attempt->fd >= 0 && differs(file, clue);
+
+	if (!is_reused && wr_file_learn(file, clue, attempt->operation.direction))
+		return;
 	// Some syscalls work on more than files, and a chain can pass through a file's code.
-	else if (!wr_file_learn(file, clue, attempt->operation.direction) &&
-		 clue.kind != WR_FILE_REGULAR && attempt->fd >= 0)
+	if (is_reused || (clue.kind != WR_FILE_REGULAR && attempt->fd >= 0))
 		replace_file(replay, thread, attempt, clue);
 }
 

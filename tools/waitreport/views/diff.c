@@ -268,7 +268,7 @@ static void announce(struct app *app, const void *result)
 {
 	const struct wr_comparison *comparison = result;
 
-	for (int measure = 0; measure < WR_MEASURES; measure++)
+	for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++)
 		announce_measure(app, &comparison->diff, measure);
 }
 
