@@ -41,6 +41,12 @@ static inline void tell_span(struct wr_timeline *timeline, const struct wr_span 
 		wr_deliver_put_off(timeline);
 }
 
+static inline void tell_syscall(struct wr_timeline *timeline, const struct wr_syscall *syscall)
+{
+	wr_vec_each(sink, &timeline->sinks.of_syscalls)
+		sink->syscall(sink->arg, syscall);
+}
+
 static void tell_held(struct wr_timeline *timeline, const struct wr_tracked_thread *thread,
 		      struct wr_held *held)
 {
@@ -60,7 +66,7 @@ static void tell_held(struct wr_timeline *timeline, const struct wr_tracked_thre
 		if (held->syscall.glimpsed)
 			WR_TELL(timeline, glimpse, &held->syscall);
 		else
-			WR_TELL(timeline, syscall, &held->syscall);
+			tell_syscall(timeline, &held->syscall);
 		break;
 	case WR_HELD_TICK:
 		held->tick.chain = complete(timeline, thread, held->tick.chain, held->cookie);
@@ -249,7 +255,7 @@ void wr_deliver_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *
 	if (!timeline->sinks.want_syscalls)
 		return;
 	if (wr_likely(!thread->held.count && !thread->syscall.cookie)) {
-		WR_TELL(timeline, syscall, &thread->syscall.latest);
+		tell_syscall(timeline, &thread->syscall.latest);
 		return;
 	}
 

@@ -38,6 +38,7 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	if (!timeline)
 		return;
 	wr_vec_free(&timeline->sinks.list);
+	wr_vec_free(&timeline->sinks.of_syscalls);
 	for (size_t kind = 0; kind < WR_EVENT_KIND_COUNT; kind++)
 		wr_vec_free(&timeline->sinks.listeners[kind]);
 	wr_thread_table_free(&timeline->threads);
@@ -58,6 +59,8 @@ void wr_timeline_add_sink(struct wr_timeline *timeline, struct wr_sink sink)
 	struct wr_sinks *sinks = &timeline->sinks;
 
 	wr_vec_push(&sinks->list, sink);
+	if (sink.syscall)
+		wr_vec_push(&sinks->of_syscalls, sink);
 	sinks->wants |= sink.wants | (sink.wants & WR_WANT_WAKER_CHAINS ? WR_WANT_WAKERS : 0);
 	for (size_t kind = 0; kind < WR_EVENT_KIND_COUNT; kind++)
 		if (sink.events.has[kind])

@@ -5,6 +5,9 @@
 #include "linux/constants.h"
 #include "linux/syscall_classes.h"
 
+/** Keeps the path that most events and syscalls take short. */
+#define NOT_INLINED __attribute__((noinline))
+
 enum treatment {
 	UNDECIDED,
 	REPLAY,
@@ -44,7 +47,7 @@ static enum treatment decide(const struct wr_descriptor_syscall *operation)
 }
 
 /** Only where all syscalls are recorded is the replay sure to learn of each one's end. */
-static void meet(struct wr_skim *skim, uint32_t name)
+static NOT_INLINED void meet(struct wr_skim *skim, uint32_t name)
 {
 	struct wr_skimmed *known = wr_vec_at(&skim->syscalls, name);
 
@@ -79,9 +82,14 @@ static bool concerns_sockets(const struct wr_attempt *attempt)
 }
 
 /** A switch-out or a wake-up may tell of the syscall that its thread is in. */
-static void take_scheduling(struct wr_skim *skim, const struct wr_event *event,
-			    const struct wr_thread *thread, const struct wr_syscall *syscall)
+static NOT_INLINED void take_scheduling(struct wr_skim *skim, const struct wr_event *event,
+					const struct wr_thread *thread)
 {
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
+
+	if (!syscall || syscall->classes & WR_SYSCALL_FUTEX)
+		return;
+
 	const struct wr_attempt *attempt = wr_vec_at(&skim->replay.attempts, thread->id);
 	const bool wakes = event->kind == WR_EVENT_WAKING || event->kind == WR_EVENT_WAKEUP;
 
@@ -99,37 +107,38 @@ static void take_scheduling(struct wr_skim *skim, const struct wr_event *event,
 			    &(struct wr_call){ syscall, &attempt->operation, attempt->file });
 }
 
-static __attribute__((noinline)) void
-take_other_event(struct wr_skim *skim, const struct wr_event *event, const struct wr_thread *thread)
+static NOT_INLINED void take_entry(struct wr_skim *skim, const struct wr_event *event,
+				   const struct wr_thread *thread)
 {
-	const bool is_scheduling = event->kind == WR_EVENT_SWITCH ||
-				   event->kind == WR_EVENT_SWITCH_OUT ||
-				   event->kind == WR_EVENT_WAKING || event->kind == WR_EVENT_WAKEUP;
-	const struct wr_syscall *syscall = thread ? wr_timeline_syscall(thread) : NULL;
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
 
-	if (!is_scheduling) {
-		if (event->kind != WR_EVENT_SYSCALL_ENTER || !syscall ||
-		    treatment_of(skim, syscall) == REPLAY)
-			wr_replay_event(&skim->replay, event, thread);
-	} else if (syscall && !(syscall->classes & WR_SYSCALL_FUTEX)) {
-		take_scheduling(skim, event, thread, syscall);
-	}
+	if (!syscall || treatment_of(skim, syscall) == REPLAY)
+		wr_replay_event(&skim->replay, event, thread);
 }
 
 static void take_event(void *arg, const struct wr_event *event, const struct wr_thread *thread)
 {
 	struct wr_skim *skim = arg;
+	struct wr_replay *replay = &skim->replay;
+	const enum wr_event_kind kind = event->kind;
 
-	// The replay heeds only the return of a syscall that it has entered.
-	if (event->kind != WR_EVENT_SYSCALL_EXIT ||
-	    (thread && thread->id < skim->replay.attempts.count &&
-	     skim->replay.attempts.data[thread->id].inside))
-		take_other_event(skim, event, thread);
+	if (thread && kind == WR_EVENT_SYSCALL_ENTER) {
+		take_entry(skim, event, thread);
+	} else if (thread && kind == WR_EVENT_SYSCALL_EXIT) {
+		// The replay heeds only the return of a syscall that it has entered.
+		if (thread->id < replay->attempts.count && replay->attempts.data[thread->id].inside)
+			wr_replay_event(replay, event, thread);
+	} else if (thread && (kind == WR_EVENT_SWITCH || kind == WR_EVENT_SWITCH_OUT ||
+			      kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP)) {
+		take_scheduling(skim, event, thread);
+	} else {
+		wr_replay_event(replay, event, thread);
+	}
 }
 
 /** NULL unless the descriptor is known to be open, and to be what the syscall works on. */
-static struct wr_file *look_up(struct wr_skim *skim, const struct wr_syscall *syscall,
-			       size_t argument, enum wr_file_kind kind)
+static inline struct wr_file *look_up(struct wr_skim *skim, const struct wr_syscall *syscall,
+				      size_t argument, enum wr_file_kind kind)
 {
 	struct wr_fd_tables *tables = &skim->replay.tables;
 	const int32_t fd = (int32_t)syscall->args[argument];
@@ -143,7 +152,7 @@ static struct wr_file *look_up(struct wr_skim *skim, const struct wr_syscall *sy
 }
 
 /** False if it takes the replay after all. */
-static bool use_descriptor(struct wr_skim *skim, const struct wr_syscall *syscall)
+static NOT_INLINED bool use_descriptor(struct wr_skim *skim, const struct wr_syscall *syscall)
 {
 	const struct wr_descriptor_syscall *operation =
 		&skim->syscalls.data[syscall->resumes].operation;
@@ -155,7 +164,7 @@ static bool use_descriptor(struct wr_skim *skim, const struct wr_syscall *syscal
 }
 
 /** The same. */
-static bool add_member(struct wr_skim *skim, const struct wr_syscall *syscall)
+static NOT_INLINED bool add_member(struct wr_skim *skim, const struct wr_syscall *syscall)
 {
 	struct wr_file *epoll = look_up(skim, syscall, 0, WR_FILE_EPOLL);
 	const struct wr_member member = { (int32_t)syscall->args[2],
@@ -172,7 +181,7 @@ static bool add_member(struct wr_skim *skim, const struct wr_syscall *syscall)
 	return true;
 }
 
-static void replay_syscall(struct wr_skim *skim, const struct wr_syscall *syscall)
+static NOT_INLINED void replay_syscall(struct wr_skim *skim, const struct wr_syscall *syscall)
 {
 	// Listing the members of an epoll instance takes time, and a poll changes nothing.
 	if (syscall->classes & WR_SYSCALL_POLLS || !wr_replay_syscall(&skim->replay, syscall).file)

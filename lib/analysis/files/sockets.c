@@ -10,12 +10,10 @@ struct address_text {
 };
 
 /** Gives the end. With a connection for each request, printf() would take most of the time. */
-static char *put_number(char *at, unsigned int number, char after)
+static char *put_number(char *at, uint16_t number, char after)
 {
-	char *end = at + 1;
+	char *end = at + 1 + (number > 9) + (number > 99) + (number > 999) + (number > 9999);
 
-	for (unsigned int rest = number / 10; rest; rest /= 10)
-		end++;
 	for (char *digit = end; digit > at; number /= 10)
 		*--digit = (char)('0' + number % 10);
 	*end = after;

@@ -13,7 +13,8 @@
 
 /** The sinks, and what they ask for between them. */
 struct wr_sinks {
-	WR_VEC(struct wr_sink) list;
+	/** All of them, and those that take syscalls. */
+	WR_VEC(struct wr_sink) list, of_syscalls;
 	unsigned int wants;
 	/** By kind of event: the sinks that take it. */
 	WR_VEC(struct wr_sink) listeners[WR_EVENT_KIND_COUNT];

@@ -50,12 +50,13 @@ struct wr_talker {
 	size_t latest;
 };
 
-static struct wr_talker *talker_of(struct wr_exchanges *exchanges, uint32_t thread)
+static inline struct wr_talker *talker_of(struct wr_exchanges *exchanges, uint32_t thread)
 {
 	return wr_vec_at(&exchanges->talkers, thread);
 }
 
-static struct wr_connection *connection_of(struct wr_exchanges *exchanges, struct wr_file *socket)
+static inline struct wr_connection *connection_of(struct wr_exchanges *exchanges,
+						  struct wr_file *socket)
 {
 	struct wr_connection *connection = wr_vec_at(&exchanges->connections, socket->id);
 
