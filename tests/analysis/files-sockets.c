@@ -1,32 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The files view: sockets, and calls on several descriptors. */
 #include "support/file-calls.h"
+#include "support/sockets.h"
 
 /** Addresses end in 1 at this end, and in 2 at the other. */
 static void change_state(bool ipv6, uint8_t flags, int64_t from, int64_t to, int64_t port,
 			 int64_t peer_port)
 {
-	static const struct tracepoint set_state = {
-		"sock:inet_sock_set_state",
-		{ { "unsigned long", "skaddr" },
-		  { "int", "oldstate" },
-		  { "int", "newstate" },
-		  { "unsigned int", "sport" },
-		  { "unsigned int", "dport" },
-		  { "unsigned int", "family" },
-		  { "char", "saddr", 4 },
-		  { "char", "daddr", 4 },
-		  { "char", "saddr_v6", 16 },
-		  { "char", "daddr_v6", 16 } },
-	};
 	struct at at = next();
 
 	at.flags = flags;
-	trace(b, at, &set_state, (struct sample){ 0 },
-	      VALUES({ 0x1000 + peer_port }, { from }, { to }, { port }, { peer_port },
-		     { ipv6 ? 10 : 2 }, { .text = "\x0a\x01\x01\x01" },
-		     { .text = "\x0a\x01\x01\x02" }, { .text = "\xfd\x01" },
-		     { .text = "\xfd\x02" }));
+	set_socket_state(b, at, (struct socket_ends){ port, peer_port, ipv6 }, from, to);
 }
 
 TEST_TIMES(a_connection_has_its_addresses, 2)

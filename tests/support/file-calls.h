@@ -41,12 +41,6 @@ enum {
 	THREAD = 101,
 	STACK = 0x7000,
 	IN_SOFTIRQ = 0x10,
-	ESTABLISHED = 1,
-	SYN_SENT = 2,
-	SYN_RECEIVED = 3,
-	FIN_WAIT = 4,
-	CLOSED = 7,
-	LISTENING = 10,
 };
 
 #define ARGS(...) ((const uint64_t[6]){ __VA_ARGS__ })

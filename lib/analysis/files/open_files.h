@@ -67,6 +67,8 @@ struct wr_file {
 		bool listening, connected_out, accepted;
 		/** The kernel's address for it. */
 		uint64_t identity;
+		/** When its connect() succeeded or failed; 0 if that has not been seen. */
+		uint64_t connected_at;
 	} socket;
 	/**
 	 * For a listening socket: its connections, of which the first `accepted` have been taken.

@@ -159,8 +159,10 @@ static void take_port(struct wr_sockets *sockets, const struct wr_event *event)
 	if (!file)
 		return;
 	if (file->socket.identity == event->socket.socket && !file->socket.local &&
-	    file->socket.remote == remote_of(sockets, event))
+	    file->socket.remote == remote_of(sockets, event)) {
 		file->socket.local = local_of(sockets, event);
+		file->socket.connected_at = event->time;
+	}
 	wr_map_set(&sockets->connecting, event->socket.socket, 0);
 }
 

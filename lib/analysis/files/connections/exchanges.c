@@ -296,13 +296,20 @@ static void conclude(struct wr_exchanges *exchanges, const struct wr_file *socke
 	connection->whole.thread = connection->part_reader = 0;
 }
 
+static bool is_still_connecting(const struct wr_connection *connection,
+				const struct wr_file *socket)
+{
+	return connection->is_connecting && !connection->was_polled_alone &&
+	       !socket->socket.connected_at;
+}
+
 /** The connection or the recording has ended, and a question may still be open. */
 static void give_up(struct wr_exchanges *exchanges, const struct wr_file *socket, uint64_t time)
 {
 	struct wr_connection *connection = &exchanges->connections.data[socket->id];
 	const struct wr_talker *talker = talker_of(exchanges, connection->thread);
 	const uint64_t start = connection->burst_at;
-	const bool is_open = connection->is_asked || connection->is_connecting;
+	const bool is_open = connection->is_asked || is_still_connecting(connection, socket);
 
 	connection->is_asked = connection->is_connecting = false;
 	if (!is_open || talker->polled_until <= start ||
@@ -323,15 +330,17 @@ static void take_consent(struct wr_exchanges *exchanges, const struct wr_file *s
 	const uint32_t thread = syscall->thread->id;
 	const struct wr_talker *talker = talker_of(exchanges, thread);
 	const uint64_t start = connection->burst_at;
+	const uint64_t end = connection->is_connecting && socket->socket.connected_at
+				     ? socket->socket.connected_at
+				     : syscall->start;
 
-	connection->is_connecting &= !connection->was_polled_alone && !socket->socket.local;
-	if (talker->polled_until <= start)
+	connection->is_connecting = is_still_connecting(connection, socket);
+	if (end <= start || talker->polled_until <= start)
 		return;
 	if (!has_clients(talker) || owes_since(exchanges, thread, start))
-		keep(exchanges,
-		     &(struct wr_exchange){ start, syscall->start, syscall->start - start, thread,
-					    wr_exchanges_peer(exchanges, socket),
-					    .is_answered = true });
+		keep(exchanges, &(struct wr_exchange){ start, end, end - start, thread,
+						       wr_exchanges_peer(exchanges, socket),
+						       .is_answered = true });
 	connection->is_connecting = false;
 	connection->burst_at = syscall->start;
 }
@@ -342,7 +351,7 @@ static void take_as_client(struct wr_exchanges *exchanges, const struct wr_file 
 	struct wr_connection *connection = &exchanges->connections.data[socket->id];
 	const uint32_t thread = syscall->thread->id;
 
-	if ((connection->is_connecting && move != WR_MOVE_ENDS) ||
+	if ((connection->is_connecting && (move != WR_MOVE_ENDS || socket->socket.connected_at)) ||
 	    (connection->is_stalled && move == WR_MOVE_ASKS_ON))
 		take_consent(exchanges, socket, syscall);
 	switch (move) {
@@ -354,9 +363,8 @@ static void take_as_client(struct wr_exchanges *exchanges, const struct wr_file 
 		connection->thread = thread;
 		connection->is_asked = move == WR_MOVE_ASKS;
 		connection->bursts += connection->is_asked;
-		// A socket has its own address once the connection is made.
 		connection->is_awaited = connection->is_connecting =
-			move == WR_MOVE_CONNECTS && syscall->result && !socket->socket.local;
+			move == WR_MOVE_CONNECTS && syscall->result && !socket->socket.connected_at;
 		break;
 	case WR_MOVE_ASKS_ON:
 		connection->thread = thread;
