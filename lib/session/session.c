@@ -185,6 +185,16 @@ static void take_messages(struct wr_session *session, const struct wr_pool *from
 	}
 }
 
+/** Whether the current recording is a further run of a side that is compared with another. */
+static bool repeats_run(const struct wr_session *session)
+{
+	for (const struct wr_session_input *input = session->inputs.data;
+	     session->reading.settings->runs.count && input < session->input; input++)
+		if (input->side == session->input->side)
+			return true;
+	return false;
+}
+
 struct wr_error *wr_session_read(struct wr_session *session, const struct wr_view *view,
 				 void *state)
 {
@@ -200,10 +210,13 @@ struct wr_error *wr_session_read(struct wr_session *session, const struct wr_vie
 				       view->needs_lines);
 		error = session->open_error;
 		session->open_error = NULL;
+		// Its notes would be those of the first run again.
+		reading->diag.muted = repeats_run(session);
 		if (!error)
 			error = read_recording(session, view, state);
 		take_messages(session, &session->recording->diag.warnings, wr_warn);
 		take_messages(session, &session->recording->diag.notes, wr_note);
+		reading->diag.muted = false;
 		close_recording(session);
 		session->stopped |= reading->stream.stopped;
 	}

@@ -275,3 +275,15 @@ TEST_EACH(the_chance_is_that_of_students_t, quantiles)
 		wr_chance_of_growth(wr_series_of(before, count), wr_series_of(&after, 1)),
 		row->chance, row->chance / 500);
 }
+
+TEST(the_notes_of_a_run_are_not_said_again_for_its_repeats)
+{
+	save_runs("a80,u1 a80,u2 a80,u3", "a80,u1 a80,u2");
+
+	const char *said = waitreport(RUNS).err;
+	size_t notes = 0;
+
+	for (const char *at = said; (at = strstr(at, "have no recorded wake-up")); at++)
+		notes++;
+	ck_assert_msg(notes == 1, "%s", said);
+}
