@@ -53,7 +53,8 @@ and unknown. All but the first and the last are waits.
 	Time in syscalls by file, socket, pipe and epoll set.
 
 *locks*
-	Contention on user-space locks, with who released them.
+	Contention on mutexes, semaphores, latches and file locks, with who released
+	them; and deadlocks, with the owner of each lock.
 
 *cpu*
 	The tasks and interrupts that took the CPU, migrations, and histograms.

@@ -2,8 +2,11 @@
 #include "linux/futexes.h"
 
 enum {
-	ALL_ARGUMENTS = 6
+	ALL_ARGUMENTS = 6,
+	LARGEST_TID = 1 << 22,
 };
+
+#define HAS_WAITERS UINT32_C(0x80000000)
 
 static const struct {
 	enum wr_futex_effect effect;
@@ -45,4 +48,11 @@ int32_t wr_futex_joined_tid(uint64_t operation, uint64_t value)
 	    wr_futex_effect_of(operation) != WR_FUTEX_WAITS_ON_VALUE)
 		return 0;
 	return (int32_t)value > 0 ? (int32_t)value : 0;
+}
+
+int32_t wr_futex_owner_in(uint32_t value)
+{
+	return value > HAS_WAITERS && value - HAS_WAITERS <= LARGEST_TID
+		       ? (int32_t)(value - HAS_WAITERS)
+		       : 0;
 }

@@ -19,7 +19,19 @@ enum {
 	WR_FUTEX_ARG_VALUE,
 	/** futex_wait() has the address first too, but its flags here. */
 	WR_FUTEX_WAIT_ARG_FLAGS,
+	/** For a futex() that waits: the address of its time limit, or 0. */
+	WR_FUTEX_ARG_TIME_LIMIT = WR_FUTEX_WAIT_ARG_FLAGS,
 };
+
+/** What the words of common locks hold while there are waiters. */
+enum {
+	/** glibc's and Rust's mutexes; but also musl's condition variables and joins. */
+	WR_FUTEX_CONTENDED = 2,
+	/** The word of a thread to be joined holds its id, or else a state that is at most this. */
+	WR_FUTEX_LARGEST_STATE = 3,
+};
+/** musl's plain mutex: the bit for waiters, and EBUSY in place of an owner. */
+#define WR_FUTEX_MUSL_CONTENDED UINT32_C(0x80000010)
 
 enum wr_futex_operation {
 	WR_FUTEX_WAIT,
@@ -72,3 +84,9 @@ size_t wr_futex_argument_count(uint64_t operation);
  * number looks like an id: the caller must check that it names another thread of the same process.
  */
 int32_t wr_futex_joined_tid(uint64_t operation, uint64_t value);
+
+/**
+ * A robust or priority-inheriting mutex, and any of musl's, has a bit for waiters in its word, and
+ * its owner's id below that. Gives the id, or 0 if the value is not of this form.
+ */
+int32_t wr_futex_owner_in(uint32_t value);

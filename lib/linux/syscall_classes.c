@@ -30,6 +30,11 @@ static const struct {
 	{ WR_SYSCALL_FUTEX, "futex futex_time*" },
 	{ WR_SYSCALL_FUTEX_WAIT, "futex_wait" },
 	{ WR_SYSCALL_FUTEX_WAITV, "futex_waitv" },
+	{ WR_SYSCALL_FLOCK, "flock" },
+	{ WR_SYSCALL_FCNTL, "fcntl fcntl64" },
+	{ WR_SYSCALL_SEMOP, "semop semtimedop*" },
+	{ WR_SYSCALL_SENDS_SIGNAL, "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo" },
+	{ WR_SYSCALL_WRITE, "write" },
 };
 
 wr_syscall_classes wr_syscall_classes_of(const char *syscall_name)

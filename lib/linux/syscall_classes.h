@@ -44,6 +44,14 @@ enum wr_syscall_class {
 	WR_SYSCALL_WAITS_FOR_ROOM = 1 << 21,
 	/** It ends all threads of the process. */
 	WR_SYSCALL_EXITS_ALL = 1 << 22,
+	/** flock() and fcntl(), which may lock a file: see file_locking.h. */
+	WR_SYSCALL_FLOCK = 1 << 26,
+	WR_SYSCALL_FCNTL = 1 << 27,
+	/** It operates on a System V semaphore set, whose id is its first argument. */
+	WR_SYSCALL_SEMOP = 1 << 28,
+	WR_SYSCALL_SENDS_SIGNAL = 1 << 29,
+	/** write() itself, whose third argument is a size. */
+	WR_SYSCALL_WRITE = 1 << 30,
 
 	WR_SYSCALL_MAY_WAIT_ON_FUTEX =
 		WR_SYSCALL_FUTEX | WR_SYSCALL_FUTEX_WAIT | WR_SYSCALL_FUTEX_WAITV,
@@ -61,6 +69,7 @@ enum {
 	WR_EINTR = 4,
 	WR_EBADF = 9,
 	WR_EAGAIN = 11,
+	WR_EACCES = 13,
 	WR_ETIME = 62,
 	WR_ETIMEDOUT = 110,
 	WR_EALREADY = 114,

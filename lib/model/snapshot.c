@@ -27,6 +27,7 @@ void wr_snapshot_free(struct wr_snapshot *snapshot)
 		wr_vec_free(&quota->rises);
 	wr_vec_free(&snapshot->quotas);
 	wr_vec_free(&snapshot->members);
+	wr_vec_free(&snapshot->owners);
 	wr_vec_free(&snapshot->threads);
 	wr_vec_free(&snapshot->processes);
 	wr_vec_free(&snapshot->command);

@@ -77,6 +77,13 @@ struct wr_snapshot_quota {
 	WR_VEC(struct wr_quota_rise) rises;
 };
 
+/** A thread was waiting for a lock that another owned, or for that thread to exit. */
+struct wr_snapshot_owner {
+	int32_t waiter, owner;
+	/** Just before the two were read. */
+	uint64_t time;
+};
+
 /** All zeroes is an empty one. */
 struct wr_snapshot {
 	/** Tells its recording from any other. */
@@ -91,6 +98,8 @@ struct wr_snapshot {
 	/** Both are empty unless a recorded process was under a quota. */
 	WR_VEC(struct wr_snapshot_member) members;
 	WR_VEC(struct wr_snapshot_quota) quotas;
+	/** The latest for each thread that was ever seen to wait for a known owner. */
+	WR_VEC(struct wr_snapshot_owner) owners;
 	struct wr_pool pool;
 };
 

@@ -7,7 +7,7 @@
 #include "record/host/probe.h"
 #include "record/host/processes.h"
 #include "record/perf/backend.h"
-#include "record/snapshot/taker.h"
+#include "record/snapshot/lock_owners.h"
 #include "record/store/store.h"
 
 /** How often to see whether the recorded processes are still there. */
@@ -31,6 +31,7 @@ struct wr_recorder {
 	struct wr_snapshot snapshot;
 	struct wr_snapshot_taker taker;
 	struct wr_cgroup_watcher cgroups;
+	struct wr_owner_watcher owners;
 	/** The signal that came before anything was recorded, or 0. */
 	int cancelled_by;
 	/** The back end has stopped, and its file is the store's to deal with. */
@@ -171,6 +172,7 @@ static void note_start(struct wr_recorder *recorder)
 	snapshot->start = wr_system_now(&recorder->system);
 	snapshot_others(recorder);
 	wr_cgroup_watcher_start(&recorder->cgroups, &recorder->system, request, snapshot);
+	wr_owner_watcher_start(&recorder->owners, &recorder->taker, request, recorder->host.arch);
 }
 
 /** Whether there is still something to record. The whole machine always is. */
@@ -196,7 +198,8 @@ static void watch(struct wr_recorder *recorder, uint64_t start)
 
 	while (has_subject(recorder) && backend->ops->is_running(backend) &&
 	       wr_system_now(system) < deadline) {
-		const uint64_t next_poll = wr_cgroup_watcher_poll(&recorder->cgroups);
+		const uint64_t next_poll = wr_min(wr_cgroup_watcher_poll(&recorder->cgroups),
+						  wr_owner_watcher_poll(&recorder->owners));
 		const uint64_t left = wr_min(
 			next_poll,
 			request->duration ? wr_minus(deadline, wr_system_now(system)) : WR_FOREVER);
@@ -219,6 +222,7 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 
 	// A container's cgroup is removed soon after its last process has ended.
 	wr_cgroup_watcher_read(&recorder->cgroups);
+	wr_owner_watcher_finish(&recorder->owners);
 	wr_snapshot_take_runners(&recorder->taker);
 
 	const uint64_t stop = wr_system_now(&recorder->system);
@@ -318,6 +322,7 @@ void wr_recorder_destroy(struct wr_recorder *recorder)
 		return;
 	if (recorder->backend)
 		recorder->backend->ops->destroy(recorder->backend);
+	wr_owner_watcher_free(&recorder->owners);
 	wr_snapshot_taker_free(&recorder->taker);
 	wr_cgroup_watcher_free(&recorder->cgroups);
 	wr_snapshot_free(&recorder->snapshot);

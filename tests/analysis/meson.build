@@ -8,7 +8,6 @@ foreach suite : [
   'files-registers',
   'files-sockets',
   'files-tables',
-  'locks',
   'syscalls',
   'threads',
   'throttling',
@@ -21,3 +20,4 @@ foreach suite : [
 endforeach
 
 subdir('why')
+subdir('locks')

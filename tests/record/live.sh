@@ -71,6 +71,6 @@ expect files 'pipe:\[[0-9]+\]'
 expect files 'epoll of fd 25 \(eventfd\)'
 expect files 'fds 27 \(eventfd\), 28 \(eventfd\)'
 expect locks '^first_lock,'
-expect locks '^second_lock,'
+expect locks '^second_lock,.*,[0-9][0-9]*,false'
 # Elsewhere the first return address is in a register that /proc does not show.
 [[ $(uname -m) != x86_64 ]] || expect report '^pipe,.*;take;'

@@ -6,7 +6,7 @@ mock_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['cgroups', 'library', 'plans', 'runs', 'sidecar', 'summary']
+foreach suite : ['cgroups', 'library', 'owners', 'plans', 'runs', 'sidecar', 'summary']
   test('record-' + suite, executable('test-' + suite, suite + '.c', dependencies: mock_dep),
     depends: waitreport_exe,
     timeout: 300,

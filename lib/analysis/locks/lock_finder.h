@@ -1,78 +1,81 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Which user-space lock a wait is for. A lock is known by its address and named by its symbol;
- * where the address was not recorded, by the function that waited. All zeroes is a finder that
- * knows no locks yet.
+ * Which lock a wait is for. Each wait gets a lock's number at once, but what that lock is, and
+ * whether it has a holder, is settled only when the whole recording has been seen. The parts are in
+ * finder/:
+ *
+ *     words       a futex word or a System V semaphore, by its address
+ *     kinds       what a wait's arguments and functions say
+ *     verdicts    what only all waits say: joins, musl, the GIL
+ *     turns       whether a semaphore is used as a lock
+ *     latches     polls that the holder of a lock ends
+ *     file_locks  flock() and fcntl(), waited for or tried again
+ *     owners      who has the locks that are still waited for at the end
+ *     deadlocks   cycles among those
+ *     table       the locks found so far
+ *
+ * All zeroes is a finder that knows no locks yet.
  */
 #pragma once
 
-#include "analysis/common/scope.h"
-#include "analysis/locks/lock_kinds.h"
+#include "analysis/locks/finder/deadlocks.h"
+#include "analysis/locks/finder/file_locks.h"
+#include "analysis/locks/finder/latches.h"
+#include "analysis/locks/finder/turns.h"
+#include "analysis/locks/finder/words.h"
 
-/** A lock. It is compared as bytes, so it has no padding. */
-struct wr_lock {
-	/** The futex word's address, or in shared memory its offset; 0 if it was not recorded. */
-	uint64_t address;
-	/** For a lock in shared memory, the same in every process; else 0. */
-	uint64_t shared_object;
-	/** -1 for a lock in shared memory. */
-	int32_t pid;
-	/** A wr_lock_kind. */
-	uint32_t kind;
-	/** A text: its symbol, else its address, else in brackets where it is waited for. */
-	uint32_t name;
-	/** For a lock in shared memory, the recording that numbered the object; else 0. */
-	uint32_t recording;
-};
-
-/** A thread in a cycle of locks that lasts to the end of the recording. */
-struct wr_deadlock_member {
-	/** From 1 up; the members of one cycle share it, and are listed together. */
-	uint32_t deadlock;
-	/** The thread, and the one that owns the lock that it waits for. */
-	struct wr_who who, owner;
-	uint32_t named_chain, lock_text;
-	uint64_t waited;
-};
-
+/** It must not move once it is attached. */
 struct wr_lock_finder {
-	/** May be set: told of each release of a lock with waiters that no waiter's span shows. */
-	void (*on_release)(void *arg, uint32_t lock, const struct wr_thread *releaser,
-			   uint64_t time);
-	void *arg;
-	/** After wr_lock_finder_close(). */
+	/** May be set. */
+	struct wr_holder_listener listener;
+	/** After wr_lock_finder_close(): the deadlocks of which the filter shows a thread. */
 	WR_VEC(struct wr_deadlock_member) deadlocked;
+	/** Likewise, how many other threads wait to the end for a lock whose owner is not known. */
+	uint32_t suspects;
 
-	struct wr_pool locks;
-	/** For the current recording: the different waits seen so far, and the lock of each. */
-	struct wr_pool wait_keys;
-	WR_VEC(uint32_t) locks_by_key;
-	uint32_t recordings;
+	struct wr_wait_targets *targets;
+	struct wr_lock_table table;
+	/** By chain: the classes of the syscall that it shows, with a bit to say that it was read.
+	 */
+	WR_VEC(uint64_t) classes;
+	struct wr_lock_words words;
+	struct wr_lock_turns turns;
+	struct wr_latches latches;
+	struct wr_file_locks files;
+	struct wr_lock_owners owners;
 };
 
-/** Before any sink is added that calls wr_lock_of(). */
-void wr_lock_finder_attach(struct wr_lock_finder *finder, struct wr_scope *scope);
-/** Once the recording has been read. */
-void wr_lock_finder_close(struct wr_lock_finder *finder, struct wr_scope *scope);
-/** A lock in words, such as "mutex cache_lock", as a text; 0 if that adds nothing to its syscall.
- */
-uint32_t wr_lock_text(struct wr_lock_finder *finder, struct wr_name_table *names, uint32_t lock);
-/** The lock that a span waits for, as a number for wr_lock_finder_lock(); 0 if there is none. */
-uint32_t wr_lock_of(struct wr_lock_finder *finder, struct wr_scope *scope,
-		    const struct wr_span *span);
-/** After each recording. The locks that were found stay. */
-void wr_lock_finder_reset(struct wr_lock_finder *finder);
+/** After `targets` is attached, and before any sink is added that calls wr_lock_of(). */
+void wr_lock_finder_attach(struct wr_lock_finder *finder, struct wr_scope *scope,
+			   struct wr_wait_targets *targets);
+/** Once the recording has been read, and the targets are closed. */
+void wr_lock_finder_close(struct wr_lock_finder *finder);
+/** It can then be attached to another recording. */
 void wr_lock_finder_free(struct wr_lock_finder *finder);
 
-/** Whether a thread waits for this lock only while another holds it. */
-static inline bool wr_lock_has_holder(const struct wr_lock *lock)
-{
-	return lock->kind == WR_LOCK_MUTEX || lock->kind == WR_LOCK_RWLOCK ||
-	       lock->kind == WR_LOCK_GIL;
-}
+/**
+ * The lock that a span waits for, as a number for wr_lock_finder_lock(); 0 if there is none. Call
+ * it once for each wait, whatever the filter says.
+ */
+uint32_t wr_lock_of(struct wr_lock_finder *finder, const struct wr_span *span);
+/** While reading: whether a lock may turn out to have a holder. */
+bool wr_lock_may_have_holder(const struct wr_lock_finder *finder, uint32_t lock);
+/** While reading: whether two locks look like parts of one. `other` may be 0. */
+bool wr_locks_look_alike(const struct wr_lock_finder *finder, uint32_t lock, uint32_t other);
 
+/** A lock in words, such as "mutex cache_lock", as a text; 0 if it turned out to be none. */
+uint32_t wr_lock_text(struct wr_lock_finder *finder, struct wr_name_table *names, uint32_t lock);
+
+/** Final after wr_lock_finder_close(). Several numbers may then have equal locks. */
 static inline const struct wr_lock *wr_lock_finder_lock(const struct wr_lock_finder *finder,
 							uint32_t lock)
 {
-	return wr_pool_bytes(&finder->locks, lock);
+	return &wr_found_lock(&finder->table, lock)->lock;
+}
+
+/** After wr_lock_finder_close(): who owns the lock that a thread waits for to the end, or NULL. */
+static inline const struct wr_thread *wr_lock_finder_owner(const struct wr_lock_finder *finder,
+							   uint32_t thread)
+{
+	return finder->owners.waits.data[thread].owner;
 }

@@ -2,6 +2,8 @@
 #include "analysis/locks/locks.h"
 
 #include "analysis/common/counting.h"
+#include "base/name_list.h"
+#include "linux/file_locking.h"
 
 /** How many of a thread's latest waits are kept, in case it turns out to have held a lock. */
 enum {
@@ -10,67 +12,61 @@ enum {
 
 struct recent_wait {
 	uint64_t start, end;
-	uint32_t state, syscall_name, chain;
+	struct wr_holdup what;
 	/** The lock that it was for, or 0. */
 	uint32_t lock;
 };
 
+/** A thread's latest wait for a lock. It is summed when the next begins, as it may still change. */
+struct open_wait {
+	/** Its lock is 0 if there is no such wait. */
+	struct wr_lock_key key;
+	/** Its row plus one, once that has been needed. */
+	uint32_t row;
+	/** The part of it that is in the window; and from where to where that is. */
+	uint64_t time;
+	struct wr_interval shown;
+	wr_bounds bounds;
+	/** It began in the window. */
+	bool counts;
+	/** The thread's latest span was part of it. */
+	bool is_latest;
+	/** It is a row of tries for a file lock, which more sleeps may be added to. */
+	bool is_tried;
+};
+
 struct wr_locker {
-	/**
-	 * The thread's latest waits. Once it is full, it is a ring in which `next` is the oldest.
+	/** The thread's latest waits. Once it is full, it is a ring in which `next` is the oldest.
 	 */
 	WR_VEC(struct recent_wait) recent;
 	size_t next;
-	/** The row of its last wait, plus one, while that may still get time in the run queue. */
-	uint32_t open_row;
-	uint64_t open_time;
-	/** Whether that wait began in the window. */
-	bool open_counts;
-	/** The lock of its last wait, if that ended before the window: its time in the run queue
-	 * may not. */
-	uint32_t early_lock;
+	struct open_wait open;
 };
 
 static void remember(struct wr_locker *locker, const struct wr_span *span, uint32_t lock)
 {
-	*wr_vec_at(&locker->recent, locker->next) =
-		(struct recent_wait){ span->start,        span->end,   span->state,
-				      span->syscall_name, span->chain, lock };
+	*wr_vec_at(&locker->recent, locker->next) = (struct recent_wait){
+		span->start, span->end, { span->state, span->syscall_name, span->chain }, lock
+	};
 	locker->next = (locker->next + 1) % MOST_RECENT;
 }
 
-struct holdup_key {
-	uint32_t row, state, syscall_name, named_chain;
-};
-
-/** The releaser of a row spent `time` in another wait while the lock was wanted. */
-static void add_holdup(struct wr_locks *locks, uint32_t row, const struct recent_wait *wait,
-		       uint64_t time)
+static uint32_t row_of(struct wr_locks *locks, struct open_wait *wait)
 {
-	struct wr_scope *scope = locks->scope;
-	const struct holdup_key key = {
-		row,
-		wait->state,
-		wr_scope_text(scope, wr_timeline_syscall_name(scope->timeline, wait->syscall_name,
-							      wait->state, wait->chain)),
-		wr_scope_named_chain(scope, wait->chain),
-	};
-	uint64_t *total =
-		wr_vec_at(&locks->holdup_totals, wr_intern(&locks->holdup_keys, &key, sizeof(key)));
-	struct wr_lock_row *sum = &locks->rows.data[row];
-
-	*total += time;
-	sum->releaser_waited += time;
-	if (*total > sum->holdup.total)
-		sum->holdup =
-			(struct wr_holdup){ key.state, key.syscall_name, key.named_chain, *total };
+	if (!wait->row)
+		wait->row = wr_lock_sums_row(&locks->raw, &wait->key) + 1;
+	return wait->row - 1;
 }
 
 /** Go back through the releaser's waits, as far as its own wait for the lock. */
-static void follow_releaser(struct wr_locks *locks, uint32_t row, const struct wr_thread *releaser,
-			    const struct wr_span *span, struct wr_interval waited)
+static void follow_releaser(struct wr_locks *locks, struct open_wait *open,
+			    const struct wr_thread *releaser, uint64_t released)
 {
-	const struct wr_locker *locker = wr_vec_at(&locks->lockers, releaser->id);
+	if (releaser->id >= locks->lockers.count)
+		return;
+
+	const struct wr_locker *locker = &locks->lockers.data[releaser->id];
+	const struct wr_interval waited = open->shown;
 	const size_t count = locker->recent.count;
 
 	for (size_t back = 1; back <= count; back++) {
@@ -82,89 +78,121 @@ static void follow_releaser(struct wr_locks *locks, uint32_t row, const struct w
 		if (wait->end <= waited.start)
 			return;
 		// One that is still going when ours ends began after the release.
-		if (wait->start == wait->end || wait->end > span->end)
+		if (wait->start == wait->end || wait->end > released)
 			continue;
-		if (wait->lock == locks->rows.data[row].key.lock) {
-			locks->rows.data[row].releaser_queued += overlap;
+
+		const uint32_t row = row_of(locks, open);
+
+		if (wr_locks_look_alike(&locks->finder, open->key.lock, wait->lock)) {
+			locks->raw.rows.data[row].releaser_queued += overlap;
 			return;
 		}
 		if (overlap)
-			add_holdup(locks, row, wait, overlap);
+			wr_lock_sums_add_holdup(&locks->raw, row, wait->what, overlap);
 	}
 }
 
-static uint32_t row_of(struct wr_locks *locks, const struct wr_span *span, uint32_t lock)
+static void close_wait(struct wr_locks *locks, struct open_wait *wait)
 {
-	struct wr_scope *scope = locks->scope;
-	struct wr_lock_key key = { lock, wr_scope_who(scope, span->thread, span->comm),
-				   wr_scope_named_chain(scope, span->chain),
-				   wr_scope_waker(scope, &span->waker) };
+	if (wait->bounds) {
+		const uint32_t row = row_of(locks, wait);
+		struct wr_lock_row *sum = &locks->raw.rows.data[row];
 
-	key.waiter.tid = key.releaser.who.tid = -1;
-
-	const uint32_t row = wr_intern(&locks->keys, &key, sizeof(key)) - 1;
-
-	wr_vec_at(&locks->rows, row)->key = key;
-	return row;
+		(wait->counts ? wr_stats_add : wr_stats_carry)(&sum->stats, wait->time);
+		sum->bounds |= wait->bounds;
+	}
+	*wait = (struct open_wait){ 0 };
 }
 
-static void close_wait(struct wr_locks *locks, struct wr_locker *locker)
+static struct wr_named_waker raw_waker(const struct wr_waker *waker)
 {
-	if (locker->open_row)
-		(locker->open_counts ? wr_stats_add : wr_stats_carry)(
-			&locks->rows.data[locker->open_row - 1].stats, locker->open_time);
-	locker->open_row = locker->early_lock = 0;
-	locker->open_time = 0;
-	locker->open_counts = false;
+	const struct wr_thread *thread = waker->thread;
+
+	return (struct wr_named_waker){ (uint16_t)waker->kind,
+					waker->inferred,
+					{ waker->name || !thread ? waker->name : thread->comm,
+					  thread ? thread->pid : -1, -1 },
+					waker->chain };
 }
 
-static void add_queue_time(struct wr_locks *locks, struct wr_locker *locker,
-			   const struct wr_span *span)
+static void extend(struct open_wait *wait, const struct wr_span *span, struct wr_interval shown)
 {
-	struct wr_interval shown = { span->start, span->end };
+	wait->shown =
+		(struct wr_interval){ wait->bounds ? wait->shown.start : shown.start, shown.end };
+	wait->time += shown.end - shown.start;
+	wait->bounds |= wr_bounds_of(span->bound);
+}
 
-	if (!wr_scope_shows_state(locks->scope, span->state) ||
-	    !wr_scope_clip(locks->scope, &shown))
+static void add_lock_wait(struct wr_locks *locks, struct open_wait *wait,
+			  const struct wr_span *span, uint32_t lock)
+{
+	const struct wr_thread *thread = span->thread;
+	const bool is_tried = wr_lock_finder_lock(&locks->finder, lock)->kind == WR_LOCK_FILE &&
+			      span->syscall && !(span->syscall->classes & WR_SYSCALL_MAY_LOCK_FILE);
+	struct wr_interval shown;
+	const bool is_shown = wr_scope_shows_span(locks->scope, span, &shown);
+
+	if (!is_tried || !wait->is_tried) {
+		close_wait(locks, wait);
+		wait->key = (struct wr_lock_key){ lock,
+						  { span->comm ? span->comm : thread->comm,
+						    thread->pid, -1 },
+						  span->chain,
+						  raw_waker(&span->waker) };
+		wait->counts = is_shown && shown.start == span->start;
+		wait->is_tried = is_tried;
+	}
+	// If it ended before the window, its time in the run queue may not have.
+	wait->is_latest = is_shown || wr_scope_picks_span(locks->scope, span);
+	if (!is_shown)
 		return;
-	if (locker->early_lock)
-		locker->open_row = row_of(locks, span, locker->early_lock) + 1;
-	locker->open_time += shown.end - shown.start;
-	locks->rows.data[locker->open_row - 1].bounds |= wr_bounds_of(span->bound);
+	extend(wait, span, shown);
+	if (span->waker.thread && wr_lock_may_have_holder(&locks->finder, lock))
+		follow_releaser(locks, wait, span->waker.thread, span->end);
 }
 
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_locks *locks = arg;
 	struct wr_locker *locker = wr_vec_at(&locks->lockers, span->thread->id);
-	struct wr_interval shown;
+	struct wr_interval shown = { span->start, span->end };
 
-	if ((locker->open_row || locker->early_lock) && wr_span_joins_wait(span))
-		add_queue_time(locks, locker, span);
-	close_wait(locks, locker);
+	if (locker->open.is_latest && wr_span_joins_wait(span) &&
+	    wr_scope_shows_state(locks->scope, span->state) && wr_scope_clip(locks->scope, &shown))
+		extend(&locker->open, span, shown);
+	locker->open.is_latest = false;
 	if (!wr_is_wait(span->state))
 		return;
 
-	const uint32_t lock = wr_lock_of(&locks->finder, locks->scope, span);
+	const uint32_t lock = wr_lock_of(&locks->finder, span);
 
 	if (!span->summed)
 		remember(locker, span, lock);
-	if (!lock)
-		return;
-	if (!wr_scope_shows_span(locks->scope, span, &shown)) {
-		locker->early_lock = wr_scope_picks_span(locks->scope, span) ? lock : 0;
-		return;
-	}
+	if (lock)
+		add_lock_wait(locks, &locker->open, span, lock);
+	else if (!span->chain && !span->syscall_name &&
+		 (span->state == WR_STATE_SLEEP || span->state == WR_STATE_WAITING) &&
+		 wr_scope_shows_span(locks->scope, span, &shown))
+		locks->unexplained += shown.end - shown.start;
+}
 
-	const uint32_t row = row_of(locks, span, lock);
-	const struct wr_lock *about = wr_locks_lock(locks, lock);
+/** The timer ended each sleep between the tries, but it was the holder that they waited for. */
+static void end_tries(void *arg, const struct wr_thread *thread, const struct wr_thread *holder,
+		      uint64_t time)
+{
+	struct wr_locks *locks = arg;
 
-	locker->open_row = row + 1;
-	locker->open_counts = shown.start == span->start;
-	locker->open_time = shown.end - shown.start;
-	locks->rows.data[row].bounds |= wr_bounds_of(span->bound);
-	locks->lacks_addresses |= !about->address && !about->shared_object;
-	if (span->waker.thread && wr_lock_class_of(about) == WR_CONTENTION)
-		follow_releaser(locks, row, span->waker.thread, span, shown);
+	if (thread->id >= locks->lockers.count || !locks->lockers.data[thread->id].open.is_tried)
+		return;
+
+	struct open_wait *wait = &locks->lockers.data[thread->id].open;
+
+	wait->key.releaser = raw_waker(&(struct wr_waker){
+		holder ? WR_WAKER_THREAD : WR_WAKER_UNKNOWN, holder != NULL, .thread = holder });
+	wait->row = 0;
+	if (holder && wait->bounds)
+		follow_releaser(locks, wait, holder, time);
+	close_wait(locks, wait);
 }
 
 /** A thread's waits are of no more use once a few others have exited after it. */
@@ -173,7 +201,7 @@ static void end_thread(void *arg, const struct wr_thread *thread)
 	struct wr_locks *locks = arg;
 	uint32_t *oldest = &locks->last_ended[locks->ended++ % WR_COUNT(locks->last_ended)];
 
-	close_wait(locks, wr_vec_at(&locks->lockers, thread->id));
+	wr_vec_at(&locks->lockers, thread->id);
 	wr_vec_free(&locks->lockers.data[*oldest].recent);
 	*oldest = thread->id;
 }
@@ -181,61 +209,143 @@ static void end_thread(void *arg, const struct wr_thread *thread)
 void wr_locks_attach(struct wr_locks *locks, struct wr_scope *scope)
 {
 	locks->scope = scope;
+	locks->finder.listener =
+		(struct wr_holder_listener){ .on_tries_end = end_tries, .arg = locks };
+	wr_wait_targets_attach(&locks->targets, scope);
+	wr_lock_finder_attach(&locks->finder, scope, &locks->targets);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ locks, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
 					       .span = add_span, .thread_end = end_thread });
 }
 
-void wr_locks_collect(struct wr_locks *locks)
+static bool has_function(struct wr_scope *scope, uint32_t chain, const char *list)
 {
-	wr_vec_each(locker, &locks->lockers) {
-		close_wait(locks, locker);
-		wr_vec_free(&locker->recent);
+	const struct wr_frames frames = wr_stacks_frames(scope->stacks, chain);
+
+	for (size_t i = 0; i < frames.count; i++)
+		if (wr_name_in(frames.frames[i]->function, list))
+			return true;
+	return false;
+}
+
+/** A waker that ends the waiter's process, or that exits, releases nothing that is in memory. */
+static bool is_release(struct wr_scope *scope, enum wr_lock_kind kind,
+		       const struct wr_named_waker *waker)
+{
+	if (waker->kind != WR_WAKER_THREAD)
+		return true;
+	if (has_function(scope, waker->named_chain, "zap_other_threads zap_process"))
+		return false;
+	if (kind != WR_LOCK_LATCH &&
+	    has_function(scope, waker->named_chain, "complete_signal signal_wake_up*"))
+		return false;
+	return kind == WR_LOCK_JOIN || kind == WR_LOCK_FILE ||
+	       !(waker->inferred ||
+		 has_function(scope, waker->named_chain, "do_exit do_group_exit"));
+}
+
+static bool is_gos_scheduler(const struct wr_name_table *names, uint32_t named_chain)
+{
+	const struct wr_named_chain chain = wr_name_table_chain(names, named_chain);
+
+	for (size_t i = 0; i < chain.count; i++)
+		if (wr_starts_with(
+			    wr_name_table_text(
+				    names, wr_name_table_frame(names, chain.frames[i])->function),
+			    "runtime.futex"))
+			return true;
+	return false;
+}
+
+static bool name_key(void *arg, struct wr_lock_key *key, bool *keeps_holdups)
+{
+	struct wr_locks *locks = arg;
+	struct wr_scope *scope = locks->scope;
+	const struct wr_lock *lock = wr_lock_finder_lock(&locks->finder, key->lock);
+
+	if (lock->kind == WR_LOCK_NONE)
+		return false;
+	if (!is_release(scope, lock->kind, &key->releaser))
+		key->releaser = raw_waker(&(struct wr_waker){ WR_WAKER_UNKNOWN });
+	*keeps_holdups = wr_lock_has_holder(lock) && key->releaser.kind == WR_WAKER_THREAD;
+	key->lock = wr_intern(&locks->locks, lock, sizeof(*lock));
+	key->waiter.comm = wr_scope_text(scope, key->waiter.comm);
+	key->chain = wr_scope_named_chain(scope, key->chain);
+	key->releaser.who.comm = wr_scope_text(scope, key->releaser.who.comm);
+	key->releaser.named_chain = wr_scope_named_chain(scope, key->releaser.named_chain);
+	locks->has_goroutines |= is_gos_scheduler(scope->names, key->chain);
+	return true;
+}
+
+static void name_holdup(void *arg, struct wr_holdup *holdup)
+{
+	struct wr_scope *scope = ((struct wr_locks *)arg)->scope;
+
+	holdup->syscall_name =
+		wr_scope_text(scope, wr_timeline_syscall_name(scope->timeline, holdup->syscall_name,
+							      holdup->state, holdup->chain));
+	holdup->chain = wr_scope_named_chain(scope, holdup->chain);
+}
+
+static void close_last_waits(struct wr_locks *locks)
+{
+	for (uint32_t thread = 1; thread < locks->lockers.count; thread++) {
+		const struct wr_thread *owner = wr_lock_finder_owner(&locks->finder, thread);
+		struct open_wait *wait = &locks->lockers.data[thread].open;
+
+		if (owner && wait->bounds &&
+		    wr_lock_has_holder(wr_lock_finder_lock(&locks->finder, wait->key.lock))) {
+			wait->key.owner = wr_scope_who(locks->scope, owner, 0);
+			wait->row = 0;
+		}
+		close_wait(locks, wait);
 	}
+}
+
+static void forget_recording(struct wr_locks *locks)
+{
+	wr_vec_each(locker, &locks->lockers)
+		wr_vec_free(&locker->recent);
 	wr_vec_free(&locks->lockers);
-	wr_lock_finder_reset(&locks->finder);
+	wr_lock_sums_free(&locks->raw);
+	wr_lock_finder_free(&locks->finder);
+	wr_wait_targets_free(&locks->targets);
 	memset(locks->last_ended, 0, sizeof(locks->last_ended));
 }
 
-static int in_order(const void *left, const void *right)
+void wr_locks_collect(struct wr_locks *locks)
 {
-	const struct wr_lock_row *a = left, *b = right;
+	// Each recording numbers its deadlocks from 1.
+	const uint32_t earlier =
+		locks->deadlocked.count ? wr_vec_last(&locks->deadlocked)->deadlock : 0;
 
-	if (a->class != b->class)
-		return wr_compare(a->class, b->class);
-	if (a->lock_total != b->lock_total)
-		return wr_compare(b->lock_total, a->lock_total);
-	if (a->key.lock != b->key.lock)
-		return wr_compare(a->key.lock, b->key.lock);
-	if (a->stats.total != b->stats.total)
-		return wr_compare(b->stats.total, a->stats.total);
-	return memcmp(&a->key, &b->key, sizeof(a->key));
+	wr_wait_targets_close(&locks->targets);
+	wr_lock_finder_close(&locks->finder);
+	close_last_waits(locks);
+	wr_lock_sums_merge(&locks->sums, &locks->raw,
+			   (struct wr_lock_translation){ name_key, name_holdup, locks });
+	wr_vec_each(member, &locks->finder.deadlocked) {
+		wr_vec_push(&locks->deadlocked, *member);
+		wr_vec_last(&locks->deadlocked)->deadlock += earlier;
+	}
+	locks->suspects = locks->finder.suspects;
+	locks->lacks_addresses |= locks->finder.words.lacks_addresses;
+	wr_pools_find(&locks->pools, locks->scope);
+	forget_recording(locks);
 }
 
-void wr_locks_sort(struct wr_locks *locks)
+void wr_locks_finish(struct wr_locks *locks, struct wr_name_table *names)
 {
-	WR_AUTO_FREE uint64_t *totals =
-		wr_alloc(wr_pool_count(&locks->finder.locks) + 1, sizeof(*totals));
-
-	wr_vec_each(row, &locks->rows)
-		totals[row->key.lock] += row->stats.total;
-	wr_vec_each(row, &locks->rows) {
-		row->lock_total = totals[row->key.lock];
-		row->class = wr_lock_class_of(wr_locks_lock(locks, row->key.lock));
-	}
-	wr_vec_sort(&locks->rows, in_order);
+	wr_lock_outline_make(&locks->outline, &locks->sums, &locks->locks, &locks->pools, names);
+	wr_lock_sums_sort(&locks->sums, &locks->locks);
 }
 
 void wr_locks_free(struct wr_locks *locks)
 {
-	wr_vec_each(locker, &locks->lockers)
-		locker->open_row = 0;
-	wr_locks_collect(locks);
-	wr_vec_each(row, &locks->rows)
-		wr_stats_free(&row->stats);
-	wr_vec_free(&locks->rows);
-	wr_vec_free(&locks->holdup_totals);
-	wr_pool_free(&locks->holdup_keys);
-	wr_lock_finder_free(&locks->finder);
-	wr_pool_free(&locks->keys);
+	forget_recording(locks);
+	wr_lock_sums_free(&locks->sums);
+	wr_pool_free(&locks->locks);
+	wr_lock_outline_free(&locks->outline);
+	wr_vec_free(&locks->deadlocked);
+	wr_pools_free(&locks->pools);
 }

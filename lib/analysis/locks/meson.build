@@ -1,6 +1,9 @@
 lib_sources += files(
   'lock_finder.c',
-  'lock_kinds.c',
   'locks.c',
+  'outline.c',
+  'sums.c',
   'view.c',
 )
+
+subdir('finder')

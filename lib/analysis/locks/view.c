@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The locks view: waits by lock, waiter and releaser. Its state is a `struct wr_locks`. */
-#include "analysis/view/view.h"
+#include <inttypes.h>
+
 #include "analysis/locks/locks.h"
 #include "analysis/view/notes.h"
+#include "analysis/view/view.h"
 
 enum {
 	NEEDS = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS,
@@ -39,15 +41,23 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 		wr_note_lack(
 			reading, NEEDS,
 			"locks are told apart by call site, as their addresses were not recorded");
-	else if (locks->rows.count && !contents->wakeup_chains)
+	else if (locks->sums.rows.count && !contents->wakeup_chains)
 		wr_note_lack(reading, NEEDS,
 			     "the chains that released the locks were not recorded");
+	if (locks->suspects)
+		wr_note(&reading->diag,
+			"%" PRIu32
+			" %s for a lock until the end, and without its owner a deadlock cannot be told from a long hold; %s",
+			locks->suspects, locks->suspects > 1 ? "threads wait" : "thread waits",
+			reading->scope.description->snapshot
+				? "only the mutexes and write locks of glibc, musl's recursive and checking ones, and file locks name their owners"
+				: "to have it read from the lock, record with: waitreport record -p PID --duration 1s");
 	return wr_check_waits(reading);
 }
 
 static void finish(void *locks, struct wr_reading *reading)
 {
-	wr_locks_sort(locks);
+	wr_locks_finish(locks, &reading->names);
 }
 
 static void free_state(void *locks)
@@ -74,10 +84,8 @@ static const struct wr_column columns[] = {
 	{ "releaser_wait_state", WR_TYPE_TEXT },
 	{ "releaser_wait_syscall", WR_TYPE_TEXT },
 	{ "releaser_wait_callchain", WR_TYPE_CHAIN },
-	{ "releaser_kind", WR_TYPE_TEXT, .internal = true },
-	// The releaser's largest wait, and its wait for this lock; empty if too small to matter.
-	{ "holdup_ns", WR_TYPE_UNSIGNED, .internal = true },
-	{ "releaser_queued_ns", WR_TYPE_UNSIGNED, .internal = true },
+	{ "owner_tid", WR_TYPE_UNSIGNED },
+	{ "idle", WR_TYPE_FLAG },
 	{ NULL },
 	// clang-format on
 };
@@ -85,16 +93,16 @@ static const struct wr_column columns[] = {
 static struct wr_extent measure(const void *state)
 {
 	const struct wr_locks *locks = state;
-	struct wr_extent extent = { locks->rows.count };
+	struct wr_extent extent = { locks->sums.rows.count };
 
-	wr_vec_each(sum, &locks->rows)
+	wr_vec_each(sum, &locks->sums.rows)
 		extent.total += sum->stats.total;
 	return extent;
 }
 
 static bool put_row(struct wr_row *row, const struct wr_locks *locks, const struct wr_lock_row *sum)
 {
-	const struct wr_lock *lock = wr_locks_lock(locks, sum->key.lock);
+	const struct wr_lock *lock = wr_pool_bytes(&locks->locks, sum->key.lock);
 
 	wr_put_text(row, lock->name);
 	wr_put_string(row, wr_lock_kind_name(lock->kind));
@@ -106,19 +114,16 @@ static bool put_row(struct wr_row *row, const struct wr_locks *locks, const stru
 	wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 50));
 	wr_put_unsigned(row, wr_stats_percentile(&sum->stats, 99));
 	wr_put_bounds(row, sum->bounds);
-	wr_put_chain(row, sum->key.named_chain);
+	wr_put_chain(row, sum->key.chain);
 	wr_put_text(row, wr_named_waker_text(row->names, &sum->key.releaser));
 	wr_put_chain(row, sum->key.releaser.named_chain);
 	wr_put_unsigned(row, sum->releaser_waited);
-	wr_put_word(row, sum->holdup.total ? wr_state_name(sum->holdup.state) : "",
+	wr_put_word(row, sum->holdup_total ? wr_state_name(sum->holdup.state) : "",
 		    sum->holdup.state);
 	wr_put_text(row, sum->holdup.syscall_name);
-	wr_put_chain(row, sum->holdup.named_chain);
-	wr_put_word(row, wr_waker_kind_name(sum->key.releaser.kind), sum->key.releaser.kind);
-	wr_put_unsigned_if(row, wr_explains(sum->holdup.total, sum->stats.total),
-			   sum->holdup.total);
-	wr_put_unsigned_if(row, wr_explains(sum->releaser_queued, sum->stats.total),
-			   sum->releaser_queued);
+	wr_put_chain(row, sum->holdup.chain);
+	wr_put_unsigned_if(row, sum->key.owner.tid > 0, (uint64_t)sum->key.owner.tid);
+	wr_put_flag(row, !wr_lock_has_holder(lock));
 	return wr_end_row(row);
 }
 
@@ -126,7 +131,7 @@ static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_locks *locks = state;
 
-	wr_vec_each(sum, &locks->rows)
+	wr_vec_each(sum, &locks->sums.rows)
 		if (!put_row(row, locks, sum))
 			break;
 }
@@ -146,12 +151,12 @@ struct lock_rows {
 
 static bool next_lock(const struct wr_locks *locks, struct lock_rows *lock)
 {
-	const size_t left = locks->rows.count - lock->end;
+	const size_t left = locks->outline.sums.rows.count - lock->end;
 
 	if (!left)
 		return false;
 
-	const struct wr_lock_row *rows = &locks->rows.data[lock->end];
+	const struct wr_lock_row *rows = &locks->outline.sums.rows.data[lock->end];
 
 	if (!lock->rows || lock->rows->class != rows->class) {
 		lock->class_total = 0;
@@ -188,8 +193,10 @@ static void put_classes(const void *state, struct wr_row *row)
 {
 	static const char *const titles[] = {
 		[WR_CONTENTION] = "Contention",
-		[WR_OTHER_FUTEX] = "Barriers and other futexes",
-		[WR_IDLENESS] = "Condition variables and joins, which are mostly idleness",
+		[WR_OTHER_FUTEX] =
+			"Barriers, and semaphores and futexes that were not seen to serve as locks",
+		[WR_IDLENESS] =
+			"Condition variables, joins and parked threads, which are mostly idleness",
 	};
 	struct lock_rows lock = { 0 };
 
@@ -232,12 +239,19 @@ static const struct wr_column lock_columns[] = {
 	{ "max_ns", WR_TYPE_UNSIGNED },
 	{ "first_rows", WR_TYPE_UNSIGNED },
 	{ "other_rows", WR_TYPE_UNSIGNED },
+	// For the sum of a call site's locks.
+	{ "locks", WR_TYPE_UNSIGNED },
+	{ "largest", WR_TYPE_TEXT },
+	{ "largest_ns", WR_TYPE_UNSIGNED },
 	{ NULL },
 	// clang-format on
 };
 
-static void put_lock(struct wr_row *row, const struct wr_lock *lock, const struct lock_rows *rows)
+static void put_lock(struct wr_row *row, const struct wr_lock_outline *outline,
+		     const struct lock_rows *rows)
 {
+	const struct wr_lock *lock = wr_pool_bytes(&outline->locks, rows->rows->key.lock);
+	const struct wr_lock_entry *entry = &outline->entries.data[rows->rows->key.lock];
 	struct wr_stats sum = { 0 };
 	wr_bounds bounds = 0;
 
@@ -256,6 +270,9 @@ static void put_lock(struct wr_row *row, const struct wr_lock *lock, const struc
 	wr_put_unsigned(row, sum.max);
 	wr_put_unsigned(row, wr_min(rows->count, MOST_ROWS_OF_A_LOCK));
 	wr_put_unsigned(row, wr_minus(rows->count, MOST_ROWS_OF_A_LOCK));
+	wr_put_unsigned(row, entry->locks);
+	wr_put_text(row, entry->largest);
+	wr_put_unsigned(row, entry->largest_total);
 	wr_stats_free(&sum);
 	wr_end_row(row);
 }
@@ -264,7 +281,49 @@ static void put_large_locks(const void *state, struct wr_row *row)
 {
 	for (struct lock_rows lock = { 0 }; next_lock(state, &lock);)
 		if (is_large(row, &lock))
-			put_lock(row, wr_locks_lock(state, lock.rows->key.lock), &lock);
+			put_lock(row, &((const struct wr_locks *)state)->outline, &lock);
+}
+
+static const struct wr_column outline_columns[] = {
+	// clang-format off
+	{ "comm", WR_TYPE_TEXT },
+	{ "total_ns", WR_TYPE_UNSIGNED },
+	{ "bound", WR_TYPE_TEXT },
+	{ "waiter_place", WR_TYPE_TEXT },
+	{ "owner", WR_TYPE_TEXT },
+	{ "releaser", WR_TYPE_TEXT },
+	{ "releaser_kind", WR_TYPE_TEXT },
+	{ "releaser_place", WR_TYPE_TEXT },
+	// The releaser's largest wait, and its wait for this lock; empty if too small to matter.
+	{ "holdup_ns", WR_TYPE_UNSIGNED },
+	{ "holdup_state", WR_TYPE_TEXT },
+	{ "holdup_syscall", WR_TYPE_TEXT },
+	{ "holdup_place", WR_TYPE_TEXT },
+	{ "releaser_queued_ns", WR_TYPE_UNSIGNED },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_outline_row(struct wr_row *row, const struct wr_lock_row *sum)
+{
+	const struct wr_lock_key *key = &sum->key;
+
+	wr_put_string(row, wr_who_text(row->names, (struct wr_who){ key->waiter.comm, -1, -1 }));
+	wr_put_unsigned(row, sum->stats.total);
+	wr_put_bounds(row, sum->bounds);
+	wr_put_text(row, key->chain);
+	wr_put_string(row, key->owner.tid ? wr_who_text(row->names, key->owner) : "");
+	wr_put_text(row, wr_named_waker_text(row->names, &key->releaser));
+	wr_put_word(row, wr_waker_kind_name(key->releaser.kind), key->releaser.kind);
+	wr_put_text(row, key->releaser.named_chain);
+	wr_put_unsigned_if(row, wr_explains(sum->holdup_total, sum->stats.total),
+			   sum->holdup_total);
+	wr_put_state(row, sum->holdup.state);
+	wr_put_text(row, sum->holdup.syscall_name);
+	wr_put_text(row, sum->holdup.chain);
+	wr_put_unsigned_if(row, wr_explains(sum->releaser_queued, sum->stats.total),
+			   sum->releaser_queued);
+	wr_end_row(row);
 }
 
 static void put_first_rows(const void *state, struct wr_row *row)
@@ -272,7 +331,64 @@ static void put_first_rows(const void *state, struct wr_row *row)
 	for (struct lock_rows lock = { 0 }; next_lock(state, &lock);)
 		if (is_large(row, &lock))
 			for (size_t i = 0; i < wr_min(lock.count, MOST_ROWS_OF_A_LOCK); i++)
-				put_row(row, state, &lock.rows[i]);
+				put_outline_row(row, &lock.rows[i]);
+}
+
+static const struct wr_column deadlock_columns[] = {
+	// clang-format off
+	{ "deadlock", WR_TYPE_UNSIGNED },
+	{ "waiter", WR_TYPE_TEXT },
+	{ "place", WR_TYPE_TEXT },
+	{ "waited_ns", WR_TYPE_UNSIGNED },
+	{ "lock", WR_TYPE_TEXT },
+	{ "joins", WR_TYPE_FLAG },
+	{ "owner", WR_TYPE_TEXT },
+	{ "knows_owner", WR_TYPE_FLAG },
+	{ NULL },
+	// clang-format on
+};
+
+static void put_deadlocked(const void *state, struct wr_row *row)
+{
+	const struct wr_locks *locks = state;
+
+	wr_vec_each(member, &locks->deadlocked) {
+		wr_put_unsigned(row, member->deadlock);
+		wr_put_string(row, wr_who_text(row->names, member->who));
+		wr_put_text(row, wr_short_chain(&locks->outline.chains, member->named_chain));
+		wr_put_unsigned(row, member->waited);
+		wr_put_text(row, member->lock_text);
+		wr_put_flag(row, member->joins);
+		wr_put_string(row, wr_who_text(row->names, member->owner));
+		wr_put_flag(row, member->owner.tid >= 0);
+		wr_end_row(row);
+	}
+}
+
+static const struct wr_column blind_spot_columns[] = {
+	// clang-format off
+	{ "has_goroutines", WR_TYPE_FLAG },
+	{ "unexplained_ns", WR_TYPE_UNSIGNED },
+	{ "has_unclear_locks", WR_TYPE_FLAG },
+	{ NULL },
+	// clang-format on
+};
+
+/** Where contention may be that the rows do not show. */
+static void put_blind_spots(const void *state, struct wr_row *row)
+{
+	const struct wr_locks *locks = state;
+	bool has_unclear_locks = false;
+
+	wr_vec_each(sum, &locks->sums.rows) {
+		const struct wr_lock *lock = wr_pool_bytes(&locks->locks, sum->key.lock);
+
+		has_unclear_locks |= lock->class == WR_OTHER_FUTEX && lock->kind != WR_LOCK_BARRIER;
+	}
+	wr_put_flag(row, locks->has_goroutines);
+	wr_put_unsigned(row, locks->unexplained);
+	wr_put_flag(row, has_unclear_locks);
+	wr_end_row(row);
 }
 
 const struct wr_view wr_locks_view = {
@@ -288,6 +404,8 @@ const struct wr_view wr_locks_view = {
 		{ "rows", columns, put_rows, measure },
 		{ "classes", class_columns, put_classes, .internal = true },
 		{ "large_locks", lock_columns, put_large_locks, .internal = true },
-		{ "first_rows", columns, put_first_rows, .internal = true },
+		{ "first_rows", outline_columns, put_first_rows, .internal = true },
+		{ "deadlocked", deadlock_columns, put_deadlocked, .internal = true },
+		{ "blind_spots", blind_spot_columns, put_blind_spots, .internal = true },
 	},
 };

@@ -46,7 +46,7 @@ static void note_turn(struct wr_history *history, struct wr_thread_history *kept
 static void add_span(void *arg, const struct wr_span *span)
 {
 	struct wr_history *history = arg;
-	const uint32_t lock = wr_lock_of(&history->locks, history->scope, span);
+	const uint32_t lock = wr_lock_of(&history->locks, span);
 
 	if (span->summed || span->end == span->start)
 		return;
@@ -129,10 +129,10 @@ static void add_tick(void *arg, const struct wr_tick *tick)
 void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
 {
 	history->scope = scope;
-	history->locks.on_release = add_release;
-	history->locks.arg = history;
-	wr_lock_finder_attach(&history->locks, scope);
+	history->locks.listener =
+		(struct wr_holder_listener){ .on_release = add_release, .arg = history };
 	wr_wait_targets_attach(&history->targets, scope);
+	wr_lock_finder_attach(&history->locks, scope, &history->targets);
 	wr_throttling_attach(&history->throttling, scope);
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ history, WR_WANT_CHAINS | WR_WANT_WAKERS,
@@ -150,8 +150,8 @@ static int by_time(const void *left, const void *right)
 void wr_history_close(struct wr_history *history)
 {
 	wr_vec_at(&history->threads, history->scope->facts->threads);
-	wr_lock_finder_close(&history->locks, history->scope);
 	wr_wait_targets_close(&history->targets);
+	wr_lock_finder_close(&history->locks);
 	wr_throttling_close(&history->throttling);
 	// A tick that waited for its deferred chain may have been overtaken.
 	wr_vec_each(kept, &history->threads)

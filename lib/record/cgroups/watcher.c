@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "record/cgroups/watcher.h"
 
-#include <time.h>
-
 #include "record/host/processes.h"
 
 /** A process is looked at again after a quarter of its age, within these limits. */
@@ -30,14 +28,6 @@ struct wr_watched_process {
 static uint64_t now_of(const struct wr_cgroup_watcher *watcher)
 {
 	return wr_system_now(watcher->hierarchy.system);
-}
-
-static uint64_t cpu_time_used(void)
-{
-	struct timespec time = { 0 };
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return (uint64_t)time.tv_sec * WR_SECOND + (uint64_t)time.tv_nsec;
 }
 
 static const struct wr_watched_process *find(const wr_watched_processes *processes, int32_t pid)
@@ -181,11 +171,11 @@ void wr_cgroup_watcher_read(struct wr_cgroup_watcher *watcher)
 static uint64_t run_job(struct wr_cgroup_watcher *watcher,
 			void (*job)(struct wr_cgroup_watcher *watcher), uint64_t pause)
 {
-	const uint64_t used = cpu_time_used();
+	const uint64_t used = wr_cpu_time_used();
 
 	job(watcher);
 
-	const uint64_t now = now_of(watcher), rest = (cpu_time_used() - used) * REST_FACTOR;
+	const uint64_t now = now_of(watcher), rest = (wr_cpu_time_used() - used) * REST_FACTOR;
 
 	return now + wr_max(pause, wr_min(rest, (now - watcher->start) / 2));
 }

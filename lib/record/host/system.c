@@ -108,3 +108,11 @@ uint64_t wr_system_now(const struct wr_system *system)
 	return (uint64_t)time.tv_sec * WR_SECOND + (uint64_t)time.tv_nsec -
 	       (uint64_t)system->clock_offset;
 }
+
+uint64_t wr_cpu_time_used(void)
+{
+	struct timespec time = { 0 };
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return (uint64_t)time.tv_sec * WR_SECOND + (uint64_t)time.tv_nsec;
+}

@@ -22,6 +22,8 @@ void wr_system_init(struct wr_system *system, const char *root);
 bool wr_system_is_real(const struct wr_system *system);
 /** The time in ns by the kernel's CLOCK_MONOTONIC, which is the clock of our recordings. */
 uint64_t wr_system_now(const struct wr_system *system);
+/** The CPU time in ns that the calling thread has used. */
+uint64_t wr_cpu_time_used(void);
 
 /** Where a path such as "/proc/1/stat" really is. The caller frees it. */
 char *wr_system_path(const struct wr_system *system, const char *format, ...) WR_PRINTF(2, 3);

@@ -30,3 +30,5 @@ void wr_snapshot_take_threads(struct wr_snapshot_taker *taker, int32_t pid, size
 void wr_snapshot_take_descriptors(struct wr_snapshot_taker *taker, int32_t pid, bool before_exec);
 /** Just before the recording stops: add as running the runnable threads that did use a CPU. */
 void wr_snapshot_take_runners(struct wr_snapshot_taker *taker);
+/** Fill in the syscall and the registers of a thread whose ids are set, unless it is running. */
+void wr_snapshot_read_syscall(struct wr_snapshot_taker *taker, struct wr_snapshot_thread *thread);

@@ -36,7 +36,7 @@ static char *thread_text(struct wr_snapshot_taker *taker, const struct wr_snapsh
 }
 
 /** The file has "NUMBER ARGUMENT... SP PC"; outside a syscall "-1 SP PC"; or "running". */
-static void read_syscall(struct wr_snapshot_taker *taker, struct wr_snapshot_thread *thread)
+void wr_snapshot_read_syscall(struct wr_snapshot_taker *taker, struct wr_snapshot_thread *thread)
 {
 	WR_AUTO_FREE char *text = thread_text(taker, thread, "syscall");
 	uint64_t values[WR_SYSCALL_ARGS + 2];
@@ -128,7 +128,7 @@ static void take_thread(struct wr_snapshot_taker *taker, int32_t pid, int32_t ti
 
 	struct wr_snapshot_thread *thread = wr_vec_last(&taker->snapshot->threads);
 
-	read_syscall(taker, thread);
+	wr_snapshot_read_syscall(taker, thread);
 	read_kernel_chain(taker, thread);
 	if (stack_size && thread->pc)
 		read_stack(taker, thread, stack_size);

@@ -279,6 +279,15 @@ static void read_rise(struct parser *parser)
 		fail(parser, "its times are out of order");
 }
 
+static void read_owner(struct parser *parser)
+{
+	struct wr_snapshot_owner *seen = wr_vec_add(&parser->sidecar->owners);
+
+	seen->waiter = take_id(parser);
+	seen->time = take_time(parser);
+	seen->owner = take_id(parser);
+}
+
 static void read_end(struct parser *parser)
 {
 	parser->ended = true;
@@ -295,7 +304,7 @@ static void read_line(struct parser *parser)
 		{ "command", read_command }, { "thread", read_thread }, { "syscall", read_syscall },
 		{ "kernel", read_kernel },   { "user", read_user },     { "process", read_process },
 		{ "fd", read_descriptor },   { "cgroup", read_member }, { "quota", read_quota },
-		{ "throttled", read_rise },  { "end", read_end },
+		{ "throttled", read_rise },  { "owner", read_owner },   { "end", read_end },
 	};
 	const char *keyword = take_word(parser);
 

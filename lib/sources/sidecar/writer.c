@@ -94,5 +94,8 @@ void wr_sidecar_write(const struct wr_snapshot *sidecar, FILE *out)
 		write_member(member, out);
 	wr_vec_each(quota, &sidecar->quotas)
 		write_quota(quota, out);
+	wr_vec_each(seen, &sidecar->owners)
+		fprintf(out, "owner %" PRId32 " %" PRIu64 " %" PRId32 "\n", seen->waiter,
+			seen->time, seen->owner);
 	fputs("end\n", out);
 }

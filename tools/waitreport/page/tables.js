@@ -76,7 +76,7 @@ const TABLES = {
     timeColumn('Total', 'total_ns'), timeColumn('Waiting', 'wait_ns', 'wait_bound'),
     countColumn('Calls', 'calls'),
   ] },
-  locks: { title: 'Locks', about: 'Waits on futexes, with real contention first', columns: [
+  locks: { title: 'Locks', about: 'Waits for locks, with real contention first', columns: [
     nameColumn('Lock', 'lock'), nameColumn('Kind', 'kind'), timeColumn('Total', 'total_ns'),
     countColumn('Waits', 'count'), timeColumn('Max', 'max_ns'),
     chainColumn('Waiter', 'waiter_callchain', 'comm'),

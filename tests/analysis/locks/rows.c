@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The locks view. */
-#include "analysis/locks/lock_kinds.h"
+/* The rows of the locks view, and their times. */
 #include "support/command.h"
 #include "support/scenario.h"
 
@@ -151,38 +150,4 @@ TEST(globals_are_named_in_a_real_recording)
 	assert_between(total(where(where(rows, "lock", "hot_lock"), "kind", "mutex"), "total_ns"),
 		       MS(819), MS(843));
 	ck_assert_str_eq(distinct(where(rows, "lock", "hot_lock"), "releaser"), "hot");
-}
-
-static const struct {
-	/** Outermost first. */
-	const char *functions[4];
-	enum wr_lock_kind by_call, kind;
-} kinds[] = {
-	{ { "main", "pthread_mutex_lock", "[libc.so.6]" }, WR_LOCK_NONE, WR_LOCK_MUTEX },
-	{ { "pthread_cond_wait", "[libc.so.6]" }, WR_LOCK_FUTEX, WR_LOCK_CONDVAR },
-	{ { "pthread_cond_wait", "[libc.so.6]" }, WR_LOCK_MUTEX, WR_LOCK_MUTEX },
-	{ { "pthread_cond_wait", "__lll_lock_wait" }, WR_LOCK_NONE, WR_LOCK_MUTEX },
-	{ { "pthread_rwlock_wrlock" }, WR_LOCK_FUTEX, WR_LOCK_RWLOCK },
-	{ { "pthread_barrier_wait" }, WR_LOCK_MUTEX, WR_LOCK_BARRIER },
-	{ { "PyThread_acquire_lock_timed", "[libc.so.6]" }, WR_LOCK_FUTEX, WR_LOCK_SEMAPHORE },
-	{ { "PyEval_RestoreThread", "[python3]", "pthread_cond_timedwait" },
-	  WR_LOCK_FUTEX,
-	  WR_LOCK_GIL },
-	{ { "std::thread::join", "[libc.so.6]" }, WR_LOCK_NONE, WR_LOCK_JOIN },
-	{ { "main", "syscall" }, WR_LOCK_FUTEX, WR_LOCK_FUTEX },
-};
-
-TEST_EACH(kinds_come_from_the_call_and_the_chain, kinds)
-{
-	struct wr_frame frames[4] = { 0 };
-	const struct wr_frame *list[4];
-	size_t count = 0;
-
-	for (; count < 4 && row->functions[count]; count++) {
-		frames[count].function = row->functions[count];
-		list[count] = &frames[count];
-	}
-	ck_assert_int_eq(wr_lock_kind_of(row->by_call,
-					 wr_lock_kind_of_frames((struct wr_frames){ list, count })),
-			 row->kind);
 }
