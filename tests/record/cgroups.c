@@ -24,7 +24,7 @@ static void put_process(int pid, int parent, char state, const char *cgroups)
 static void put_counters(const char *cgroup, int periods, int microseconds)
 {
 	put(text(CGROUPS "%s/cpu.stat", cgroup),
-	    text("usage_usec 9\nnr_periods 99\nnr_throttled %d\nthrottled_usec %d\n", periods,
+	    text("usage_usec 9\nnr_periods 9999\nnr_throttled %d\nthrottled_usec %d\n", periods,
 		 microseconds));
 }
 
@@ -115,13 +115,23 @@ TEST(the_whole_machine_has_every_process)
 	assert_noted("100 in /other; 200 in /web; /web has 50000/100000; ");
 }
 
-TEST(a_command_may_move_in_later)
+TEST(a_command_may_move_into_an_old_cgroup_whose_past_does_not_count)
 {
 	put_web("/");
 	start();
 	put_process(APP, 1, 'S', "0::/web\n");
 	watch_twice();
 	assert_noted("100 in /; 100 in /web; /web has 50000/100000; ");
+}
+
+TEST(a_new_cgroup_may_have_been_throttled_before_it_is_found)
+{
+	put_web("/");
+	start();
+	put(CGROUPS "/web/cpu.stat", "nr_periods 2\nnr_throttled 1\nthrottled_usec 700\n");
+	put_process(APP, 1, 'S', "0::/web\n");
+	watch_twice();
+	assert_noted("100 in /; 100 in /web; /web has 50000/100000 +1:700; ");
 }
 
 TEST(descendants_are_followed_whatever_their_ids)
@@ -212,9 +222,10 @@ TEST(record_writes_it_in_the_sidecar)
 	new_machine();
 	put_web("/web");
 	add_process();
-	put("on-enable", "echo ack >&$answers; read -r -u $orders _; "
-			 "printf 'nr_throttled 9\\nthrottled_usec 4000\\n' >counters; "
-			 "mv counters " CGROUPS "/web/cpu.stat; echo ack >&$answers");
+	put("on-enable",
+	    "echo ack >&$answers; read -r -u $orders _; "
+	    "printf 'nr_periods 9999\\nnr_throttled 9\\nthrottled_usec 4000\\n' >counters; "
+	    "mv counters " CGROUPS "/web/cpu.stat; echo ack >&$answers");
 	shell("waitreport record -p 100 --duration 50ms");
 
 	const char *sidecar = read_file("perf.data.waitreport", NULL);

@@ -156,9 +156,11 @@ bool wr_cgroup_counters(const struct wr_cgroup_hierarchy *hierarchy, const char 
 	const char *periods = wr_value_after(text, "nr_throttled ");
 	const char *time =
 		wr_value_after(text, hierarchy->is_v1 ? "throttled_time " : "throttled_usec ");
+	const char *active = wr_value_after(text, "nr_periods ");
 
-	if (!periods || !time)
+	if (!periods || !time || !active)
 		return false;
+	ret->active_periods = strtoull(active, NULL, 10);
 	ret->periods = strtoull(periods, NULL, 10);
 	ret->time = hierarchy->is_v1 ? strtoull(time, NULL, 10) : microseconds(time);
 	return true;

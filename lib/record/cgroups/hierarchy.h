@@ -23,9 +23,11 @@ struct wr_cpu_limit {
 	uint64_t allowance, period;
 };
 
-/** The periods at whose end a cgroup was throttled, and its throttled time in ns. */
 struct wr_throttle_counters {
+	/** The periods at whose end a cgroup was throttled, and its throttled time in ns. */
 	uint64_t periods, time;
+	/** All the periods in which it wanted a CPU, and a few after each time. */
+	uint64_t active_periods;
 };
 
 void wr_cgroup_hierarchy_init(struct wr_cgroup_hierarchy *hierarchy,

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "record/cgroups/meters.h"
 
+enum {
+	/** The kernel counts up to this many periods more than a cgroup has been in use. */
+	SPARE_PERIODS = 3
+};
+
 struct wr_quota_meter {
 	uint64_t round;
 	struct wr_cpu_limit limit;
@@ -36,7 +41,26 @@ static void read_meter(struct wr_quota_meters *meters, struct wr_quota_meter *me
 	meter->read_at = before;
 }
 
-static void look_at(struct wr_quota_meters *meters, const char *cgroup, uint64_t round)
+/**
+ * A cgroup that was made for the process may have been throttled before it was found. If it has
+ * been in use for no longer than the process can have been in it, its counters rose from 0 in that
+ * time.
+ */
+static void add_first_rise(struct wr_quota_meters *meters, const struct wr_quota_meter *meter,
+			   uint64_t since)
+{
+	const struct wr_throttle_counters *counters = &meter->counters;
+	const uint64_t now = wr_system_now(meters->hierarchy->system);
+
+	if (counters->time &&
+	    counters->active_periods <= (now - since) / meter->limit.period + SPARE_PERIODS)
+		wr_vec_push(
+			&meters->snapshot->quotas.data[meter->quota].rises,
+			(struct wr_quota_rise){ since, now, counters->periods, counters->time });
+}
+
+static void look_at(struct wr_quota_meters *meters, const char *cgroup, uint64_t round,
+		    uint64_t since)
 {
 	struct wr_snapshot *snapshot = meters->snapshot;
 	struct wr_quota_meter *meter =
@@ -44,6 +68,9 @@ static void look_at(struct wr_quota_meters *meters, const char *cgroup, uint64_t
 
 	if (meter->round == round)
 		return;
+
+	const bool is_new = !meter->round;
+
 	meter->round = round;
 
 	const struct wr_cpu_limit limit = wr_cgroup_limit(meters->hierarchy, cgroup);
@@ -59,9 +86,12 @@ static void look_at(struct wr_quota_meters *meters, const char *cgroup, uint64_t
 		    (struct wr_snapshot_quota){ wr_snapshot_text(snapshot, cgroup), limit.allowance,
 						limit.period });
 	read_meter(meters, meter);
+	if (is_new && since && meter->limit.period)
+		add_first_rise(meters, meter, since);
 }
 
-void wr_quota_meters_look(struct wr_quota_meters *meters, const char *cgroup, uint64_t round)
+void wr_quota_meters_look(struct wr_quota_meters *meters, const char *cgroup, uint64_t round,
+			  uint64_t since)
 {
 	WR_AUTO_FREE char *path = wr_strdup(cgroup);
 
@@ -71,11 +101,11 @@ void wr_quota_meters_look(struct wr_quota_meters *meters, const char *cgroup, ui
 	while (!wr_equal(path, "/")) {
 		char *slash = strrchr(path, '/');
 
-		look_at(meters, path, round);
+		look_at(meters, path, round, since);
 		slash[slash == path] = '\0';
 	}
 	// In a cgroup namespace, the root is a cgroup like any other.
-	look_at(meters, "/", round);
+	look_at(meters, "/", round, since);
 }
 
 void wr_quota_meters_read(struct wr_quota_meters *meters)

@@ -18,9 +18,11 @@ struct wr_quota_meters {
 
 /**
  * Look for limits on a cgroup and on its ancestors. `round` is not 0; a cgroup that was looked at
- * in the same round is passed over.
+ * in the same round is passed over. `since` is when the process that is in it was last known not
+ * to be, or 0.
  */
-void wr_quota_meters_look(struct wr_quota_meters *meters, const char *cgroup, uint64_t round);
+void wr_quota_meters_look(struct wr_quota_meters *meters, const char *cgroup, uint64_t round,
+			  uint64_t since);
 /** Read the counters of the cgroups that have a limit. */
 void wr_quota_meters_read(struct wr_quota_meters *meters);
 /** The shortest period of those cgroups; 0 if there are none. */

@@ -129,9 +129,9 @@ static void look_at(struct wr_cgroup_watcher *watcher, struct wr_watched_process
 			    (struct wr_snapshot_member){ process->pid, process->last_look,
 							 now_of(watcher), process->cgroup });
 	}
-	process->last_look = now;
 	if (process->cgroup)
-		wr_quota_meters_look(&watcher->meters, process->cgroup, now);
+		wr_quota_meters_look(&watcher->meters, process->cgroup, now, process->last_look);
+	process->last_look = now;
 }
 
 static void survey(struct wr_cgroup_watcher *watcher)
