@@ -64,16 +64,30 @@ uint32_t wr_socket_address(struct wr_name_table *names, const uint8_t *bytes, si
 	return wr_name_table_add_text(names, path);
 }
 
-static uint32_t local_of(const struct wr_sockets *sockets, const struct wr_event *event)
+static uint32_t text_of(struct wr_sockets *sockets, bool ipv6, const uint8_t *address,
+			uint16_t port)
 {
-	return add_address(sockets->names, event->socket.ipv6, event->socket.local,
-			   event->socket.local_port);
+	if (ipv6 || !port)
+		return add_address(sockets->names, ipv6, address, port);
+
+	const uint64_t key = wr_pair(wr_load32(address, false), port);
+	uint32_t text = wr_map_get(&sockets->texts, key);
+
+	if (!text)
+		wr_map_set(&sockets->texts, key,
+			   text = add_address(sockets->names, false, address, port));
+	return text;
 }
 
-static uint32_t remote_of(const struct wr_sockets *sockets, const struct wr_event *event)
+static uint32_t local_of(struct wr_sockets *sockets, const struct wr_event *event)
 {
-	return add_address(sockets->names, event->socket.ipv6, event->socket.remote,
-			   event->socket.remote_port);
+	return text_of(sockets, event->socket.ipv6, event->socket.local, event->socket.local_port);
+}
+
+static uint32_t remote_of(struct wr_sockets *sockets, const struct wr_event *event)
+{
+	return text_of(sockets, event->socket.ipv6, event->socket.remote,
+		       event->socket.remote_port);
 }
 
 /** Whether the syscall that the thread is in can have made this change of state. */
@@ -271,4 +285,5 @@ void wr_sockets_free(struct wr_sockets *sockets)
 {
 	wr_map_free(&sockets->connecting);
 	wr_map_free(&sockets->listening);
+	wr_map_free(&sockets->texts);
 }

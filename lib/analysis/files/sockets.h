@@ -28,6 +28,8 @@ struct wr_sockets {
 
 	/** Ids of files, which may be out of date: by the kernel's address, and by address text. */
 	struct wr_map connecting, listening;
+	/** From an IPv4 address and a port to their text. Each is met many times. */
+	struct wr_map texts;
 };
 
 /** The text of a struct sockaddr of the recorded machine; 0 for a family that we cannot show. */
