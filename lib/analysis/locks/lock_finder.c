@@ -155,6 +155,39 @@ static void list_deadlocks(struct wr_lock_finder *finder)
 	wr_vec_free(&found.members);
 }
 
+/** Whether going from each waiter to its lock's owner comes to a thread that waits for none. */
+static bool has_last_owner(const struct wr_lock_finder *finder, uint32_t thread)
+{
+	enum {
+		LONGEST_CHAIN = 64
+	};
+
+	for (int step = 0; step < LONGEST_CHAIN; step++) {
+		const struct wr_thread *owner = wr_lock_finder_owner(finder, thread);
+
+		if (!owner)
+			return true;
+		thread = owner->id;
+	}
+	return false;
+}
+
+/** A lock that is never released is its owner's to the end, whoever then kills the waiter. */
+static void tell_last_owners(const struct wr_lock_finder *finder)
+{
+	const struct wr_holder_listener *listener = &finder->listener;
+
+	for (uint32_t thread = 1; listener->on_release && thread < finder->owners.waits.count;
+	     thread++) {
+		const struct wr_last_wait *wait = &finder->owners.waits.data[thread];
+
+		if (wait->owner && !(wait->owner->exited && wait->owner->end < wait->start) &&
+		    wr_lock_has_holder(wr_lock_finder_lock(finder, wait->lock)) &&
+		    has_last_owner(finder, thread))
+			listener->on_release(listener->arg, wait->lock, wait->owner, wait->end - 1);
+	}
+}
+
 void wr_lock_finder_close(struct wr_lock_finder *finder)
 {
 	wr_lock_settle_kinds(&finder->table, &finder->words);
@@ -163,6 +196,7 @@ void wr_lock_finder_close(struct wr_lock_finder *finder)
 	wr_file_locks_settle(&finder->files);
 	wr_lock_owners_settle(&finder->owners, &finder->table);
 	list_deadlocks(finder);
+	tell_last_owners(finder);
 }
 
 uint32_t wr_lock_text(struct wr_lock_finder *finder, struct wr_name_table *names, uint32_t lock)

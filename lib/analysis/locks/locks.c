@@ -10,6 +10,11 @@ enum {
 	MOST_RECENT = 256
 };
 
+/** A thread that runs for less than this part of a wait before its next has only asked again. */
+enum {
+	MOST_WORK_BETWEEN_TRIES = 4
+};
+
 struct recent_wait {
 	uint64_t start, end;
 	struct wr_holdup what;
@@ -33,6 +38,9 @@ struct open_wait {
 	bool is_latest;
 	/** It is a row of tries for a file lock, which more sleeps may be added to. */
 	bool is_tried;
+	/** It ended without the lock: for how much longer the thread may run and still only retry.
+	 */
+	uint64_t patience;
 };
 
 struct wr_locker {
@@ -123,6 +131,14 @@ static void extend(struct open_wait *wait, const struct wr_span *span, struct wr
 	wait->bounds |= wr_bounds_of(span->bound);
 }
 
+/** Whether a wait ended without the lock, at its time limit or by the waiter's own alarm signal. */
+static bool gave_up(const struct wr_lock *lock, const struct wr_span *span)
+{
+	return wr_lock_has_holder(lock) && !span->summed &&
+	       (span->waker.kind == WR_WAKER_TIMER ||
+		(lock->kind == WR_LOCK_LATCH && !span->waker.thread));
+}
+
 static void add_lock_wait(struct wr_locks *locks, struct open_wait *wait,
 			  const struct wr_span *span, uint32_t lock)
 {
@@ -132,7 +148,10 @@ static void add_lock_wait(struct wr_locks *locks, struct open_wait *wait,
 	struct wr_interval shown;
 	const bool is_shown = wr_scope_shows_span(locks->scope, span, &shown);
 
-	if (!is_tried || !wait->is_tried) {
+	if (wait->patience && wait->key.lock == lock) {
+		wait->key.releaser = raw_waker(&span->waker);
+		wait->row = 0;
+	} else if (!is_tried || !wait->is_tried) {
 		close_wait(locks, wait);
 		wait->key = (struct wr_lock_key){ lock,
 						  { span->comm ? span->comm : thread->comm,
@@ -142,6 +161,9 @@ static void add_lock_wait(struct wr_locks *locks, struct open_wait *wait,
 		wait->counts = is_shown && shown.start == span->start;
 		wait->is_tried = is_tried;
 	}
+	wait->patience = !is_tried && gave_up(wr_lock_finder_lock(&locks->finder, lock), span)
+				 ? wr_span_length(span) / MOST_WORK_BETWEEN_TRIES
+				 : 0;
 	// If it ended before the window, its time in the run queue may not have.
 	wait->is_latest = is_shown || wr_scope_picks_span(locks->scope, span);
 	if (!is_shown)
@@ -161,11 +183,15 @@ static void add_span(void *arg, const struct wr_span *span)
 	    wr_scope_shows_state(locks->scope, span->state) && wr_scope_clip(locks->scope, &shown))
 		extend(&locker->open, span, shown);
 	locker->open.is_latest = false;
-	if (!wr_is_wait(span->state))
+	if (!wr_is_wait(span->state)) {
+		locker->open.patience = wr_minus(locker->open.patience, wr_span_length(span));
 		return;
+	}
 
 	const uint32_t lock = wr_lock_of(&locks->finder, span);
 
+	if (!lock && wr_is_asleep(span->state))
+		locker->open.patience = 0;
 	if (!span->summed)
 		remember(locker, span, lock);
 	if (lock)

@@ -81,6 +81,35 @@ TEST(a_deadlock_lasts_to_the_end_if_its_process_is_killed)
 	assert_deadlock(true);
 }
 
+TEST(the_death_of_the_joined_thread_does_not_undo_a_deadlock)
+{
+	start_three(start_thread);
+	take_after_wait(FIRST, LOCK);
+	lock_mutex(10, SECOND, LOCK, "pay");
+	join(20, FIRST, SECOND, "stop");
+	wake(80, IDLE, SECOND, -512);
+	end_thread(81, SECOND, FIRST);
+	end_thread(82, FIRST, 0);
+	locks_at_end();
+	assert_deadlock(true);
+}
+
+TEST(a_lock_that_is_never_released_leads_to_its_owner_and_not_to_the_killer)
+{
+	start_three(start_thread);
+	lock_mutex(2, FIRST, LOCK, "work");
+	wake(3, THIRD, FIRST, 0);
+	nap(5, 99.5, FIRST, "hold");
+	lock_mutex(10, APP, LOCK, "main");
+	wake(99, SECOND, APP, -512);
+	arrange_in_rounds(stage, MS(200));
+
+	const struct table path = why_after_exit("");
+
+	assert_between(ms_in(path, "hold"), 88, 89);
+	ck_assert_uint_eq(ms_of(path, "t-2"), 0);
+}
+
 static const bool main_joins[] = { true, false };
 
 TEST_EACH(without_owners_only_a_process_that_stands_still_is_deadlocked, main_joins)

@@ -165,3 +165,33 @@ TEST(a_latch_that_nobody_sets_is_known_by_its_function)
 	sleep_in(10, SECOND, EPOLL_WAIT, ARGS(4), "WalWriterMain;WaitLatch");
 	ck_assert_str_eq(distinct(locks_at_end(), "lock"), "[in ProcSleep]");
 }
+
+TEST(news_for_idle_peers_makes_no_latch)
+{
+	start_three(start_process);
+	for (int32_t tid = FIRST; tid <= THIRD; tid++)
+		poll_in(2, tid, "read_command");
+	end_poll(10, IDLE, FIRST, 1);
+	poke(20, FIRST, SECOND, KILL, 0);
+	poke(22, FIRST, THIRD, KILL, 0);
+	ck_assert_uint_eq(locks_at_end().count, 0);
+}
+
+static const struct {
+	double work_ms;
+	uint64_t released_ms, count;
+} retries[] = { { 1, 79, 1 }, { 20, 20, 2 } };
+
+TEST_EACH(a_timed_wait_for_a_lock_is_one_with_its_retry, retries)
+{
+	start_three(start_thread);
+	lock_mutex(10, FIRST, LOCK, "work");
+	time_out(50, FIRST);
+	lock_mutex(50 + row->work_ms, FIRST, LOCK, "work");
+	wake(90, SECOND, FIRST, 0);
+
+	const struct table rows = locks_at_end();
+
+	ck_assert_uint_eq(ms_where(rows, "releaser", "t-2"), row->released_ms);
+	ck_assert_uint_eq(total(rows, "count"), row->count);
+}

@@ -37,6 +37,8 @@ struct wr_trier {
 	uint64_t failed_at;
 	/** Who kept it from the lock at its last try, and until when. */
 	struct locker holder;
+	/** The listener has yet to be told of that. */
+	bool is_untold;
 };
 
 static struct wr_locked_file *add_file(struct wr_file_locks *locks, int32_t pid, uint32_t name)
@@ -75,11 +77,22 @@ static struct wr_locked_file *file_of(struct wr_file_locks *locks, const struct 
 	return &locks->files.data[wr_map_get(&locks->by_target, key) - 1];
 }
 
+static void tell_release(const struct wr_file_locks *locks, struct wr_trier *trier)
+{
+	const struct wr_holder_listener *listener = locks->listener;
+
+	if (trier->is_untold && listener->on_release)
+		listener->on_release(listener->arg, trier->lock, trier->holder.thread,
+				     trier->holder.time);
+	trier->is_untold = false;
+}
+
 static void end_tries(struct wr_file_locks *locks, const struct wr_thread *thread)
 {
 	const struct wr_holder_listener *listener = locks->listener;
 	struct wr_trier *trier = wr_vec_at(&locks->triers, thread->id);
 
+	tell_release(locks, trier);
 	if (trier->lock && listener->on_tries_end)
 		listener->on_tries_end(listener->arg, thread, trier->holder.thread,
 				       trier->holder.time);
@@ -168,16 +181,17 @@ static struct locker find_holder(const struct wr_locked_file *file, const struct
 static void try_again(struct wr_file_locks *locks, struct wr_trier *trier,
 		      struct wr_locked_file *file, const struct wr_syscall *syscall)
 {
-	const struct wr_holder_listener *listener = locks->listener;
 	const struct locker holder = find_holder(file, syscall, trier->failed_at);
 
 	file->is_wanted = true;
 	trier->step = IS_TRYING_AGAIN;
 	if (!holder.thread)
 		return;
+	// One who keeps the lock through several tries has released it only once.
+	if (holder.thread != trier->holder.thread)
+		tell_release(locks, trier);
 	trier->holder = holder;
-	if (listener->on_release)
-		listener->on_release(listener->arg, file->lock, holder.thread, holder.time);
+	trier->is_untold = true;
 }
 
 void wr_file_locks_add_syscall(struct wr_file_locks *locks, const struct wr_syscall *syscall)
@@ -198,8 +212,10 @@ void wr_file_locks_add_syscall(struct wr_file_locks *locks, const struct wr_sysc
 	if (wr_result_is_locked_out(syscall->result)) {
 		if (trier->lock != file->lock)
 			end_tries(locks, syscall->thread);
-		*trier =
-			(struct wr_trier){ file->lock, HAS_FAILED, 0, syscall->end, trier->holder };
+		trier->lock = file->lock;
+		trier->step = HAS_FAILED;
+		trier->calls = 0;
+		trier->failed_at = syscall->end;
 		remove_locker(file, syscall->thread);
 	} else if (!syscall->result && !(trier->lock == file->lock && trier->step == HAS_FAILED)) {
 		// What a thread does between a failure and its sleep is to give back what it had

@@ -104,7 +104,7 @@ static void note_primitive(const char *function, struct wr_lock_clues *clues)
 		  .has_two_words = true },
 		{ "pthread_join|pthread_clockjoin|pthread_timedjoin|thrd_join|thread::join",
 		  WR_LOCK_JOIN },
-		{ "thread::park|Thread::park|Thread>::park|::mpmc::|::mpsc::|__atomic_futex_unsigned|"
+		{ "thread::park|thread::functions::park|Thread::park|Thread>::park|::mpmc::|::mpsc::|__atomic_futex_unsigned|"
 		  "runtime.notesleep|runtime.notetsleep",
 		  WR_LOCK_FUTEX, .is_idle = true },
 	};

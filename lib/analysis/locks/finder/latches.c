@@ -23,10 +23,16 @@ struct wr_poll_place {
 	bool is_poked;
 	/** The lock's name, if a function in the chain says that it is one. */
 	uint32_t parker;
-	/** What the latest wait that was given a lock was on. */
+	/** What the waits that were given a lock were last known to be on. */
 	uint32_t target;
 	/** The waits that pokes from the waiter's kind ended, and that anything else did. */
 	uint64_t handed_over, others;
+};
+
+/** How one thread's waits at a place were ended. */
+struct own_place {
+	uint32_t chain;
+	uint64_t poked, others;
 };
 
 struct wr_poller {
@@ -34,7 +40,7 @@ struct wr_poller {
 	struct wr_interval pokes[POKES_KEPT];
 	uint32_t poke_count;
 	/** The first chains in which it polled, up to a 0. */
-	uint32_t places[PLACES_KEPT];
+	struct own_place places[PLACES_KEPT];
 	/** The chain among whose `others` its current syscall has been counted, or 0. */
 	uint32_t counted_at;
 };
@@ -48,6 +54,15 @@ static bool is_poke(const struct wr_syscall *syscall)
 	return syscall->classes & WR_SYSCALL_SENDS_SIGNAL ||
 	       (syscall->classes & WR_SYSCALL_WRITE && syscall->has_args &&
 		syscall->args[2] <= LARGEST_POKE);
+}
+
+/** A chain's entry, or else the first free one; NULL if there is neither. */
+static struct own_place *own_place(struct wr_poller *poller, uint32_t chain)
+{
+	for (size_t i = 0; i < PLACES_KEPT; i++)
+		if (!poller->places[i].chain || poller->places[i].chain == chain)
+			return &poller->places[i];
+	return NULL;
 }
 
 void wr_latches_add_syscall(struct wr_latches *latches, const struct wr_syscall *syscall)
@@ -64,8 +79,13 @@ void wr_latches_add_syscall(struct wr_latches *latches, const struct wr_syscall 
 	}
 	// The waiter's own alarm clock says nothing of what it waits for.
 	if (poller->counted_at && syscall->has_result &&
-	    (syscall->result == -WR_EINTR || wr_result_is_interruption(syscall->result)))
+	    (syscall->result == -WR_EINTR || wr_result_is_interruption(syscall->result))) {
+		struct own_place *own = own_place(poller, poller->counted_at);
+
 		latches->places.data[poller->counted_at].others--;
+		if (own)
+			own->others--;
+	}
 	poller->counted_at = 0;
 }
 
@@ -88,13 +108,28 @@ static bool was_poked(struct wr_latches *latches, const struct wr_span *span)
 	return false;
 }
 
-static void note_place(struct wr_poller *poller, uint32_t chain)
+static void count_wait(struct wr_latches *latches, const struct wr_span *span)
 {
-	for (size_t i = 0; i < PLACES_KEPT; i++) {
-		if (!poller->places[i] || poller->places[i] == chain) {
-			poller->places[i] = chain;
-			return;
-		}
+	const bool is_poked = was_poked(latches, span);
+	struct wr_poll_place *place = &latches->places.data[span->chain];
+	struct wr_poller *poller = wr_vec_at(&latches->pollers, span->thread->id);
+	struct own_place *own = own_place(poller, span->chain);
+
+	if (own)
+		own->chain = span->chain;
+	if (is_poked) {
+		const struct poke poke = { span->chain, span->thread->id, span->waker.thread->id };
+
+		++*wr_vec_at(&latches->poke_counts,
+			     wr_intern(&latches->pokes, &poke, sizeof(poke)));
+		place->is_poked = true;
+		if (own)
+			own->poked++;
+	} else if (span->ended_by != WR_ENDED_BY_END) {
+		place->others++;
+		poller->counted_at = span->chain;
+		if (own)
+			own->others++;
 	}
 }
 
@@ -115,32 +150,18 @@ uint32_t wr_latch_of(struct wr_latches *latches, struct wr_lock_table *table,
 			place->parker = wr_lock_name_in(scope->names, clues.parker);
 	}
 	// The chain of a wait from before the recording may be cut short, and so be everybody's.
-	if (span->switched_out) {
-		const bool is_poked = was_poked(latches, span);
-		struct wr_poller *poller = wr_vec_at(&latches->pollers, span->thread->id);
-
-		note_place(poller, span->chain);
-		if (is_poked) {
-			const struct poke poke = { span->chain, span->thread->id,
-						   span->waker.thread->id };
-
-			++*wr_vec_at(&latches->poke_counts,
-				     wr_intern(&latches->pokes, &poke, sizeof(poke)));
-			place->is_poked = true;
-		} else if (span->ended_by != WR_ENDED_BY_END) {
-			place->others++;
-			poller->counted_at = span->chain;
-		}
-	}
+	if (span->switched_out)
+		count_wait(latches, span);
 	if (!place->is_poked && !place->parker)
 		return 0;
-	place->target = wr_wait_target_of(targets, span);
 
+	const uint32_t target = wr_wait_target_of(targets, span);
 	const uint32_t lock = wr_lock_table_add(
 		table, (struct wr_lock_identity){ { .kind = WR_LOCK_LATCH, .class = WR_CONTENTION },
 						  span->thread->id,
 						  span->chain });
 
+	place->target = target ? target : place->target;
 	wr_found_lock(table, lock)->chain = span->chain;
 	wr_found_lock(table, lock)->parker = place->parker;
 	return lock;
@@ -149,11 +170,24 @@ uint32_t wr_latch_of(struct wr_latches *latches, struct wr_lock_table *table,
 /** Two processes run the same code if they poll at some same place, such as for their clients. */
 static bool are_of_a_kind(const struct wr_poller *a, const struct wr_poller *b)
 {
-	for (size_t i = 0; i < PLACES_KEPT && a->places[i]; i++)
+	for (size_t i = 0; i < PLACES_KEPT && a->places[i].chain; i++)
 		for (size_t j = 0; j < PLACES_KEPT; j++)
-			if (a->places[i] == b->places[j])
+			if (a->places[i].chain == b->places[j].chain)
 				return true;
 	return false;
+}
+
+/**
+ * Whether a poke can have passed a lock on. One that comes from a process which gets its own work
+ * at that place is news for an idle peer, however many peers it goes to.
+ */
+static bool hands_over(struct wr_latches *latches, const struct poke *poke)
+{
+	struct wr_poller *waker = &latches->pollers.data[poke->waker];
+	const struct own_place *own = own_place(waker, poke->chain);
+
+	return are_of_a_kind(&latches->pollers.data[poke->waiter], waker) &&
+	       (!own || own->poked >= LEAST_MAJORITY * own->others);
 }
 
 void wr_latches_settle(struct wr_latches *latches, struct wr_lock_table *table,
@@ -163,8 +197,7 @@ void wr_latches_settle(struct wr_latches *latches, struct wr_lock_table *table,
 		const struct poke *poke = wr_pool_bytes(&latches->pokes, id);
 		struct wr_poll_place *place = &latches->places.data[poke->chain];
 
-		if (are_of_a_kind(&latches->pollers.data[poke->waiter],
-				  &latches->pollers.data[poke->waker]))
+		if (hands_over(latches, poke))
 			place->handed_over += latches->poke_counts.data[id];
 		else
 			place->others += latches->poke_counts.data[id];

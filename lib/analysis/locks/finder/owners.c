@@ -6,6 +6,9 @@
 
 /** A thread that a signal kills is gone this soon. */
 #define LONGEST_DEATH WR_SECOND
+/** When several are killed together, one's death may end another's wait just before that dies too.
+ */
+#define LONGEST_REPRIEVE (20 * WR_MS)
 
 void wr_lock_owners_add_wait(struct wr_lock_owners *owners, const struct wr_span *span,
 			     uint32_t lock, const struct wr_futex_wait *futex)
@@ -26,7 +29,8 @@ void wr_lock_owners_add_wait(struct wr_lock_owners *owners, const struct wr_span
 						span->syscall->classes & WR_SYSCALL_MAY_LOCK_FILE),
 				       span->ended_by == WR_ENDED_BY_END,
 				       futex->value > WR_FUTEX_LARGEST_STATE ? span->joined : NULL,
-				       span->end };
+				       span->end,
+				       span->waker.inferred ? NULL : span->waker.thread };
 }
 
 static uint64_t key_of(const struct wr_thread *thread, uint64_t address)
@@ -58,18 +62,23 @@ void wr_lock_owners_add_syscall(struct wr_lock_owners *owners, const struct wr_s
 		follow_mutex(owners, syscall);
 	if (!wait->lock)
 		return;
-	if (syscall->start >= wait->end ||
-	    (syscall->has_result && !wr_result_is_interruption(syscall->result) &&
-	     syscall->result != -WR_EINTR))
+	if (syscall->start >= wait->end)
 		wait->lock = 0;
-	else if (syscall->has_result)
+	else if (syscall->has_result &&
+		 (wr_result_is_interruption(syscall->result) || syscall->result == -WR_EINTR))
 		wait->is_cut_off = true;
 }
 
 static bool lasts_to_end(const struct wr_last_wait *wait, const struct wr_thread *thread,
-			 const struct wr_timeline_facts *facts)
+			 const struct wr_scope *scope)
 {
-	return thread->exited ? thread->end < wait->end + LONGEST_DEATH : wait->end >= facts->end;
+	if (!thread->exited)
+		return wait->end >= scope->facts->end;
+	// Without syscalls, a thread that gets its lock and then exits looks like one that is
+	// killed.
+	if (!scope->contents->syscalls && wait->waker && wait->waker == wait->owner)
+		return false;
+	return thread->end < wait->end + (wait->is_cut_off ? LONGEST_DEATH : LONGEST_REPRIEVE);
 }
 
 static void take_from_snapshot(struct wr_lock_owners *owners, const struct wr_scope *scope)
@@ -104,7 +113,7 @@ void wr_lock_owners_settle(struct wr_lock_owners *owners, const struct wr_lock_t
 			wait->lock ? &wr_found_lock(table, wait->lock)->lock : NULL;
 
 		if (!lock || !(wr_lock_has_holder(lock) || lock->kind == WR_LOCK_JOIN) ||
-		    !lasts_to_end(wait, thread, scope->facts)) {
+		    !lasts_to_end(wait, thread, scope)) {
 			*wait = (struct wr_last_wait){ 0 };
 			continue;
 		}

@@ -25,6 +25,7 @@ struct wr_last_wait {
 	const struct wr_thread *owner;
 	/** The latest time at which that was known to be the owner. */
 	uint64_t owned_at;
+	const struct wr_thread *waker;
 };
 
 struct wr_lock_owners {
