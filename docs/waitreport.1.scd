@@ -44,7 +44,8 @@ and unknown. All but the first and the last are waits.
 	Single waits with their wakers, in the order of their ends.
 
 *threads*
-	Each thread's lifetime, split into the ten states.
+	Each thread's lifetime, split into the ten states; and how long a cgroup's CPU
+	quota throttled it.
 
 *syscalls*
 	Wall time in syscalls, split into waiting and running.
