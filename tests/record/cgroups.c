@@ -154,6 +154,17 @@ TEST(a_zombie_stays_where_it_was)
 	assert_noted("100 in /web; /web has 50000/100000; ");
 }
 
+TEST(a_process_that_is_exiting_has_not_moved_to_the_root)
+{
+	put_web("/web");
+	start();
+	put("root/proc/100/task/100/stat",
+	    "100 (a) R 1 1 1 0 -1 4194308 0 0 0 0 5 5 0 0 20 0 1 0\n");
+	put("root/proc/100/cgroup", "0::/\n");
+	watch_twice();
+	assert_noted("100 in /web; /web has 50000/100000; ");
+}
+
 TEST(what_was_read_outlives_the_cgroup)
 {
 	put_web("/web");

@@ -107,12 +107,12 @@ static bool is_due(const struct wr_cgroup_watcher *watcher,
 				    process->is_chosen ? LONGEST_PAUSE : LONGEST_BYSTANDER_PAUSE);
 }
 
-/** /proc gives a dead main thread a false cgroup: the root, or its own with "(deleted)". */
+/** /proc gives a dying main thread a false cgroup: the root, or its own with "(deleted)". */
 static bool has_main_thread(const struct wr_cgroup_watcher *watcher, int32_t pid)
 {
-	const char state = wr_proc_stat_of(watcher->hierarchy.system, pid, pid).state;
+	const struct wr_proc_stat status = wr_proc_stat_of(watcher->hierarchy.system, pid, pid);
 
-	return state && !strchr("ZX", state);
+	return status.state && !strchr("ZX", status.state) && !status.is_exiting;
 }
 
 static void look_at(struct wr_cgroup_watcher *watcher, struct wr_watched_process *process,

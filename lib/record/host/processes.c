@@ -8,9 +8,13 @@
 enum {
 	/** The places of some fields in a stat file, counted from the state. */
 	PARENT_FIELD = 1,
+	FLAGS_FIELD = 6,
 	USER_TIME_FIELD = 11,
 	THREADS_FIELD = 17,
 };
+
+/** The kernel's PF_EXITING. */
+#define EXITING_FLAG 0x4
 
 struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid, int32_t tid)
 {
@@ -29,6 +33,8 @@ struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid,
 
 		if (field == PARENT_FIELD)
 			status.parent = (int32_t)value;
+		if (field == FLAGS_FIELD)
+			status.is_exiting = value & EXITING_FLAG;
 		if (field == USER_TIME_FIELD || field == USER_TIME_FIELD + 1)
 			status.cpu_ticks += value;
 		status.threads = value;

@@ -13,6 +13,8 @@ struct wr_proc_stat {
 	/** How many threads its process has. */
 	uint64_t threads;
 	int32_t parent;
+	/** It has begun to exit, which may be long before it is a zombie. */
+	bool is_exiting;
 };
 
 struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid, int32_t tid);
