@@ -119,6 +119,8 @@ TEST(a_hog_keeps_the_waits_within_a_period_and_the_time_after_its_end)
 	finish_with(b, text(IN_WEB QUOTA "%s", four_rises(10)));
 	ck_assert_uint_eq(throttled(APP), MS(40));
 	ck_assert_uint_eq(blamed_on("hog"), MS(20));
+	assert_contains(waitreport("why " BUILT).out, "40.0 ms  app was throttled by");
+	assert_contains(waitreport("why " BUILT).out, "preempted by hog (20.0 ms)");
 	ck_assert_uint_eq(total(csv("threads --time +20ms,+35ms " BUILT), "throttled_ns"), MS(5));
 	ck_assert_uint_eq(
 		total(where(csv("cpu --time +20ms,+35ms " BUILT), "kind", "quota"), "total_ns"),

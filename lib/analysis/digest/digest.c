@@ -2,6 +2,7 @@
 #include "analysis/digest/digest.h"
 
 #include "analysis/views.h"
+#include "linux/descriptor_syscalls.h"
 #include "linux/syscall_classes.h"
 
 /** The time of the findings that are not idle, by the view that would say more about it. */
@@ -24,7 +25,8 @@ static struct shares weigh(const struct wr_parts *parts, const struct wr_name_ta
 		if (key->held || key->is_for_holder ||
 		    wr_syscall_is_in(syscall, WR_SYSCALL_MAY_WAIT_ON_FUTEX))
 			shares.locks += total;
-		if (key->target || wr_syscall_is_in(syscall, WR_SYSCALL_POLLS))
+		if (key->target || wr_descriptor_syscall_of(syscall).direction ||
+		    wr_syscall_is_in(syscall, WR_SYSCALL_POLLS))
 			shares.files += total;
 	}
 	return shares;
@@ -68,7 +70,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 {
 	struct wr_digest *digest = state;
 
-	wr_why_collect(&digest->result.why);
+	wr_why_collect(&digest->result.why, reading);
 	digest->size = reading->scope.description->totals.size;
 	digest->contents = *reading->scope.contents;
 	digest->system_wide = reading->scope.facts->system_wide;

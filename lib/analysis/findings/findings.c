@@ -96,7 +96,7 @@ static const char *name_of(const struct writer *writer, const struct wr_group *g
 static bool lacks_waker(const struct wr_path_part_key *key)
 {
 	return (key->state == WR_STATE_SLEEP || key->state == WR_STATE_WAITING) &&
-	       !key->waker.kind && !key->is_for_peer;
+	       !key->waker.kind && !key->is_for_peer && !key->was_cut_short;
 }
 
 /** Such as "timer" or "woken by worker". */
@@ -111,6 +111,8 @@ static const char *ending_of(const struct writer *writer, const struct wr_path_p
 
 	const char *name = text_of(writer, wr_named_waker_text(writer->names, &waker));
 
+	if (key->was_cut_short)
+		return "until a signal";
 	if (waker.kind == WR_WAKER_THREAD)
 		return text_of(writer, words(writer, "woken by %s", name));
 	if (key->is_for_holder)
@@ -132,8 +134,13 @@ static const char *reason_of(const struct writer *writer, const struct wr_group 
 	    wr_syscall_is_in(object, WR_SYSCALL_SLEEPS))
 		return "timer";
 
-	const char *ending = key->is_idle || key->is_for_peer ? "" : ending_of(writer, ended);
-	WR_AUTO_FREE char *reason = wr_strdup(object);
+	const char *ending = (key->is_idle && !key->was_cut_short) || key->is_for_peer
+				     ? ""
+				     : ending_of(writer, ended);
+	// What is no syscall has brackets, such as "[page fault]".
+	WR_AUTO_FREE char *reason = *object == '['
+					    ? wr_strndup(object + 1, strcspn(object + 1, "]"))
+					    : wr_strdup(object);
 
 	// A lock's text has its file already.
 	if (!key->is_for_holder && !key->is_for_peer && has_share(target->total, group, 50))
@@ -162,7 +169,7 @@ static const char *verb_of(const struct wr_group *group)
 
 	if (key->is_idle)
 		return "was idle";
-	if (has_share(group->throttled, group, 50))
+	if (group->quota)
 		return "was throttled";
 	return key->is_for_peer || key->is_for_holder ? "waited" : verbs[key->state];
 }
@@ -177,33 +184,29 @@ static void write_sentence(const struct writer *writer, const struct wr_group *g
 	WR_AUTO_FREE char *rest = wr_strdup("");
 
 	if (key->is_for_peer)
-		wr_append(&rest, " for %s", text_of(writer, key->target));
-	if (has_share(group->throttled, group, 50))
+		wr_append(&rest, " for an answer from %s", text_of(writer, key->target));
+	if (group->quota)
 		wr_append(&rest, " by the CPU quota of cgroup %s", text_of(writer, group->quota));
 	if (*chain)
 		wr_append(&rest, " in %s", chain);
 	if (*reason)
 		wr_append(&rest, " (%s)", reason);
 	if (has_share(held->total, group, LEAST_TOLD))
-		wr_append(&rest, ", holding %s", text_of(writer, held->part->key.held));
+		wr_append(&rest,
+			  held->part->key.holder_waits ? ", while %s was held" : ", holding %s",
+			  text_of(writer, held->part->key.held));
 	finding->who = words(writer, "%s", name_of(writer, group));
 	finding->verb = words(writer, "%s", verb_of(group));
 	finding->rest = words(writer, "%s", rest);
 }
 
-/** Why a group had no CPU. While a cgroup is throttled, whoever runs instead is innocent. */
+/** Why a group had no CPU. */
 static void write_rivals(const struct writer *writer, const struct wr_group *group,
 			 struct wr_finding *finding)
 {
 	const struct wr_leaders *rivals = &group->by[WR_BY_RIVAL];
 	WR_AUTO_FREE char *list = NULL;
 
-	if (has_share(group->throttled, group, 50))
-		return;
-	if (has_share(group->throttled, group, LEAST_SHARE))
-		add_detail(finding, words(writer, "%s throttled by the CPU quota of cgroup %s",
-					  time_of(writer, group->throttled).text,
-					  text_of(writer, group->quota)));
 	for (size_t i = 0; i < count_worth_showing(group, WR_BY_RIVAL); i++)
 		if (has_share(rivals->top[i].total, group, LEAST_SHARE))
 			wr_append(&list, "%s%s (%s)", list ? ", " : "",
@@ -239,6 +242,21 @@ static void write_routes(const struct writer *writer, const struct wr_group *gro
 	finding->first_route = first;
 }
 
+/** Where the path ends at the edge of the recording, say how to record what lies beyond. */
+static void write_advice(const struct writer *writer, const struct wr_path_part_key *key,
+			 struct wr_finding *finding)
+{
+	if (key->is_for_peer)
+		add_detail(
+			finding,
+			words(writer,
+			      "the time went by in that peer or on the way; record it too, to see where"));
+	else if (writer->why->misses_outsiders && lacks_waker(key) &&
+		 key->bound != WR_BOUND_AT_LEAST)
+		add_detail(finding,
+			   words(writer, "`waitreport record -a` would show what ended it"));
+}
+
 static void write_details(const struct writer *writer, const struct wr_group *group,
 			  struct wr_finding *finding)
 {
@@ -252,11 +270,8 @@ static void write_details(const struct writer *writer, const struct wr_group *gr
 			words(writer,
 			      "for %s of this, a request was queued while it served others: the pool is too small",
 			      time_of(writer, group->queued).text));
-	if (writer->why->misses_outsiders && lacks_waker(&group->part->key) &&
-	    group->part->key.bound != WR_BOUND_AT_LEAST &&
-	    wr_percent_of(finding->total, finding->whole) >= LEAST_TOLD)
-		add_detail(finding,
-			   words(writer, "`waitreport record -a` would show what ended it"));
+	if (wr_percent_of(finding->total, finding->whole) >= LEAST_TOLD)
+		write_advice(writer, &group->part->key, finding);
 	write_rivals(writer, group, finding);
 	for (size_t i = 0; i < count_worth_showing(group, WR_BY_FUNCTION); i++)
 		add_detail(finding,
@@ -304,11 +319,13 @@ static void add_deadlock(const struct writer *writer, const struct wr_deadlock_m
 	struct wr_finding finding = { WR_FINDING_DEADLOCK, UINT64_MAX,
 				      .bounds = wr_bounds_of(WR_BOUND_AT_LEAST),
 				      .state = WR_STATE_SLEEP };
+	const bool share_name = count > 1 && members[0].who.comm == members[1].who.comm;
 	WR_AUTO_FREE char *who = NULL;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct wr_deadlock_member *member = &members[i];
 		const char *chain = chain_of(writer, member->named_chain);
+		const char *owner = wr_who_text(writer->names, member->owner);
 
 		finding.total = wr_min(finding.total, member->waited);
 		if (i < WR_MOST_DETAILS)
@@ -316,12 +333,16 @@ static void add_deadlock(const struct writer *writer, const struct wr_deadlock_m
 				  !i              ? ""
 				  : i + 1 < count ? ", "
 						  : " and ",
-				  text_of(writer, member->who.comm));
-		add_detail(&finding,
-			   words(writer, "%s waits%s%s for %s, which %s holds",
-				 wr_who_text(writer->names, member->who), *chain ? " in " : "",
-				 chain, text_of(writer, member->lock_text),
-				 wr_who_text(writer->names, member->owner)));
+				  share_name ? wr_who_text(writer->names, member->who)
+					     : text_of(writer, member->who.comm));
+		WR_AUTO_FREE char *object =
+			member->joins ? wr_format("%s to exit", owner)
+				      : wr_format("%s, which %s holds",
+						  text_of(writer, member->lock_text), owner);
+
+		add_detail(&finding, words(writer, "%s waits%s%s for %s",
+					   wr_who_text(writer->names, member->who),
+					   *chain ? " in " : "", chain, object));
 	}
 	finding.who = words(writer, "%s", who);
 	finding.verb = words(writer, "%s in a deadlock", count > 1 ? "are" : "is");

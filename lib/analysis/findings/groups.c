@@ -11,7 +11,7 @@ enum {
 
 /** What the parts of one group have in common. It is compared as bytes, so it has no padding. */
 struct group_key {
-	uint32_t section, is_idle, comm, state, object, peer, place;
+	uint32_t section, is_idle, comm, state, object, peer, place, quota;
 };
 
 struct share {
@@ -29,15 +29,15 @@ struct sorter {
 };
 
 static void add_share(struct sorter *sorter, uint32_t group, enum wr_aspect aspect, uint32_t value,
-		      const struct wr_path_part *part)
+		      struct wr_leader amount)
 {
 	const uint32_t key[] = { group, aspect, value };
 	struct share *share =
 		wr_vec_at(&sorter->shares, wr_intern(&sorter->share_keys, key, sizeof(key)) - 1);
 
 	if (!share->leader.part)
-		*share = (struct share){ group, aspect, { part } };
-	share->leader.total += part->stats.total;
+		*share = (struct share){ group, aspect, { amount.part } };
+	share->leader.total += amount.total;
 }
 
 static uint32_t place_of(struct sorter *sorter, uint32_t named_chain)
@@ -50,11 +50,12 @@ static uint32_t place_of(struct sorter *sorter, uint32_t named_chain)
 	return wr_map_get(&sorter->places, named_chain);
 }
 
-static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_key *part)
+static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_key *part,
+			       uint32_t quota)
 {
 	const struct wr_pools *pools = &sorter->why->pools;
 	struct group_key key = { part->section, part->is_idle, wr_pool_name(pools, part->who.comm),
-				 part->state, part->object };
+				 part->state,   part->object,  .quota = quota };
 
 	// Where a thread happened to be says nothing of why it had no CPU.
 	if (!wr_is_asleep(part->state)) {
@@ -66,10 +67,12 @@ static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_
 	return key;
 }
 
-static void add_part(struct sorter *sorter, const struct wr_path_part *part)
+/** Add some of a part's time: that in which a `quota` throttled it, or with 0 the rest. */
+static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t quota)
 {
+	const struct wr_path_part *part = amount.part;
 	const struct wr_path_part_key *from = &part->key;
-	const struct group_key key = key_of(sorter, from);
+	const struct group_key key = key_of(sorter, from, quota);
 	const uint32_t index = wr_intern(&sorter->group_keys, &key, sizeof(key)) - 1;
 	struct wr_group *group = wr_vec_at(&sorter->groups->list, index);
 	const struct wr_named_frame *caller =
@@ -82,22 +85,22 @@ static void add_part(struct sorter *sorter, const struct wr_path_part *part)
 				(wr_pool_name(&sorter->why->pools, from->waker.who.comm) << 3),
 		[WR_BY_TARGET] = from->target,
 		[WR_BY_HELD_LOCK] = from->held,
-		[WR_BY_RIVAL] = wr_pool_name(&sorter->why->pools, from->rival),
+		// While a cgroup is throttled, whoever runs instead is innocent.
+		[WR_BY_RIVAL] = quota ? 0 : wr_pool_name(&sorter->why->pools, from->rival),
 	};
 
 	if (!group->part)
 		group->part = part;
-	group->total += part->stats.total;
-	group->queued += part->queued;
-	group->throttled += part->throttled;
-	group->quota = group->quota ? group->quota : part->quota;
+	group->total += amount.total;
+	group->queued += wr_min(part->queued, amount.total);
+	group->quota = quota;
 	group->bounds |= wr_bounds_of(from->bound);
-	add_share(sorter, index, WR_BY_TID, (uint32_t)from->who.tid, part);
-	add_share(sorter, index, WR_BY_COMM, from->who.comm, part);
-	add_share(sorter, index, WR_BY_ROUTE, from->route, part);
+	add_share(sorter, index, WR_BY_TID, (uint32_t)from->who.tid, amount);
+	add_share(sorter, index, WR_BY_COMM, from->who.comm, amount);
+	add_share(sorter, index, WR_BY_ROUTE, from->route, amount);
 	for (enum wr_aspect aspect = 0; aspect < WR_ASPECT_COUNT; aspect++)
 		if (optional[aspect])
-			add_share(sorter, index, aspect, optional[aspect], part);
+			add_share(sorter, index, aspect, optional[aspect], amount);
 }
 
 static void rank(struct wr_leaders *leaders, struct wr_leader leader)
@@ -148,8 +151,14 @@ void wr_groups_make(const struct wr_why *why, struct wr_name_table *names, struc
 
 	ret->chains.names = names;
 	add_neighbours(&why->parts, &ret->chains);
-	wr_vec_each(part, &why->parts.list)
-		add_part(&sorter, part);
+	wr_vec_each(part, &why->parts.list) {
+		if (part->throttled)
+			add_part(&sorter, (struct wr_leader){ part, part->throttled }, part->quota);
+		if (part->throttled < part->stats.total)
+			add_part(&sorter,
+				 (struct wr_leader){ part, part->stats.total - part->throttled },
+				 0);
+	}
 	wr_vec_each(share, &sorter.shares)
 		rank(&ret->list.data[share->group].by[share->aspect], share->leader);
 	wr_vec_sort(&ret->list, in_order);

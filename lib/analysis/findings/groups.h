@@ -40,7 +40,8 @@ struct wr_leaders {
 struct wr_group {
 	/** Its largest part. */
 	const struct wr_path_part *part;
-	uint64_t total, queued, throttled;
+	uint64_t total, queued;
+	/** If its time is that of a throttling, the text of the quota; else 0. */
 	uint32_t quota;
 	wr_bounds bounds;
 	struct wr_leaders by[WR_ASPECT_COUNT];

@@ -6,27 +6,46 @@
 /** Wake-ups this close together are one act, such as a broadcast, and not one turn after another.
  */
 #define SHORTEST_TURN (50 * WR_US)
+/** A thread that a signal kills is gone within this. */
+#define LONGEST_DEATH (100 * WR_MS)
 
-struct wr_latest_wakeup {
+enum {
+	/** For so many places in turn, a waker's latest wake-up there is remembered. */
+	PLACES_OF_WAKER = 4
+};
+
+struct latest_wakeup {
 	uint64_t time;
-	uint32_t thread, lock, target;
+	uint32_t chain, thread, lock, target;
 	/** The last one before the burst that this one is in; 0 if that was no other client's. */
 	uint64_t time_before;
 };
+
+struct wr_latest_wakeups {
+	struct latest_wakeup places[PLACES_OF_WAKER];
+};
+
+/** That at a chain; or if there is none, an empty one in place of the oldest. */
+static struct latest_wakeup *latest_at(struct wr_latest_wakeups *all, uint32_t chain)
+{
+	struct latest_wakeup *oldest = all->places;
+
+	for (struct latest_wakeup *place = all->places; place < all->places + PLACES_OF_WAKER;
+	     place++) {
+		if (place->chain == chain)
+			return place;
+		oldest = place->time < oldest->time ? place : oldest;
+	}
+	*oldest = (struct latest_wakeup){ 0 };
+	return oldest;
+}
 
 /** Note whether a wait's waker has meanwhile ended the same wait of another client. */
 static void note_turn(struct wr_history *history, struct wr_thread_history *kept,
 		      const struct wr_span *span, const struct wr_span_kind *kind)
 {
-	const uint64_t key = wr_pair(kind->waker_thread, span->chain);
-	uint32_t place = wr_map_get(&history->latest_places, key);
-
-	if (!place) {
-		wr_vec_add(&history->latest);
-		wr_map_set(&history->latest_places, key, place = (uint32_t)history->latest.count);
-	}
-
-	struct wr_latest_wakeup *latest = &history->latest.data[place - 1];
+	struct latest_wakeup *latest =
+		latest_at(wr_vec_at(&history->latest, kind->waker_thread), span->chain);
 	// Threads that wait on one and the same object are workers at a queue, and not clients.
 	const bool is_other_client =
 		latest->thread != span->thread->id &&
@@ -39,8 +58,8 @@ static void note_turn(struct wr_history *history, struct wr_thread_history *kept
 	if (before > span->start && before < span->end)
 		wr_vec_push(&kept->turns_before,
 			    (struct wr_turn_before){ kept->spans.count, before });
-	*latest = (struct wr_latest_wakeup){ span->end, span->thread->id, kind->lock, kind->target,
-					     before };
+	*latest = (struct latest_wakeup){ span->end,  span->chain,  span->thread->id,
+					  kind->lock, kind->target, before };
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -95,10 +114,62 @@ static void note_reaping(struct wr_history *history, struct wr_thread_history *k
 	}
 }
 
+static void cut_short(struct wr_history *history, struct wr_kept_span *wait)
+{
+	struct wr_span_kind kind = *wr_history_kind(history, wait->kind);
+
+	kind.cut_short = true;
+	wait->kind = wr_intern(&history->kinds, &kind, sizeof(kind));
+}
+
+/** A signal is what some waits are for, and a program's own parts may use one as a message. */
+static bool awaits_signal(const struct wr_history *history, const struct wr_syscall *syscall,
+			  const struct wr_span_kind *kind)
+{
+	if (syscall->classes & (WR_SYSCALL_WAITS_FOR_WORK | WR_SYSCALL_POLLS) ||
+	    !kind->waker_thread)
+		return true;
+
+	const struct wr_thread *sender = wr_history_thread(history, kind->waker_thread);
+	const uint32_t process = syscall->thread->process;
+
+	return sender->process == process || (sender->parent && sender->parent->process == process);
+}
+
+static void note_signal(struct wr_history *history, const struct wr_syscall *syscall)
+{
+	struct wr_thread_history *kept = wr_vec_at(&history->threads, syscall->thread->id);
+	size_t end = kept->spans.count;
+
+	while (end && kept->spans.data[end - 1].end > syscall->start &&
+	       !wr_is_asleep(wr_history_kind_of(history, kept, end - 1)->state))
+		end--;
+	if (!end || kept->spans.data[end - 1].end <= syscall->start)
+		return;
+	kept->interrupted = end;
+	kept->interrupted_at = syscall->end;
+	if (!awaits_signal(history, syscall, wr_history_kind_of(history, kept, end - 1)))
+		cut_short(history, &kept->spans.data[end - 1]);
+}
+
+/** Whatever a thread was waiting for, it was not for the signal that killed it. */
+static void end_thread(void *arg, const struct wr_thread *thread)
+{
+	struct wr_history *history = arg;
+	struct wr_thread_history *kept = wr_vec_at(&history->threads, thread->id);
+
+	if (kept->interrupted && thread->exited && thread->departure == WR_DEPARTURE_UNKNOWN &&
+	    thread->end - kept->interrupted_at < LONGEST_DEATH)
+		cut_short(history, &kept->spans.data[kept->interrupted - 1]);
+}
+
 static void add_syscall(void *arg, const struct wr_syscall *syscall)
 {
 	struct wr_history *history = arg;
 
+	if (wr_unlikely(syscall->result < 0) && syscall->has_result &&
+	    (wr_result_is_interruption(syscall->result) || syscall->result == -WR_EINTR))
+		note_signal(history, syscall);
 	if (wr_likely(!(syscall->classes & WR_SYSCALL_RETURNS_CHILD)) || !syscall->has_result)
 		return;
 
@@ -137,7 +208,7 @@ void wr_history_attach(struct wr_history *history, struct wr_scope *scope)
 	wr_timeline_add_sink(scope->timeline,
 			     (struct wr_sink){ history, WR_WANT_CHAINS | WR_WANT_WAKERS,
 					       .span = add_span, .syscall = add_syscall,
-					       .tick = add_tick });
+					       .thread_end = end_thread, .tick = add_tick });
 }
 
 static int by_time(const void *left, const void *right)
@@ -171,7 +242,6 @@ void wr_history_free(struct wr_history *history)
 	wr_vec_free(&history->threads);
 	wr_vec_free(&history->releases);
 	wr_vec_free(&history->latest);
-	wr_map_free(&history->latest_places);
 	wr_vec_free(&history->places);
 	wr_pool_free(&history->kinds);
 	wr_lock_finder_free(&history->locks);

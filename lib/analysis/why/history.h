@@ -25,7 +25,9 @@ struct wr_span_kind {
 	uint32_t waker_thread, waker_name;
 	/** A wr_state, a wr_bound and a wr_waker_kind. */
 	uint8_t state, bound, waker_kind;
-	uint8_t waker_inferred : 1, follows : 7;
+	uint8_t waker_inferred : 1, follows : 1;
+	/** A signal ended it that it was not waiting for. So its waker is not its cause. */
+	uint8_t cut_short : 6;
 };
 
 /** A span, which starts where the one before it ends. `kind` is for wr_history_kind(). */
@@ -61,6 +63,9 @@ struct wr_thread_history {
 	WR_VEC(struct wr_reaping) reapings;
 	/** If its last call for a child found none: how many spans it had then, plus one. */
 	size_t asked_in_vain;
+	/** The last wait that a signal ended, plus one; and when its syscall returned. */
+	size_t interrupted;
+	uint64_t interrupted_at;
 };
 
 /** A thread let go of a lock that another was waiting for. */
@@ -85,9 +90,8 @@ struct wr_history {
 	/** By lock: the releases that woke nobody. Those that did are among the spans. */
 	WR_VEC(struct wr_releases) releases;
 
-	/** From a waker and a chain, to the latest wait there that it ended: its place plus one. */
-	struct wr_map latest_places;
-	WR_VEC(struct wr_latest_wakeup) latest;
+	/** By the waker's id. */
+	WR_VEC(struct wr_latest_wakeups) latest;
 	/** By chain: its place plus one, once that has been asked for. */
 	WR_VEC(uint32_t) places;
 };

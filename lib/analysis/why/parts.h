@@ -29,11 +29,13 @@ struct wr_path_part_key {
 	/** It is a wait for work. */
 	uint8_t is_idle : 1;
 	/** `target` is a peer's address; `object` is a lock that has a holder. */
-	uint8_t is_for_peer : 1, is_for_holder : 6;
+	uint8_t is_for_peer : 1, is_for_holder : 1;
+	/** A signal ended it; the lock `held` is held by a thread earlier on the route. */
+	uint8_t was_cut_short : 1, holder_waits : 4;
 	/** Texts: the syscall; what a wait is for, which is a lock or else that syscall; and the
 	 * file, socket or peer behind it. */
 	uint32_t syscall_name, object, target;
-	/** Texts: the lock that the thread held, for which the one before it on the route waited;
+	/** Texts: the last lock that was waited for along the route;
 	 * and for a preemption, the thread that took the CPU. */
 	uint32_t held, rival;
 	uint32_t named_chain;

@@ -58,7 +58,7 @@ static void explain_prehistory(struct wr_path *path, const struct wr_path_level 
 
 	rest.route = path->hop(path->arg, piece, NULL);
 	rest.thread = thread->parent->id;
-	rest.held = 0;
+	rest.holder_waits = rest.held;
 	descend(path, (struct wr_path_level){ rest, thread->start, level->waiter });
 }
 
@@ -71,7 +71,8 @@ static void follow(struct wr_path *path, const struct wr_step *piece,
 		piece->end,
 		cause->thread,
 		.route = path->hop(path->arg, piece, cause),
-		.held = cause->holds_lock ? kind->lock : 0,
+		.held = cause->holds_lock ? kind->lock : piece->held,
+		.holder_waits = !cause->holds_lock && piece->held,
 		.is_needed = piece->is_needed || cause->holds_lock || cause->peer ||
 			     wr_wait_target(&history->targets, kind->target).role == WR_ROLE_PEER,
 		.is_queued = piece->is_queued,

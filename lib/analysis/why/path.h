@@ -27,7 +27,7 @@ struct wr_step {
 	uint32_t ending;
 	/** What `hop` gave for the waits that lead here; 0 in the thread that is explained. */
 	uint32_t route;
-	/** The lock that the thread holds, if the last of those waits is for it; else 0. */
+	/** The last lock that one of those waits is for, or 0. */
 	uint32_t held;
 	/** The peer that the span itself waits for an answer from, as a text; or 0. */
 	uint32_t peer;
@@ -35,6 +35,8 @@ struct wr_step {
 	bool is_needed;
 	/** One of them is of a request that is queued behind others. */
 	bool is_queued;
+	/** The thread does not hold that lock itself, but its holder is waiting for it. */
+	bool holder_waits;
 };
 
 struct wr_path {

@@ -26,7 +26,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 
 	if (error)
 		return error;
-	if (!wr_why_collect(why))
+	if (!wr_why_collect(why, reading))
 		return wr_error_create(
 			"%s has no such thread; `waitreport threads --all` lists its threads, and --tid picks one",
 			reading->name);
@@ -118,7 +118,7 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_unsigned(row, part->throttled);
 		wr_put_flag(row, key->is_idle);
 		wr_put_text(row, key->target);
-		wr_put_text(row, key->held);
+		wr_put_text(row, key->holder_waits ? 0 : key->held);
 		wr_put_text(row, key->rival);
 		if (!wr_end_row(row))
 			break;

@@ -4,7 +4,8 @@
 /** A part in the recording's own numbers. It has no padding. */
 struct raw_part {
 	uint32_t thread, kind, ending, chain, route, held, peer;
-	uint16_t bound, is_idle;
+	uint16_t bound;
+	uint8_t is_idle, holder_waits;
 };
 
 struct wr_raw_sum {
@@ -129,6 +130,8 @@ static struct wr_path_part_key name_part(const struct wr_walk *walk, const struc
 		.state = kind->state,
 		.bound = (uint8_t)raw->bound,
 		.is_idle = raw->is_idle != 0,
+		.was_cut_short = kind->cut_short != 0,
+		.holder_waits = raw->holder_waits != 0,
 		.is_for_peer = peer != 0,
 		.is_for_holder = is_asleep && wr_history_waits_for_holder(history, kind),
 		.syscall_name = syscall_of(scope, kind, raw->chain),
@@ -172,7 +175,7 @@ static void sum_step(struct wr_walk *walk, const struct wr_step *step, bool is_i
 		step->ending, span->chain,
 		step->route,  step->held,
 		step->peer,   (uint16_t)wr_scope_bound(history->scope, kind->state, kind->bound),
-		is_idle
+		is_idle,      step->holder_waits
 	};
 
 	if (!wr_scope_shows_state(history->scope, kind->state))
@@ -220,13 +223,13 @@ static void add_step(void *arg, const struct wr_step *step)
 	struct wr_history *history = history_of(walk);
 	const struct wr_kept_span *span =
 		&history->threads.data[step->thread].spans.data[step->span];
+	const struct wr_span_kind *kind = wr_history_kind(history, span->kind);
 	enum wr_purpose purpose = WR_PURPOSE_WORK;
 
 	// A thread that others are kept waiting by is not idle, whatever it is doing.
-	if (!walk->skips_idle && !step->is_needed && !step->peer &&
-	    wr_is_asleep(wr_history_kind(history, span->kind)->state))
+	if (!walk->skips_idle && !step->is_needed && !step->peer && wr_is_asleep(kind->state))
 		purpose = wr_purpose_of(walk->idleness, span->kind, span->chain);
-	if (purpose == WR_PURPOSE_IDLENESS)
+	if (purpose == WR_PURPOSE_IDLENESS || kind->cut_short)
 		walk->idle += step->end - step->start;
 	else if (purpose == WR_PURPOSE_SLEEP)
 		note_sleep(walk, step);

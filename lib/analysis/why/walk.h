@@ -22,8 +22,8 @@ struct wr_walk {
 	/** May be set. */
 	wr_stretch_fn *take;
 	void *arg;
-	/** The time so far; of that, where the path ends at a wait that is surely idle; and where
-	 * it ends at the plain sleep of a process's main thread. */
+	/** The time so far; of that, where the path ends at a wait that is surely idle or was cut
+	 * short; and where it ends at the plain sleep of a process's main thread. */
 	uint64_t total, idle, main_sleep;
 	/** The main thread with the longest such sleep, and its length. */
 	const struct wr_thread *main_sleeper;

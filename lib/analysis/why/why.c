@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/why/why.h"
 
+#include "analysis/view/notes.h"
 #include "analysis/why/subject.h"
 
 enum {
@@ -240,7 +241,7 @@ static void keep_deadlocks(struct wr_why *why)
 	}
 }
 
-bool wr_why_collect(struct wr_why *why)
+bool wr_why_collect(struct wr_why *why, struct wr_reading *reading)
 {
 	struct wr_history *history = &why->history;
 	struct inquiry inquiry = {
@@ -260,6 +261,7 @@ bool wr_why_collect(struct wr_why *why)
 	else if (has_answer)
 		explain_machine(&inquiry);
 	keep_deadlocks(why);
+	wr_note_throttling(reading, &history->throttling);
 
 	wr_vec_free(&inquiry.subject.legs);
 	wr_vec_free(&inquiry.work);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "analysis/view/reading.h"
 #include "analysis/why/walk.h"
 
 /** The threads that a list of parts is about. */
@@ -46,7 +47,7 @@ struct wr_why {
 
 void wr_why_attach(struct wr_why *why, struct wr_scope *scope);
 /** False if the filter leaves no thread to explain. */
-bool wr_why_collect(struct wr_why *why);
+bool wr_why_collect(struct wr_why *why, struct wr_reading *reading);
 /** After the last recording. */
 void wr_why_sort(struct wr_why *why);
 void wr_why_free(struct wr_why *why);

@@ -8,6 +8,9 @@ enum {
 	THIRD = 103,
 	LOCK = 0x5000,
 	QUEUE = 0x6000,
+	NR_READ = 0,
+	PAUSE = 34,
+	EXIT_GROUP = 231,
 };
 
 /** APP is passed over at 40 ms: the lock goes to SECOND, which has been waiting for it too. */
@@ -114,4 +117,46 @@ TEST_EACH(a_request_is_queued_while_its_worker_answers_other_clients, turns)
 	ck_assert_uint_eq(total(rows, "queued_ns"), row->queued_ms * WR_MS);
 	ck_assert_int_eq(strstr(why_text(""), "the pool is too small") != NULL,
 			 row->queued_ms != 0);
+}
+
+TEST(the_lock_is_named_when_its_holder_waits_for_another_thread)
+{
+	raise_curtain();
+	start_thread(1, APP, FIRST, "holder");
+	start_thread(1, APP, SECOND, "backend");
+	await(2, FIRST, QUEUE, "query");
+	nap(2, 89, SECOND, "answer");
+	lock_mutex(10, APP, LOCK, "main;want");
+	wake(89, SECOND, FIRST, 0);
+	wake(90, FIRST, APP, 0);
+	ck_assert_str_eq(distinct(under(why_after_exit(""), "answer"), "holds"), "");
+	assert_contains(why_text(""),
+			"backend slept in answer (timer), while mutex 0x5000 was held\n");
+}
+
+static const struct {
+	/** Where APP's child waits; whether the signal kills it. */
+	int64_t syscall;
+	bool kills;
+	uint64_t senders_ms;
+} signals[] = { { NR_READ, false, 0 }, { PAUSE, false, 78 }, { PAUSE, true, 0 } };
+
+TEST_EACH(who_sends_a_signal_is_the_cause_only_of_a_wait_for_one, signals)
+{
+	raise_curtain();
+	start_process(1, APP, FIRST, "hung");
+	start_process(1, APP, SECOND, "watchdog");
+	wait_for_any_child(2, APP);
+	sleep_in(2, FIRST, row->syscall, ARGS(0), "stuck");
+	nap(2, 80, SECOND, "count_down");
+	wake(80, SECOND, FIRST, -512);
+	if (!row->kills)
+		sys_enter(stage, on(81, FIRST), EXIT_GROUP, NULL);
+	end_thread(81, FIRST, APP);
+
+	const struct table rows = why_after_exit("--tid 100");
+
+	ck_assert_uint_eq(ms_of(rows, "watchdog"), row->senders_ms);
+	ck_assert_uint_eq(ms_in(rows, "stuck"), 78 - row->senders_ms);
+	ck_assert_int_eq(strstr(why_text("--tid 100"), "until a signal") != NULL, !row->senders_ms);
 }

@@ -217,7 +217,7 @@ TEST(a_read_after_a_question_waits_for_the_peer)
 	put(SLOW);
 	block(SYS_READ, SLOW, 80, 10);
 	why_after_exit("");
-	assert_contains(why_text(""), "app waited for " SLOW_PEER);
+	assert_contains(why_text(""), "app waited for an answer from " SLOW_PEER);
 }
 
 TEST_TIMES(later_reads_do_too_if_the_talk_goes_on, 2)
@@ -230,7 +230,9 @@ TEST_TIMES(later_reads_do_too_if_the_talk_goes_on, 2)
 	if (turn)
 		put(SLOW);
 	ck_assert_uint_eq(ms_on(why_while_running("--tid 100"), SLOW_PEER), 80);
-	ck_assert_int_eq(strstr(why_text("--tid 100"), "waited for " SLOW_PEER) != NULL, turn);
+	ck_assert_int_eq(strstr(why_text("--tid 100"), "waited for an answer from " SLOW_PEER) !=
+				 NULL,
+			 turn);
 }
 
 TEST(an_end_of_a_socket_pair_is_neither_peer_nor_client)
@@ -240,7 +242,7 @@ TEST(an_end_of_a_socket_pair_is_neither_peer_nor_client)
 	put(4);
 	block(SYS_READ, 4, 80, 10);
 	ck_assert_uint_eq(ms_idle(finish_path()), 0);
-	assert_lacks(why_text("--tid 100"), "waited for unix");
+	assert_lacks(why_text("--tid 100"), "an answer from unix");
 	assert_contains(why_text("--tid 100"), "unix socket");
 }
 

@@ -36,7 +36,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	if (error)
 		return error;
 	if (page->path == &page->own_path)
-		wr_why_collect(&page->path->why);
+		wr_why_collect(&page->path->why, reading);
 	wr_lanes_collect(&page->lanes);
 	page_tables_collect(&page->tables, reading);
 	return NULL;

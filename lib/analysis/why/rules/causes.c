@@ -105,7 +105,7 @@ struct wr_cause wr_cause_at(struct wr_causes *causes, uint32_t thread, size_t sp
 	if (claim && (claim->peer || claim->acted <= acted))
 		return (struct wr_cause){ claim->thread, claim->acted, wait->end, claim->peer,
 					  .inferred = !claim->peer };
-	return (struct wr_cause){ kind->waker_thread, wait->end, wait->end,
+	return (struct wr_cause){ kind->cut_short ? 0 : kind->waker_thread, wait->end, wait->end,
 				  .holds_lock = for_holder, .inferred = kind->waker_inferred };
 }
 

@@ -52,7 +52,8 @@ void wr_claim_for_retries(struct wr_claims *claims)
 
 		// Without syscall events, a time limit shows only in that no thread ended the wait.
 		if (kind->waker_thread)
-			last = (struct wr_claim){ span, kind->waker_thread, wait->end };
+			last = (struct wr_claim){ span, kind->cut_short ? 0 : kind->waker_thread,
+						  wait->end };
 		else if (reaped.thread)
 			wr_claims_add(claims, last = reaped);
 		else if (last.thread && kind->waker_kind <= WR_WAKER_TIMER &&
