@@ -58,3 +58,15 @@ static inline size_t wr_pool_size(const struct wr_pool *pool, uint32_t id)
 {
 	return id ? pool->items.data[id - 1].size : 0;
 }
+
+/**
+ * wr_intern() for a pool whose items have one size, where a caller often has the same bytes as it
+ * had last time. It keeps that number in *last, which starts as 0.
+ */
+static WR_ALWAYS_INLINE uint32_t wr_intern_again(struct wr_pool *pool, uint32_t *last,
+						 const void *bytes, size_t size)
+{
+	if (!*last || memcmp(pool->items.data[*last - 1].bytes, bytes, size) != 0)
+		*last = wr_intern(pool, bytes, size);
+	return *last;
+}

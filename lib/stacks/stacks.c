@@ -20,6 +20,8 @@ struct wr_stacks {
 	struct wr_layout layout;
 	struct wr_chain_store store;
 	struct wr_chain_maker maker;
+	/** By chain: its kernel part alone, once that has been asked for. */
+	WR_VEC(uint32_t) kernel_parts;
 
 	/* When frames are asked for: from sites to names, and from chains to frames. */
 	struct wr_kernel kernel;
@@ -60,6 +62,7 @@ void wr_stacks_destroy(struct wr_stacks *stacks)
 	wr_namer_deinit(&stacks->namer);
 	wr_lookup_deinit(&stacks->lookup);
 	wr_chain_maker_deinit(&stacks->maker);
+	wr_vec_free(&stacks->kernel_parts);
 	wr_chain_store_free(&stacks->store);
 	wr_layout_deinit(&stacks->layout);
 	wr_binaries_deinit(&stacks->binaries);
@@ -130,7 +133,25 @@ uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_
 uint32_t wr_stacks_kernel_part(struct wr_stacks *stacks, uint32_t chain)
 {
 	// Callers keep what they have concluded from a kernel part under its number.
-	return wr_unlikely(kernel_was_withdrawn(stacks)) ? 0 : wr_stacks_join(stacks, chain, 0);
+	if (wr_unlikely(kernel_was_withdrawn(stacks)))
+		return 0;
+
+	uint32_t *part = wr_vec_at(&stacks->kernel_parts, chain);
+
+	return wr_likely(*part) ? *part : (*part = wr_stacks_join(stacks, chain, 0));
+}
+
+bool wr_stacks_follows_syscall(struct wr_stacks *stacks, uint32_t chain)
+{
+	static const uint8_t instruction[] = { 0x0f, 0x05 };
+	const struct wr_chain_part user =
+		wr_stored_part(&stacks->store, wr_stored_chain(&stacks->store, chain).user);
+	const struct wr_code_site site =
+		stacks->binaries.sites.data[user.count ? user.sites[0] : 0];
+	const struct wr_image *image = wr_binary_image(&stacks->binaries, site.binary);
+
+	return image && wr_image_has_bytes(image, site.offset - sizeof(instruction), instruction,
+					   sizeof(instruction));
 }
 
 bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain)

@@ -63,6 +63,9 @@ uint32_t wr_stacks_join(struct wr_stacks *stacks, uint32_t kernel_chain, uint32_
 /** The chain without its user part. Naming it opens no binary. */
 uint32_t wr_stacks_kernel_part(struct wr_stacks *stacks, uint32_t chain);
 
+/** Whether the chain's user part is seen to start just after x86-64's `syscall` instruction. */
+bool wr_stacks_follows_syscall(struct wr_stacks *stacks, uint32_t chain);
+
 /** Whether `chain` is a number that these stacks gave out. */
 bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain);
 /** A chain's frames, without those of the tracing machinery. */

@@ -42,12 +42,12 @@ static void take_wait_chain(struct wr_timeline *timeline, const struct wr_event 
 
 	if (absence->chain.chain)
 		return;
-	wr_check_syscall_name(timeline, thread, event);
 	if (timeline->sinks.wants & WR_WANT_CHAINS)
 		absence->chain = wr_chain_of(timeline, event, thread);
 	// Nobody asks for chains, but the kernel's part tells I/O waits and preemption from others.
 	else if (absence->state == WR_STATE_BLOCKED || absence->state == WR_STATE_WAITING)
 		absence->chain.chain = wr_chain_of_words(timeline, event, event->sample->chain);
+	wr_check_syscall_name(timeline, thread, event);
 	wr_glimpse_syscall(timeline, thread, event);
 }
 

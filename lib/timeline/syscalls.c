@@ -118,8 +118,8 @@ static void name_restart(struct wr_timeline *timeline, struct wr_syscall *syscal
 }
 
 /**
- * Whether a 64-bit task may have made its syscall through int 0x80. Only the chain can tell, and
- * naming that must wait for the kernel's symbols, so this rules out what it can.
+ * Whether a 64-bit task may have made its syscall through int 0x80. Only the chain can tell, so
+ * this rules out what it can.
  */
 static bool may_be_32bit(const struct wr_timeline *timeline,
 			 const struct wr_syscall_progress *progress)
@@ -137,8 +137,12 @@ static void name_32bit(struct wr_timeline *timeline, struct wr_syscall_progress 
 		       uint32_t chain)
 {
 	struct wr_syscall *syscall = &progress->latest;
+	bool *is_64bit = wr_vec_at(&timeline->is_64bit_chain, chain);
 
-	if (!wr_clues_of(timeline, chain).through_32bit_gate)
+	// The instruction tells without waiting for the kernel's symbols.
+	if (wr_likely(*is_64bit) ||
+	    (*is_64bit = wr_stacks_follows_syscall(timeline->stacks, chain) ||
+			 !wr_clues_of(timeline, chain).through_32bit_gate))
 		return;
 	syscall->name = name_of(timeline, &(struct wr_syscall_event){ progress->number }, true);
 	syscall->is_32bit = true;
@@ -149,15 +153,17 @@ static void name_32bit(struct wr_timeline *timeline, struct wr_syscall_progress 
 	timeline->has_mixed_tables |= progress->phase == WR_SYSCALL_INSIDE;
 }
 
+/** `chain` is that of the event, or 0 if that has yet to be made. */
 static void check_name(struct wr_timeline *timeline, struct wr_syscall_progress *progress,
-		       const struct wr_event *event)
+		       const struct wr_event *event, uint32_t chain)
 {
 	const struct wr_words words = event->sample->chain;
 
 	if (!words.count || !(timeline->sinks.wants || timeline->sinks.want_syscalls))
 		return;
 	if (may_be_32bit(timeline, progress))
-		name_32bit(timeline, progress, wr_chain_of_words(timeline, event, words));
+		name_32bit(timeline, progress,
+			   chain ? chain : wr_chain_of_words(timeline, event, words));
 	if (wr_unlikely(progress->latest.classes & WR_SYSCALL_RESTARTS))
 		name_restart(timeline, &progress->latest,
 			     wr_chain_of_words(timeline, event, words));
@@ -167,7 +173,7 @@ void wr_check_syscall_name(struct wr_timeline *timeline, struct wr_tracked_threa
 			   const struct wr_event *event)
 {
 	if (wr_current_syscall(thread))
-		check_name(timeline, &thread->syscall, event);
+		check_name(timeline, &thread->syscall, event, thread->absence.chain.chain);
 }
 
 static void finish(struct wr_timeline *timeline, struct wr_tracked_thread *thread, uint64_t time,
@@ -214,7 +220,7 @@ void wr_saw_syscall_entry(struct wr_timeline *timeline, struct wr_tracked_thread
 			wr_deliver_held(timeline, thread);
 		begin(timeline, thread, event, event->time);
 		if (wr_unlikely(event->sample->chain.count))
-			check_name(timeline, progress, event);
+			check_name(timeline, progress, event, 0);
 		progress->phase = WR_SYSCALL_INSIDE;
 		progress->after_exec = progress->after_renaming = false;
 		progress->has_exit = false;

@@ -50,6 +50,7 @@ void wr_timeline_destroy(struct wr_timeline *timeline)
 	wr_vec_free(&timeline->syscall_classes);
 	wr_vec_free(&timeline->unreadable_tallies);
 	wr_vec_free(&timeline->clues);
+	wr_vec_free(&timeline->is_64bit_chain);
 	wr_vec_free(&timeline->put_off);
 	free(timeline);
 }

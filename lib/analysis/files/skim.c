@@ -81,6 +81,27 @@ static bool concerns_sockets(const struct wr_attempt *attempt)
 				 attempt->operation.action == WR_ACTION_COPY);
 }
 
+/** NULL unless the descriptor is known to be open, and to be what the syscall works on. */
+static inline struct wr_file *look_up(struct wr_skim *skim, const struct wr_syscall *syscall,
+				      size_t argument, enum wr_file_kind kind)
+{
+	struct wr_fd_tables *tables = &skim->replay.tables;
+	const int32_t fd = (int32_t)syscall->args[argument];
+	const struct wr_descriptor *descriptor =
+		fd < 0 ? NULL
+		       : wr_fd_table_find(tables, wr_fd_table_of(tables, syscall->thread), fd);
+
+	return descriptor && !descriptor->file->guessed && (!kind || descriptor->file->kind == kind)
+		       ? descriptor->file
+		       : NULL;
+}
+
+/** Whether a syscall only uses a pipe that is known for sure, so that it has nothing to tell. */
+static inline bool uses_known_pipe(struct wr_skim *skim, const struct wr_syscall *syscall)
+{
+	return treatment_of(skim, syscall) == LOOK_UP && look_up(skim, syscall, 0, WR_FILE_PIPE);
+}
+
 /** A switch-out or a wake-up may tell of the syscall that its thread is in. */
 static NOT_INLINED void take_scheduling(struct wr_skim *skim, const struct wr_event *event,
 					const struct wr_thread *thread)
@@ -93,6 +114,8 @@ static NOT_INLINED void take_scheduling(struct wr_skim *skim, const struct wr_ev
 	const struct wr_attempt *attempt = wr_vec_at(&skim->replay.attempts, thread->id);
 	const bool wakes = event->kind == WR_EVENT_WAKING || event->kind == WR_EVENT_WAKEUP;
 
+	if (wakes && uses_known_pipe(skim, syscall))
+		return;
 	// The snapshot tells of a syscall that was under way at the start.
 	if (attempt->start != syscall->start &&
 	    syscall->start != skim->replay.scope->facts->start &&
@@ -134,21 +157,6 @@ static void take_event(void *arg, const struct wr_event *event, const struct wr_
 	} else {
 		wr_replay_event(replay, event, thread);
 	}
-}
-
-/** NULL unless the descriptor is known to be open, and to be what the syscall works on. */
-static inline struct wr_file *look_up(struct wr_skim *skim, const struct wr_syscall *syscall,
-				      size_t argument, enum wr_file_kind kind)
-{
-	struct wr_fd_tables *tables = &skim->replay.tables;
-	const int32_t fd = (int32_t)syscall->args[argument];
-	const struct wr_descriptor *descriptor =
-		fd < 0 ? NULL
-		       : wr_fd_table_find(tables, wr_fd_table_of(tables, syscall->thread), fd);
-
-	return descriptor && !descriptor->file->guessed && (!kind || descriptor->file->kind == kind)
-		       ? descriptor->file
-		       : NULL;
 }
 
 /** False if it takes the replay after all. */
@@ -201,7 +209,9 @@ static void take_syscall(void *arg, const struct wr_syscall *syscall)
 	const enum treatment treatment = treatment_of(skim, syscall);
 
 	if (treatment == REPLAY || attempt->start == syscall->start) {
-		replay_syscall(skim, syscall);
+		if (treatment != LOOK_UP || !attempt->file || attempt->file->kind != WR_FILE_PIPE ||
+		    attempt->file->guessed)
+			replay_syscall(skim, syscall);
 		attempt->inside &= treatment == REPLAY;
 		return;
 	}

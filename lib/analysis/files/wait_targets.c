@@ -113,7 +113,10 @@ static uint32_t number_of_file(struct wr_wait_targets *targets, const struct wr_
 	}
 	if (file->kind == WR_FILE_SOCKET)
 		describe_socket(targets, span, file, &meaning);
-	return file->kind ? number_of(targets, &meaning) : 0;
+	return file->kind ? wr_intern_again(&targets->meanings,
+					    wr_vec_at(&targets->last_meanings, span->thread->id),
+					    &meaning, sizeof(meaning))
+			  : 0;
 }
 
 static uint32_t number_of_poll(struct wr_wait_targets *targets, const struct wr_span *span,
@@ -226,6 +229,7 @@ void wr_wait_targets_free(struct wr_wait_targets *targets)
 	wr_vec_free(&targets->exchanges);
 	wr_pool_free(&targets->meanings);
 	wr_vec_free(&targets->named);
+	wr_vec_free(&targets->last_meanings);
 	*targets = (struct wr_wait_targets){ 0 };
 }
 

@@ -27,6 +27,8 @@ struct wr_wait_targets {
 	struct wr_exchanges talk;
 	/** What the numbers stand for; and by number, the targets that have been named. */
 	struct wr_pool meanings;
+	/** By thread id: the number of its last wait on a file without a path. */
+	WR_VEC(uint32_t) last_meanings;
 	WR_VEC(struct wr_wait_target) named;
 };
 

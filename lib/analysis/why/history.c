@@ -94,7 +94,9 @@ static void add_span(void *arg, const struct wr_span *span)
 		note_turn(history, kept, span, &kind);
 	wr_vec_push(&kept->spans,
 		    (struct wr_kept_span){ span->end, span->chain,
-					   wr_intern(&history->kinds, &kind, sizeof(kind)) });
+					   wr_intern_again(&history->kinds,
+							   &kept->last_kinds[span->state], &kind,
+							   sizeof(kind)) });
 }
 
 static void note_reaping(struct wr_history *history, struct wr_thread_history *kept,

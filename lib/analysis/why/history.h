@@ -58,6 +58,8 @@ struct wr_thread_history {
 	/** When the first span starts. */
 	uint64_t start;
 	WR_VEC(struct wr_kept_span) spans;
+	/** By state: the kind of its last span. */
+	uint32_t last_kinds[WR_STATE_COUNT];
 	WR_VEC(struct wr_kept_tick) ticks;
 	WR_VEC(struct wr_turn_before) turns_before;
 	WR_VEC(struct wr_reaping) reapings;

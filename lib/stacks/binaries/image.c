@@ -146,6 +146,16 @@ bool wr_image_address(const struct wr_image *image, uint64_t offset, uint64_t *r
 	return false;
 }
 
+bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const void *bytes,
+			size_t size)
+{
+	size_t file_size;
+	const char *file = elf_rawfile(image->elf, &file_size);
+
+	return file && offset <= file_size && size <= file_size - offset &&
+	       memcmp(file + offset, bytes, size) == 0;
+}
+
 bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
 {
 	size_t names;

@@ -57,6 +57,9 @@ void wr_image_close(struct wr_image *image);
 
 /** The address of the byte at a file offset. False if that is not loaded. */
 bool wr_image_address(const struct wr_image *image, uint64_t offset, uint64_t *ret);
+/** Whether the file has these bytes at an offset. */
+bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const void *bytes,
+			size_t size);
 /** Whether it has ".debug_NAME", compressed or not. Nothing is decompressed to tell. */
 bool wr_image_has_debug_section(const struct wr_image *image, const char *name);
 /** Its first section of a type, such as SHT_SYMTAB, or NULL. */

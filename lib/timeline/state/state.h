@@ -78,6 +78,8 @@ struct wr_timeline {
 	bool has_mixed_tables;
 	/** By the kernel part of a chain. */
 	WR_VEC(struct wr_kernel_clues) clues;
+	/** By chain: whether it is known to be of a 64-bit syscall. */
+	WR_VEC(bool) is_64bit_chain;
 
 	/** `blocked` spans that may yet turn out to be `iowait`, once the kernel's symbols are in.
 	 */
