@@ -96,10 +96,23 @@ static inline struct wr_file *look_up(struct wr_skim *skim, const struct wr_sysc
 		       : NULL;
 }
 
-/** Whether a syscall only uses a pipe that is known for sure, so that it has nothing to tell. */
+static NOT_INLINED void glance_at(struct wr_skim *skim, const struct wr_syscall *syscall,
+				  struct wr_glance *ret)
+{
+	const bool is_plain = treatment_of(skim, syscall) == LOOK_UP && !skim->replay.lost_until;
+
+	*ret = (struct wr_glance){ syscall->start,
+				   is_plain ? look_up(skim, syscall, 0, WR_FILE_PIPE) : NULL };
+}
+
+/** Most waits and wake-ups on a known pipe have nothing to tell the replay. */
 static inline bool uses_known_pipe(struct wr_skim *skim, const struct wr_syscall *syscall)
 {
-	return treatment_of(skim, syscall) == LOOK_UP && look_up(skim, syscall, 0, WR_FILE_PIPE);
+	struct wr_glance *glance = wr_vec_at(&skim->glances, syscall->thread->id);
+
+	if (glance->start != syscall->start)
+		glance_at(skim, syscall, glance);
+	return glance->pipe;
 }
 
 /** A switch-out or a wake-up may tell of the syscall that its thread is in. */
@@ -108,14 +121,12 @@ static NOT_INLINED void take_scheduling(struct wr_skim *skim, const struct wr_ev
 {
 	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
 
-	if (!syscall || syscall->classes & WR_SYSCALL_FUTEX)
+	if (!syscall || syscall->classes & WR_SYSCALL_FUTEX || uses_known_pipe(skim, syscall))
 		return;
 
 	const struct wr_attempt *attempt = wr_vec_at(&skim->replay.attempts, thread->id);
 	const bool wakes = event->kind == WR_EVENT_WAKING || event->kind == WR_EVENT_WAKEUP;
 
-	if (wakes && uses_known_pipe(skim, syscall))
-		return;
 	// The snapshot tells of a syscall that was under way at the start.
 	if (attempt->start != syscall->start &&
 	    syscall->start != skim->replay.scope->facts->start &&
@@ -209,16 +220,14 @@ static void take_syscall(void *arg, const struct wr_syscall *syscall)
 	const enum treatment treatment = treatment_of(skim, syscall);
 
 	if (treatment == REPLAY || attempt->start == syscall->start) {
-		if (treatment != LOOK_UP || !attempt->file || attempt->file->kind != WR_FILE_PIPE ||
-		    attempt->file->guessed)
-			replay_syscall(skim, syscall);
+		replay_syscall(skim, syscall);
 		attempt->inside &= treatment == REPLAY;
 		return;
 	}
 	// What follows is no longer an effect of the latest syscall that was replayed.
 	if (attempt->file)
 		wr_attempt_set_file(&skim->replay, attempt, NULL, -1);
-	if (treatment != PASS_OVER &&
+	if (treatment != PASS_OVER && !wr_skimmed_pipe(skim, syscall) &&
 	    !(treatment == LOOK_UP ? use_descriptor(skim, syscall) : add_member(skim, syscall)))
 		replay_syscall(skim, syscall);
 }
@@ -228,7 +237,7 @@ static void take_span(void *arg, const struct wr_span *span)
 	struct wr_skim *skim = arg;
 
 	if (!span->syscall || !wr_is_asleep(span->state) ||
-	    span->syscall->classes & WR_SYSCALL_FUTEX)
+	    span->syscall->classes & WR_SYSCALL_FUTEX || wr_skimmed_pipe(skim, span->syscall))
 		return;
 	wr_replay_span(&skim->replay, span);
 
@@ -258,4 +267,5 @@ void wr_skim_free(struct wr_skim *skim)
 {
 	wr_replay_free(&skim->replay);
 	wr_vec_free(&skim->syscalls);
+	wr_vec_free(&skim->glances);
 }

@@ -28,8 +28,24 @@ struct wr_skim {
 	struct wr_replay replay;
 	/** By the timeline's name for a syscall. */
 	WR_VEC(struct wr_skimmed) syscalls;
+	/** By thread id: its last syscall that slept or woke, and the pipe that it surely uses. */
+	WR_VEC(struct wr_glance {
+		uint64_t start;
+		struct wr_file *pipe;
+	}) glances;
 };
 
 /** It must not move afterwards. `wants` are bits of wr_wants for its sink. */
 void wr_skim_attach(struct wr_skim *skim, struct wr_scope *scope, unsigned int wants);
 void wr_skim_free(struct wr_skim *skim);
+
+/** The pipe that a syscall uses, if the replay was spared it for that reason; else NULL. */
+static inline struct wr_file *wr_skimmed_pipe(const struct wr_skim *skim,
+					      const struct wr_syscall *syscall)
+{
+	const uint32_t thread = syscall->thread->id;
+
+	return thread < skim->glances.count && skim->glances.data[thread].start == syscall->start
+		       ? skim->glances.data[thread].pipe
+		       : NULL;
+}

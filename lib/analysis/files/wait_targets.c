@@ -62,6 +62,15 @@ static uint32_t number_of(struct wr_wait_targets *targets, const struct meaning 
 	return wr_intern(&targets->meanings, meaning, sizeof(*meaning));
 }
 
+/** The same for what a thread is likely to wait on again and again. */
+static inline uint32_t number_again(struct wr_wait_targets *targets, const struct wr_span *span,
+				    const struct meaning *meaning)
+{
+	return wr_intern_again(&targets->meanings,
+			       wr_vec_at(&targets->last_meanings, span->thread->id), meaning,
+			       sizeof(*meaning));
+}
+
 static uint32_t number_of_path(struct wr_wait_targets *targets, uint32_t path)
 {
 	const uint32_t number = number_of(targets, &(struct meaning){ WR_FILE_REGULAR, path });
@@ -113,10 +122,7 @@ static uint32_t number_of_file(struct wr_wait_targets *targets, const struct wr_
 	}
 	if (file->kind == WR_FILE_SOCKET)
 		describe_socket(targets, span, file, &meaning);
-	return file->kind ? wr_intern_again(&targets->meanings,
-					    wr_vec_at(&targets->last_meanings, span->thread->id),
-					    &meaning, sizeof(meaning))
-			  : 0;
+	return file->kind ? number_again(targets, span, &meaning) : 0;
 }
 
 static uint32_t number_of_poll(struct wr_wait_targets *targets, const struct wr_span *span,
@@ -142,6 +148,18 @@ static enum wr_target_role role_of(struct wr_wait_targets *targets, const struct
 	return wr_exchanges_role(&targets->talk, span, transfer);
 }
 
+/** Another thread may have closed the pipe during the wait. */
+static uint32_t number_of_pipe(struct wr_wait_targets *targets, const struct wr_span *span,
+			       const struct wr_file *pipe)
+{
+	const bool is_named = pipe->name && pipe->references && pipe->kind == WR_FILE_PIPE;
+	const struct meaning meaning = { WR_FILE_PIPE, is_named ? pipe->name : 0,
+					 .owner = is_named ? 0 : span->thread->process,
+					 .fd = is_named ? 0 : (int32_t)span->syscall->args[0] };
+
+	return number_again(targets, span, &meaning);
+}
+
 uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span *span)
 {
 	const struct wr_syscall *syscall = span->syscall;
@@ -152,6 +170,8 @@ uint32_t wr_wait_target_of(struct wr_wait_targets *targets, const struct wr_span
 		return fault.is_unknown ? 0 : number_of_path(targets, fault.text);
 	if (!syscall || syscall->classes & (WR_SYSCALL_FUTEX | WR_SYSCALL_SLEEPS))
 		return 0;
+	if (wr_skimmed_pipe(&targets->skim, syscall))
+		return number_of_pipe(targets, span, wr_skimmed_pipe(&targets->skim, syscall));
 
 	const struct wr_attempt *attempt = wr_replay_attempt(&targets->skim.replay, syscall);
 	const struct wr_call call = { syscall, &attempt->operation, attempt->file };
