@@ -36,9 +36,9 @@ and unknown. All but the first and the last are waits.
 	Wait time by call chain. This is the default. Its text folds deep recursion.
 
 *why*
-	The critical path of one thread: each of its waits is replaced with what the
-	waker was doing meanwhile. The thread is the recorded command's main one,
-	unless *--tid*, *--pid* or *--comm* picks another.
+	What held a program up, with each wait followed to its cause. For a program
+	that ends, that is its critical path; for a server, the time of the threads
+	that did the work. *--tid* and *--comm* ask for the path of one thread.
 
 *waits*
 	Single waits with their wakers, in the order of their ends.

@@ -116,7 +116,7 @@ static const char *ending_of(const struct writer *writer, const struct wr_path_p
 	if (waker.kind == WR_WAKER_THREAD)
 		return text_of(writer, words(writer, "woken by %s", name));
 	if (key->is_for_holder)
-		return "holder not recorded";
+		return key->bound == WR_BOUND_AT_LEAST ? "not released" : "holder not recorded";
 	return waker.kind ? name : lacks_waker(key) ? "waker not recorded" : "";
 }
 

@@ -139,7 +139,9 @@ static const struct {
 	int64_t syscall;
 	bool kills;
 	uint64_t senders_ms;
-} signals[] = { { NR_READ, false, 0 }, { PAUSE, false, 78 }, { PAUSE, true, 0 } };
+} signals[] = {
+	{ NR_READ, false, 0 }, { FUTEX, true, 0 }, { PAUSE, false, 78 }, { PAUSE, true, 0 }
+};
 
 TEST_EACH(who_sends_a_signal_is_the_cause_only_of_a_wait_for_one, signals)
 {
@@ -147,7 +149,7 @@ TEST_EACH(who_sends_a_signal_is_the_cause_only_of_a_wait_for_one, signals)
 	start_process(1, APP, FIRST, "hung");
 	start_process(1, APP, SECOND, "watchdog");
 	wait_for_any_child(2, APP);
-	sleep_in(2, FIRST, row->syscall, ARGS(0), "stuck");
+	sleep_in(2, FIRST, row->syscall, ARGS(LOCK, 0x80, 2), "stuck");
 	nap(2, 80, SECOND, "count_down");
 	wake(80, SECOND, FIRST, -512);
 	if (!row->kills)

@@ -45,7 +45,7 @@ static void gather_releases(struct wr_history *history)
 		wr_vec_each(span, &kept->spans) {
 			const struct wr_span_kind *kind = wr_history_kind(history, span->kind);
 
-			if (!kind->waker_thread || kind->waker_inferred ||
+			if (!kind->waker_thread || kind->waker_inferred || kind->cut_short ||
 			    !wr_is_asleep(kind->state) ||
 			    !wr_history_waits_for_holder(history, kind))
 				continue;
