@@ -8,6 +8,8 @@ waitreport - tell why a program is slow when it is not using the CPU
 
 *waitreport record* [_OPTION_...] {*--* _COMMAND_... | *-p* _PID_ | *-a*}
 
+*waitreport pack* [_OPTION_...] [_FILE_]
+
 *waitreport* [_VIEW_] [_OPTION_...] [_FILE_...]
 
 *waitreport diff* [_OPTION_...] _BEFORE_ _AFTER_
@@ -16,7 +18,7 @@ waitreport - tell why a program is slow when it is not using the CPU
 
 # DESCRIPTION
 
-waitreport reads a recording of *perf-record*(1) and gives the time that threads
+waitreport reads a recording, its own or one of *perf-record*(1), and gives the time that threads
 spent waiting, in nanoseconds. Each figure is exact, or is marked as an upper
 bound (<=), a lower bound (>=) or a sum of both (~).
 
@@ -24,7 +26,7 @@ _FILE_ is perf.data by default, and - is standard input. Several files are summe
 and the pieces of one recording are joined. One that is given twice, also as a
 copy, counts once. Results go to standard output, and
 all else to standard error. A recording that cannot answer a view gets the
-*perf record* line that would.
+command line that would.
 
 A thread is always in one of ten states: running, sleep, blocked, iowait,
 stopped, idle, waiting (of a kind that was not recorded), runqueue, preempted
@@ -222,17 +224,22 @@ threads merely have no waits of some state or length.
 # RECORDING
 
 *record*
-	Runs *perf record* with the events that the views need, as far as this kernel
-	has them. The result is an ordinary perf.data. What perf cannot record, such as
-	the names of descriptors that were open already, goes to _FILE_.waitreport.
+	Records the events that the views need, as far as this kernel has them. The
+	result is one perf.data, with call chains and their names, that reads the same
+	on any machine. It holds command lines, paths and addresses, but no stack bytes.
+
+*pack*
+	Makes such a file of any recording, by default _FILE_.packed. It takes *-o*,
+	*-q*, *--inline*, *--lines* and the options that find symbols.
 
 After a run that succeeds, the earlier _FILE_ becomes _FILE_.old. A run that fails
 leaves both alone, and keeps what it recorded as _FILE_.failed.
 
-It takes *-o*, *-q*, *-h* and the options below, and passes any others to perf.
+*record* takes *-o*, *-q*, *-h* and the options below. Any other is passed to
+*perf record*, which then does the recording.
 
 *-p*, *--pid* _PID_,...
-	Record these running processes.
+	Record these running processes and their descendants.
 
 *-a*, *--all-cpus*
 	Record the whole machine.
@@ -240,8 +247,23 @@ It takes *-o*, *-q*, *-h* and the options below, and passes any others to perf.
 *--duration* _TIME_
 	Stop after this long. Ctrl-C stops too.
 
+*--max-size* _SIZE_
+	Stop before the file is larger than this, such as 100M.
+
+*--last* _TIME_
+	Keep only the latest stretch of this length, in memory until the end.
+
+*--until-wait* _TIME_
+	Stop once a wait that is not idle has lasted this long.
+
+*--no-syscalls*
+	For busy machines: record no syscall events. Waits keep their syscall and target.
+
 *--light*
-	For busy machines: frame pointers, and no syscalls.
+	The same, with chains from frame pointers.
+
+*--stack-size* _SIZE_
+	Unwind this much of each stack, up to 64K. The default is 8K.
 
 *--cpu*
 	Add what the *cpu* view needs: all CPUs, and interrupts.
@@ -258,7 +280,8 @@ It takes *-o*, *-q*, *-h* and the options below, and passes any others to perf.
 *--dry-run*
 	Print the perf line instead of recording.
 
-A recording holds copies of the programs' stacks, and so perhaps their secrets.
+A file that perf wrote holds copies of the programs' stacks, and so perhaps their
+secrets. *pack* leaves those out.
 
 # EXIT STATUS
 
@@ -271,7 +294,7 @@ A recording holds copies of the programs' stacks, and so perhaps their secrets.
 	If set, turns colour off.
 
 *PERF*
-	The perf that *record* runs.
+	If set, *record* runs this perf in place of its own recorder.
 
 *PERF_BUILDID_DIR*
 	perf's build-id cache, in place of ~/.debug.

@@ -9,6 +9,15 @@ uint64_t wr_hash(const void *bytes, size_t size)
 	return XXH3_64bits(bytes, size);
 }
 
+uint64_t wr_lasting_hash(const char *text)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; *text; text++)
+		hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
 static struct wr_pool_slot *find_slot(const struct wr_pool *pool, uint32_t hash, const void *bytes,
 				      size_t size)
 {

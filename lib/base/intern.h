@@ -25,6 +25,8 @@ struct wr_pool {
 };
 
 uint64_t wr_hash(const void *bytes, size_t size);
+/** FNV-1a, for hashes that are stored in files, and so cannot follow wr_hash() if that changes. */
+uint64_t wr_lasting_hash(const char *text);
 
 uint32_t wr_intern(struct wr_pool *pool, const void *bytes, size_t size);
 /** The number of bytes that are in the pool already, or 0. */

@@ -2,6 +2,7 @@
 #include "base/parse.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 /** A decimal number times `unit`, exactly: a double would lose a timestamp's last digits. */
 static bool parse_scaled(const char *text, const char *end, uint64_t unit, uint64_t *ret)
@@ -79,4 +80,20 @@ size_t wr_parse_choice(const char *text, const char *const *words, size_t count)
 	while (i < count && !wr_equal(text, words[i]))
 		i++;
 	return i;
+}
+
+bool wr_parse_size(const char *text, uint64_t *ret)
+{
+	static const char units[] = "kmgt";
+	char *end;
+	const double number = strtod(text, &end);
+	const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+	const double bytes = number * (double)(UINT64_C(1) << (unit ? 10 * (unit - units + 1) : 0));
+	const char *rest = end + (unit != NULL);
+
+	if (end == text || end != text + strspn(text, "0123456789.") || bytes >= 0x1p62 ||
+	    (*rest && strcasecmp(rest, "B") != 0 && !(unit && strcasecmp(rest, "iB") == 0)))
+		return false;
+	*ret = (uint64_t)bytes;
+	return true;
 }

@@ -52,6 +52,14 @@ struct wr_kernel_clues {
 
 struct wr_kernel_clues wr_kernel_clues_of(struct wr_frames kernel_frames, struct wr_pool *names);
 
+/** Whether the task sleeps in a syscall, so that its registers are that syscall's arguments. */
+static inline bool wr_sleeps_in_syscall(const struct wr_kernel_clues *clues,
+					const struct wr_pool *names)
+{
+	return clues->syscall_name && *wr_pool_text(names, clues->syscall_name) != '[' &&
+	       !clues->preempted && !clues->in_fault;
+}
+
 /** Whether a kernel function is one of the scheduler's, in which every wait's chain ends. */
 static inline bool wr_is_scheduler_function(const char *function)
 {

@@ -7,6 +7,7 @@ lib_sources += files(
   'file_kinds.c',
   'futexes.c',
   'kernel_clues.c',
+  'pointees.c',
   'registers.c',
   'signatures.c',
   'sockets.c',
@@ -16,3 +17,5 @@ lib_sources += files(
   'task_state.c',
 )
 lib_deps += dependency('libseccomp')
+
+subdir('locks')

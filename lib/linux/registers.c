@@ -44,6 +44,40 @@ bool wr_arguments_in_registers(const struct wr_architecture *architecture, bool 
 	return true;
 }
 
+uint64_t wr_argument_registers(const struct wr_architecture *architecture)
+{
+	const struct convention *both[] = { convention_of(architecture->table),
+					    convention_of(architecture->table_32bit) };
+	uint64_t mask = 0;
+
+	for (size_t i = 0; i < WR_COUNT(both); i++)
+		for (size_t argument = 0; both[i] && argument < WR_SYSCALL_ARGS; argument++)
+			mask |= UINT64_C(1) << both[i]->bits[argument];
+	return mask;
+}
+
+uint64_t wr_registers_to_sample(const struct wr_architecture *architecture)
+{
+	static const struct {
+		const char *table;
+		uint64_t mask;
+	} masks[] = {
+		// clang-format off
+		{ "x86_64",  0xff01ff },
+		{ "x86",     0x1ff },
+		{ "aarch64", 0x1ffffffff },
+		{ "riscv64", 0xffffffff },
+		{ "ppc64",   0x1fffffffff },
+		{ "s390x",   0x30000ffff },
+		// clang-format on
+	};
+
+	for (size_t i = 0; architecture->table && i < WR_COUNT(masks); i++)
+		if (wr_equal(architecture->table, masks[i].table))
+			return masks[i].mask;
+	return 0;
+}
+
 bool wr_registers_keep_arguments(const struct wr_architecture *architecture)
 {
 	return convention_of(architecture->table);

@@ -14,5 +14,10 @@
  */
 bool wr_arguments_in_registers(const struct wr_architecture *architecture, bool is_32bit,
 			       const struct wr_sample *sample, uint64_t ret[WR_SYSCALL_ARGS]);
-/** Whether that can succeed on an architecture. */
+/** The bits of a sample's mask of registers that it reads, for tasks of either size. */
+uint64_t wr_argument_registers(const struct wr_architecture *architecture);
+/** All the registers to sample for unwinding and for arguments; 0 if we cannot unwind its stacks.
+ */
+uint64_t wr_registers_to_sample(const struct wr_architecture *architecture);
+/** Whether it can succeed on an architecture. */
 bool wr_registers_keep_arguments(const struct wr_architecture *architecture);

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "model/event_details.h"
 #include "model/mapping.h"
+#include "model/snapshot.h"
 
 /** After each kind's meaning comes the member of the event's union that it fills, if any. */
 enum wr_event_kind {
@@ -38,6 +38,12 @@ enum wr_event_kind {
 	/** The kernel has stopped, or resumed, one kind of event on `cpu`: `throttle`. */
 	WR_EVENT_THROTTLE,
 	WR_EVENT_UNTHROTTLE,
+	/** What the task's current syscall points at: `pointee`. */
+	WR_EVENT_POINTEE,
+	/** What one of its process's descriptors stands for now: `descriptor`. */
+	WR_EVENT_DESCRIPTOR,
+	/** Its process's command line, with a NUL after each word: `arguments`. */
+	WR_EVENT_ARGUMENTS,
 
 	/* Observations. Each but SWITCH_NOTICE has a `sample`. */
 
@@ -162,10 +168,21 @@ struct wr_event {
 		struct wr_syscall_event syscall;
 		struct wr_interrupt_event interrupt;
 		struct wr_socket_change socket;
-		struct wr_text path;
+		struct wr_text path, arguments;
+		struct wr_pointee pointee;
+		const struct wr_snapshot_descriptor *descriptor;
 		uint64_t fault_address;
 		/** A small number, which is the same for all events of one type. */
 		uint32_t unreadable_type;
 		enum wr_event_kind retold_kind;
 	};
 };
+
+/** A chain of only the instruction that was running, for a sample that has no other. */
+static inline struct wr_words wr_words_of_instruction(const struct wr_event *event,
+						      uint64_t room[2])
+{
+	room[0] = event->mode == WR_MODE_KERNEL ? WR_CONTEXT_KERNEL : WR_CONTEXT_USER;
+	room[1] = event->sample->ip;
+	return (struct wr_words){ (const uint8_t *)room, 2 };
+}

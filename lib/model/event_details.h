@@ -26,7 +26,9 @@ enum wr_interrupt_kind {
 };
 
 enum {
-	WR_SYSCALL_ARGS = 6
+	WR_SYSCALL_ARGS = 6,
+	/** No more of a command line is kept. */
+	WR_LONGEST_ARGUMENTS = 4096,
 };
 
 struct wr_renaming {
@@ -118,4 +120,14 @@ struct wr_socket_change {
 	bool ipv6;
 	/** In network order; an IPv4 address takes the first four bytes. */
 	uint8_t local[16], remote[16];
+};
+
+/** What a syscall's arguments point at, as far as it tells about descriptors. */
+struct wr_pointee {
+	/** Those that a poll or a select watches, or the two that pipe() or socketpair() made. */
+	const int32_t *fds;
+	size_t fd_count;
+	/** The struct sockaddr of connect() or bind(), in the recorded machine's byte order. */
+	const uint8_t *address;
+	size_t address_size;
 };

@@ -2,8 +2,7 @@
 /* What a recording says about the machine that made it. */
 #pragma once
 
-#include "base/vec.h"
-#include "model/mapping.h"
+#include "model/kept_names.h"
 
 struct wr_file_build_id {
 	/** A mapping's path, "[kernel.kallsyms]", "[vdso]" or a module's path. */
@@ -49,5 +48,6 @@ struct wr_machine {
 	WR_VEC(struct wr_embedded_file) embedded_files;
 	/** The text of /proc/kallsyms, if the recording carries it. */
 	char *kallsyms;
+	struct wr_kept_names kept_names;
 	struct wr_calendar calendar;
 };

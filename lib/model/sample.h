@@ -31,12 +31,31 @@ enum wr_regs_abi {
 	WR_REGS_64,
 };
 
+/** Why a chain's user part ends where it does. Packed files store these numbers. */
+enum wr_chain_end {
+	/** It reached the thread's first frame, or the thread has no user part. */
+	WR_CHAIN_WHOLE,
+	/** The stack dump was too small. */
+	WR_CHAIN_DUMP_TOO_SMALL,
+	/** A binary, or its unwind table, is missing. */
+	WR_CHAIN_NO_UNWIND_INFO,
+	/** A frame-pointer chain went astray or stopped early, or an address is in no mapping. */
+	WR_CHAIN_BROKEN,
+	/** It reached the kernel's depth limit or ours. */
+	WR_CHAIN_TOO_DEEP,
+	/** The recorder had fallen behind, and so kept only the innermost frame. */
+	WR_CHAIN_SHED,
+	WR_CHAIN_END_COUNT,
+};
+
 /** All zeroes is a sample that caught nothing. */
 struct wr_sample {
 	/** The instruction that was running; 0 if not recorded. */
 	uint64_t ip;
 	/** Innermost first, with WR_CONTEXT_* markers. */
 	struct wr_words chain;
+	/** If its user part came from a dump that is gone: that part's wr_chain_end, plus one. */
+	uint8_t unwound;
 	enum wr_regs_abi regs_abi;
 	/** The user registers: one word for each bit of the mask, lowest bit first. The bits are
 	 * those of the kernel's asm/perf_regs.h. */

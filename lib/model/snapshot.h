@@ -25,6 +25,12 @@ struct wr_snapshot_thread {
 	uint64_t sp, pc;
 	const uint8_t *stack;
 	size_t stack_size;
+	/** In place of that stack: its chain and that chain's `unwound`, as in a sample; and, if
+	 * known, the descriptors of its poll or select. */
+	WR_VEC(uint64_t) addresses;
+	uint8_t unwound;
+	bool has_polled;
+	WR_VEC(int32_t) polled;
 };
 
 /** In place of a peer: the socket listens; or it was accepted from a Unix socket without a path. */
@@ -42,6 +48,19 @@ struct wr_snapshot_descriptor {
 	/** The members of an epoll set. */
 	WR_VEC(int32_t) watched;
 };
+
+static inline bool wr_is_listening(const struct wr_snapshot_descriptor *descriptor)
+{
+	return wr_equal(descriptor->peer, WR_PEER_LISTENING);
+}
+
+/** The port of a socket's address; 0 if it has none. */
+static inline uint64_t wr_port_of(const char *address)
+{
+	const char *colon = strrchr(address, ':');
+
+	return colon ? strtoull(colon + 1, NULL, 10) : 0;
+}
 
 struct wr_snapshot_process {
 	int32_t pid;
@@ -118,4 +137,13 @@ static inline const char *wr_snapshot_text(struct wr_snapshot *snapshot, const c
 /** The rest of a cgroup's path after that of `ancestor`, which may be itself; else NULL. */
 const char *wr_cgroup_below(const char *ancestor, const char *cgroup);
 
+/** Make *ret, which holds nothing, a copy with lists of its own. Texts are shared. */
+void wr_snapshot_thread_copy(const struct wr_snapshot_thread *thread,
+			     struct wr_snapshot_thread *ret);
+/** The same, with the texts copied into a pool. */
+void wr_snapshot_descriptor_copy(const struct wr_snapshot_descriptor *descriptor,
+				 struct wr_pool *texts, struct wr_snapshot_descriptor *ret);
+/** Leave it without threads and processes. */
+void wr_snapshot_forget_tasks(struct wr_snapshot *snapshot);
+void wr_snapshot_thread_free(struct wr_snapshot_thread *thread);
 void wr_snapshot_free(struct wr_snapshot *snapshot);

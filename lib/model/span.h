@@ -32,6 +32,8 @@ struct wr_thread {
 	int32_t pid, tid;
 	/** Its name now. */
 	uint32_t comm;
+	/** The name that is its process's command line, quoted for a shell; 0 if not known. */
+	uint32_t arguments;
 	/** `end` is set when it has ended. */
 	uint64_t start, end;
 	/** Who made it, if that is known. */
@@ -56,6 +58,9 @@ struct wr_waker {
 	/** For WR_WAKER_THREAD. */
 	const struct wr_thread *thread;
 };
+
+/** It ends a path that the kernel recorded only the start of. */
+#define WR_CUT_MARK "..."
 
 /** One syscall of one thread, from its entry to its return. */
 struct wr_syscall {

@@ -4,13 +4,15 @@
  * (the command, the snapshot, when to stop, where the files go) is the same for every back end.
  *
  * The recorder calls start() and enable(). If the kernel refuses, it calls step_down() and tries
- * again. Once the events are on, it ends with disable() and finish(), or else with abandon().
+ * again. Once the events are on, it calls begin(), and ends with disable(), finish() and seal(), or
+ * else with abandon().
  * A back end embeds `struct wr_backend` at the start of its own state.
  */
 #pragma once
 
 #include <sys/types.h>
 
+#include "model/snapshot.h"
 #include "record/caller.h"
 #include "record/setup.h"
 
@@ -34,6 +36,11 @@ struct wr_backend {
 	bool has_switch_records, chooses_clock;
 	/** A process of its own, whose descriptors are left out of the snapshot; or 0. */
 	pid_t helper;
+	/** What the summary calls it; and the most that it needs of a buffer for stack dumps. */
+	const char *name;
+	uint64_t largest_buffer;
+	/** If not 0, a descriptor that becomes readable when it stops by itself. */
+	int alarm;
 };
 
 struct wr_backend_ops {
@@ -46,13 +53,24 @@ struct wr_backend_ops {
 	bool (*enable)(struct wr_backend *backend, int *cancelled_by);
 	/** After a refusal: change the setup to ask for less, or say why that would not help. */
 	struct wr_error *(*step_down)(struct wr_backend *backend, struct wr_setup *setup);
-	/** False once it has stopped by itself, which also makes the interrupter readable. */
+	/** The snapshot has been taken. It may be changed. NULL if that is of no interest. */
+	struct wr_error *(*begin)(struct wr_backend *backend, struct wr_snapshot *snapshot);
+	/** Set `bytes` and `lost`. */
+	void (*measure)(struct wr_backend *backend, struct wr_recorder_progress *progress);
+	/** False once it has stopped by itself, which makes the interrupter or `alarm` readable. */
 	bool (*is_running)(struct wr_backend *backend);
 	/** Turn the events off. True only if it is sure that they were all on until this call. */
 	bool (*disable)(struct wr_backend *backend);
 	/** Complete the file. After an error, what it holds may still be readable. */
 	struct wr_error *(*finish)(struct wr_backend *backend);
+	/** The snapshot is complete. It may be changed, to fit what the file holds. NULL likewise.
+	 */
+	struct wr_error *(*seal)(struct wr_backend *backend, struct wr_snapshot *snapshot);
 	/** Stop writing a file that will be thrown away. It does nothing if nothing is running. */
 	void (*abandon)(struct wr_backend *backend);
 	void (*destroy)(struct wr_backend *backend);
 };
+
+/** Add the processes that a job is to follow now: its command, or else those asked for and their
+ * descendants. */
+void wr_backend_list_subject(const struct wr_backend_job *job, wr_id_list *pids);

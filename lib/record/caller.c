@@ -22,3 +22,12 @@ struct wr_interruption wr_await(const struct wr_interrupter *interrupter, int fd
 	ppoll(watched, WR_COUNT(watched), most == WR_FOREVER ? NULL : &limit, NULL);
 	return interrupter->take(interrupter->arg);
 }
+
+void wr_tell_all(const struct wr_recorder_listener *listener, const struct wr_diag *diag)
+{
+	for (uint32_t i = 1; i <= wr_pool_count(&diag->warnings); i++)
+		listener->message(listener->arg, WR_MESSAGE_WARNING,
+				  wr_pool_text(&diag->warnings, i));
+	for (uint32_t i = 1; i <= wr_pool_count(&diag->notes); i++)
+		listener->message(listener->arg, WR_MESSAGE_NOTE, wr_pool_text(&diag->notes, i));
+}

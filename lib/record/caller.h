@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/alloc.h"
+#include "base/diag.h"
 
 enum wr_message_kind {
 	/** The recording will lack something, or something was left behind. */
@@ -19,12 +19,22 @@ enum wr_message_kind {
 	WR_MESSAGE_LOG,
 };
 
+struct wr_recorder_progress {
+	/** In ns; and the size of the file, or of what is held for it. */
+	uint64_t time, bytes;
+	/** Events that were lost, if the back end can tell. */
+	uint64_t lost;
+	bool knows_lost;
+};
+
 struct wr_recorder_listener {
 	void *arg;
 	/** The text lasts only for the call. */
 	void (*message)(void *arg, enum wr_message_kind kind, const char *text);
 	/** Called once the events are on, the snapshot is taken and any command is running. */
 	void (*started)(void *arg);
+	/** If set, called a few times a second; and with NULL when the recording stops. */
+	void (*progress)(void *arg, const struct wr_recorder_progress *progress);
 };
 
 /** A wish to stop. While a recorded command runs, it is passed on to that instead. */
@@ -51,5 +61,6 @@ struct wr_interrupter {
 
 void wr_tell(const struct wr_recorder_listener *listener, enum wr_message_kind kind,
 	     const char *format, ...) WR_PRINTF(3, 4);
+void wr_tell_all(const struct wr_recorder_listener *listener, const struct wr_diag *diag);
 /** Wait for news from the interrupter, for `fd` (or -1) to be readable, or for `most` ns. */
 struct wr_interruption wr_await(const struct wr_interrupter *interrupter, int fd, uint64_t most);

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'backend.c',
   'caller.c',
   'command.c',
   'recorder.c',
@@ -8,6 +9,8 @@ lib_sources += files(
 
 subdir('cgroups')
 subdir('host')
+subdir('own')
+subdir('pack')
 subdir('perf')
 subdir('snapshot')
 subdir('store')

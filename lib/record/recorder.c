@@ -4,13 +4,16 @@
 #include "linux/task_state.h"
 #include "record/cgroups/watcher.h"
 #include "record/command.h"
+#include "record/host/permissions.h"
 #include "record/host/probe.h"
 #include "record/host/processes.h"
+#include "record/own/backend.h"
 #include "record/perf/backend.h"
+#include "record/perf/program.h"
 #include "record/snapshot/lock_owners.h"
 #include "record/store/store.h"
 
-/** How often to see whether the recorded processes are still there. */
+/** How often to see whether the recorded processes are still there, and to tell the progress. */
 #define WATCH_PERIOD (250 * WR_MS)
 /** The first kernel that lets events be timed by a clock that programs can read. */
 #define CLOCK_CHOICE_SINCE WR_KERNEL(4, 1, 0)
@@ -24,6 +27,8 @@ struct wr_recorder {
 	struct wr_host host;
 	struct wr_setup setup;
 	struct wr_backend *backend;
+	bool by_perf;
+	struct wr_backend_job job;
 
 	struct wr_store store;
 	struct wr_probe probe;
@@ -38,6 +43,58 @@ struct wr_recorder {
 	bool has_finished;
 };
 
+/** Why it takes perf to meet the request; NULL if it does not. */
+static const char *need_for_perf(const struct wr_recorder *recorder)
+{
+	const struct wr_perf_request *perf = &recorder->request->perf;
+	const struct wr_host *host = &recorder->host;
+
+	if (perf->is_dry_run)
+		return "--dry-run";
+	if (perf->program)
+		return "$PERF";
+	if (perf->options.count)
+		return perf->options.data[0];
+	if (!wr_own_backend_fits(host))
+		return "this kernel";
+	return wr_permitted_reach(host) != WR_REACH_TRACEPOINTS && !host->is_admin &&
+			       wr_perf_is_privileged()
+		       ? "a user whom only perf's capabilities allow to record"
+		       : NULL;
+}
+
+static struct wr_error *create_backend(struct wr_recorder *recorder)
+{
+	const struct wr_recorder_request *request = recorder->request;
+	const char *need = need_for_perf(recorder);
+	struct wr_host *host = &recorder->host;
+
+	if (!need) {
+		wr_host_mount_tracefs(host);
+		wr_own_backend_create(recorder->listener, &recorder->backend);
+		return NULL;
+	}
+	if (request->last || request->until_wait)
+		return wr_error_create(
+			"%s needs waitreport's own recorder, and %s needs perf; go without one of them",
+			request->last ? "--last" : "--until-wait", need);
+	recorder->by_perf = true;
+
+	struct wr_error *error = wr_perf_backend_create(request, &recorder->system,
+							recorder->listener, &recorder->backend);
+
+	if (error && request->perf.options.count && !request->perf.program) {
+		WR_AUTO_FREE char *subject =
+			wr_format("%s is no option of ours, and so goes to perf", need);
+
+		return wr_error_about(subject, error);
+	}
+	if (error || !recorder->backend->has_own_privileges)
+		return error;
+	wr_host_free(host);
+	return wr_host_inspect(host, &recorder->system, true);
+}
+
 struct wr_error *wr_recorder_create(const struct wr_recorder_request *request,
 				    const struct wr_recorder_listener *listener,
 				    struct wr_recorder **ret)
@@ -51,11 +108,10 @@ struct wr_error *wr_recorder_create(const struct wr_recorder_request *request,
 	recorder->listener = listener;
 	wr_system_init(system, request->system_root);
 	wr_snapshot_taker_init(&recorder->taker, system, &recorder->snapshot);
-	if ((error = wr_perf_backend_create(request, system, listener, &recorder->backend)) ||
-	    (error = wr_host_inspect(host, system, recorder->backend->has_own_privileges)))
+	if ((error = wr_host_inspect(host, system, false)) || (error = create_backend(recorder)))
 		return error;
 	host->offer.old_perf = !recorder->backend->has_switch_records;
-	return wr_setup_choose(&recorder->setup, request, host);
+	return wr_setup_choose(&recorder->setup, request, host, recorder->backend->largest_buffer);
 }
 
 char *wr_recorder_dry_run(const struct wr_recorder *recorder)
@@ -108,16 +164,16 @@ static bool shares_clock(const struct wr_recorder *recorder)
 static struct wr_error *start_backend(struct wr_recorder *recorder)
 {
 	struct wr_backend *backend = recorder->backend;
-	const struct wr_backend_job job = {
+	struct wr_error *error;
+
+	recorder->job = (struct wr_backend_job){
 		.setup = &recorder->setup,
 		.path = recorder->store.unfinished,
 		.command_pid = recorder->command.pid,
 		.on_our_clock = shares_clock(recorder),
 		.interrupter = recorder->interrupter,
 	};
-	struct wr_error *error;
-
-	while (!(error = backend->ops->start(backend, &job)) &&
+	while (!(error = backend->ops->start(backend, &recorder->job)) &&
 	       !backend->ops->enable(backend, &recorder->cancelled_by) && !recorder->cancelled_by) {
 		wr_store_discard(&recorder->store);
 		// A process that has ended meanwhile explains the refusal better than any message.
@@ -139,8 +195,8 @@ static void snapshot_others(struct wr_recorder *recorder)
 
 	if (request->wish.system_wide)
 		wr_system_ids(&recorder->system, &pids, "/proc");
-	wr_vec_each(pid, &request->pids)
-		wr_vec_push(&pids, *pid);
+	else
+		wr_backend_list_subject(&recorder->job, &pids);
 	wr_vec_each(pid, &pids)
 		if (*pid != recorder->command.pid)
 			wr_snapshot_take_threads(taker, *pid, stack_size);
@@ -188,6 +244,14 @@ static bool has_subject(struct wr_recorder *recorder)
 	return !request->pids.count;
 }
 
+static void tell_progress(struct wr_recorder *recorder, uint64_t time)
+{
+	struct wr_recorder_progress progress = { time };
+
+	recorder->backend->ops->measure(recorder->backend, &progress);
+	recorder->listener->progress(recorder->listener->arg, &progress);
+}
+
 /** Return when it is time to stop recording. */
 static void watch(struct wr_recorder *recorder, uint64_t start)
 {
@@ -195,6 +259,8 @@ static void watch(struct wr_recorder *recorder, uint64_t start)
 	const struct wr_system *system = &recorder->system;
 	struct wr_backend *backend = recorder->backend;
 	const uint64_t deadline = request->duration ? start + request->duration : WR_FOREVER;
+	const bool shows_progress = recorder->listener->progress;
+	uint64_t told_at = start;
 
 	while (has_subject(recorder) && backend->ops->is_running(backend) &&
 	       wr_system_now(system) < deadline) {
@@ -203,10 +269,14 @@ static void watch(struct wr_recorder *recorder, uint64_t start)
 		const uint64_t left = wr_min(
 			next_poll,
 			request->duration ? wr_minus(deadline, wr_system_now(system)) : WR_FOREVER);
-		const struct wr_interruption interruption =
-			wr_await(recorder->interrupter, -1,
-				 request->pids.count ? wr_min(left, WATCH_PERIOD) : left);
+		const struct wr_interruption interruption = wr_await(
+			recorder->interrupter, backend->alarm ? backend->alarm : -1,
+			request->pids.count || shows_progress ? wr_min(left, WATCH_PERIOD) : left);
 
+		if (shows_progress && wr_system_now(system) >= told_at + WATCH_PERIOD) {
+			told_at = wr_system_now(system);
+			tell_progress(recorder, told_at - start);
+		}
 		if (interruption.signal && !request->command)
 			return;
 		// A signal is the command's to deal with, and the recording goes on while it does.
@@ -220,6 +290,8 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 	struct wr_snapshot *snapshot = &recorder->snapshot;
 	struct wr_backend *backend = recorder->backend;
 
+	if (recorder->listener->progress)
+		recorder->listener->progress(recorder->listener->arg, NULL);
 	// A container's cgroup is removed soon after its last process has ended.
 	wr_cgroup_watcher_read(&recorder->cgroups);
 	wr_owner_watcher_finish(&recorder->owners);
@@ -235,15 +307,16 @@ static struct wr_error *finish(struct wr_recorder *recorder)
 
 	// Throttling is counted only once it is over, which for that at the stop is about now.
 	wr_cgroup_watcher_finish(&recorder->cgroups);
+	if (!failure && backend->ops->seal)
+		failure = backend->ops->seal(backend, snapshot);
 	recorder->has_finished = true;
 
 	struct wr_error *error = wr_store_keep(&recorder->store, snapshot, failure);
+	struct wr_diag diag = { 0 };
 
-	if (recorder->store.displaced)
-		wr_tell(recorder->listener, WR_MESSAGE_WARNING,
-			"what was in %s is now in %s, so that nothing but an older recording is "
-			"replaced",
-			recorder->store.path, recorder->store.displaced);
+	wr_store_explain(&recorder->store, &diag);
+	wr_tell_all(recorder->listener, &diag);
+	wr_diag_free(&diag);
 	return error;
 }
 
@@ -267,6 +340,11 @@ static struct wr_error *record(void *arg)
 
 	wr_setup_explain(&recorder->setup, recorder->listener);
 	note_start(recorder);
+	if (recorder->backend->ops->begin) {
+		if ((error = recorder->backend->ops->begin(recorder->backend, &recorder->snapshot)))
+			return error;
+		wr_store_keep_early(&recorder->store, &recorder->snapshot);
+	}
 	if (request->command &&
 	    (error = wr_command_release(&recorder->command, request->command[0])))
 		return error;
@@ -310,6 +388,8 @@ struct wr_error *wr_recorder_run(struct wr_recorder *recorder,
 		.command_status = recorder->command.status,
 		.cancelled_by = recorder->cancelled_by,
 		.path = recorder->store.path,
+		.backend = recorder->backend->name,
+		.by_perf = recorder->by_perf,
 		.system_wide = wr_plan_is_system_wide(&setup->offer, &setup->wish),
 		.buffers_limited = setup->buffers_limited,
 	};

@@ -22,6 +22,9 @@ struct wr_recorder_outcome {
 	int cancelled_by;
 	/** Where the recording is. The text lasts as long as the recorder. */
 	const char *path;
+	/** The back end's name, such as "perf"; and whether that is perf. */
+	const char *backend;
+	bool by_perf;
 	/** All CPUs were recorded, perhaps because the kernel left no other way. */
 	bool system_wide;
 	/** The buffers would have been larger if more memory could be locked. */

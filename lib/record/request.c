@@ -5,12 +5,12 @@
 
 #include "sources/perf/header/record_options.h"
 
-char *wr_recorder_pid_list(const struct wr_recorder_request *request)
+char *wr_recorder_pid_list(const int32_t *pids, size_t count)
 {
 	char *list = wr_strdup("");
 
-	wr_vec_each(pid, &request->pids)
-		wr_append(&list, "%s%" PRId32, *list ? "," : "", *pid);
+	for (size_t i = 0; i < count; i++)
+		wr_append(&list, "%s%" PRId32, i ? "," : "", pids[i]);
 	return list;
 }
 

@@ -19,17 +19,27 @@ struct wr_recorder_request {
 	const char *output;
 	/** The recording stops after this many ns; 0 for no limit. */
 	uint64_t duration;
-	/** How many bytes of each sleeping thread's stack the snapshot copies. */
+	/** The file must not grow past this many bytes; 0 for no limit. */
+	uint64_t max_size;
+	/** If not 0, only the last so many ns are kept. */
+	uint64_t last;
+	/** If not 0, the recording stops once a wait that is not idle has lasted so many ns. */
+	uint64_t until_wait;
+	/** How many bytes of a thread's stack are copied, for its call chain; 0 for none. */
 	size_t stack_size;
+	/** That size was asked for, and not by an option that is handed on to perf. */
+	bool sets_stack_size;
 	/** Add no probe to the kernel, even if the recording then has no paths. */
 	bool no_probe;
 
-	/** What only the perf back end can do. */
+	/** What only the perf back end can do. Any of it picks that back end. */
 	struct wr_perf_request {
 		/** The program that $PERF names, or NULL for the one in the PATH. */
 		const char *program;
 		/** Options that are handed on to `perf record`, after our own. */
 		wr_words options;
+		/** The line is only to be printed. */
+		bool is_dry_run;
 		/** Whether -m, -r, -v and --overwrite are among those. */
 		bool sets_buffers, sets_priority, verbose, overwrites;
 	} perf;
@@ -38,8 +48,12 @@ struct wr_recorder_request {
 	const char *system_root;
 };
 
+enum {
+	WR_DEFAULT_STACK_SIZE = 8192
+};
+
 /** The process ids with commas between, as -p takes them. The caller frees the text. */
-char *wr_recorder_pid_list(const struct wr_recorder_request *request);
+char *wr_recorder_pid_list(const int32_t *pids, size_t count);
 /**
  * Whether the word after an option that is handed on to perf belongs to it. The option is given by
  * its letter, or by its long name if `letter` is 0.

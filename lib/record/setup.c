@@ -19,14 +19,14 @@ static uint64_t power_of_two_within(uint64_t most)
 	return size;
 }
 
-static void size_buffers(struct wr_setup *setup)
+static void size_buffers(struct wr_setup *setup, uint64_t largest)
 {
 	const struct wr_host *host = setup->host;
 	const bool has_dumps =
 		!setup->wish.light &&
 		(setup->offer.reach < WR_REACH_SWITCH_RECORDS || setup->wish.needs & WR_NEED_WALL);
 	const uint64_t wanted =
-		power_of_two_within(wr_min(has_dumps ? WR_LARGEST_BUFFER : LARGEST_LIGHT_BUFFER,
+		power_of_two_within(wr_min(has_dumps ? largest : LARGEST_LIGHT_BUFFER,
 					   wr_min(host->memory / 16, ALL_BUFFERS) / host->cpus));
 	// Each buffer has a page of its own on top.
 	const uint64_t allowed = host->locks_memory
@@ -91,20 +91,22 @@ struct wr_error *wr_setup_lower_reach(struct wr_setup *setup, enum wr_reach reac
 }
 
 struct wr_error *wr_setup_choose(struct wr_setup *setup, const struct wr_recorder_request *request,
-				 const struct wr_host *host)
+				 const struct wr_host *host, uint64_t largest_buffer)
 {
 	*setup = (struct wr_setup){ request, host, host->offer, request->wish };
 
 	struct wr_error *error = wr_setup_lower_reach(setup, wr_permitted_reach(host));
 
-	size_buffers(setup);
+	size_buffers(setup, largest_buffer);
 	return error;
 }
 
 bool wr_setup_wants_probe(const struct wr_setup *setup)
 {
 	return setup->wish.needs & WR_NEED_FILES && setup->offer.reach == WR_REACH_TRACEPOINTS &&
-	       setup->offer.tracefs && !wr_offers_paths(&setup->offer) && !setup->request->no_probe;
+	       setup->offer.tracefs && !setup->request->no_probe &&
+	       (!wr_offers_paths(&setup->offer) ||
+		(setup->host->has_kprobes && !setup->request->perf.is_dry_run));
 }
 
 static void explain_reach(const struct wr_setup *setup, const struct wr_recorder_listener *listener)

@@ -32,14 +32,16 @@ struct wr_setup {
 	const char *backend_fault, *backend_remedy;
 };
 
-/** The first cut. An error says why nothing can be recorded, and what to run to change that. */
+/** The first cut. `largest_buffer` is the back end's. An error says why nothing can be recorded,
+ * and what to run to change that. */
 struct wr_error *wr_setup_choose(struct wr_setup *setup, const struct wr_recorder_request *request,
-				 const struct wr_host *host);
+				 const struct wr_host *host, uint64_t largest_buffer);
 /** Go on with `reach`, or with the first step below it that is of use. The error is as above. */
 struct wr_error *wr_setup_lower_reach(struct wr_setup *setup, enum wr_reach reach);
 /** Go on with smaller buffers. False if they cannot be made any smaller. */
 bool wr_setup_shrink_buffers(struct wr_setup *setup);
-/** Whether a probe would add paths to the recording, and the request allows one. */
+/** Whether a probe would add paths to the recording, or make long ones whole, and the request
+ * allows one. */
 bool wr_setup_wants_probe(const struct wr_setup *setup);
 /** Warn of what the recording will lack, and say what to run to have it. */
 void wr_setup_explain(const struct wr_setup *setup, const struct wr_recorder_listener *listener);

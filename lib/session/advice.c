@@ -24,12 +24,20 @@ char *wr_advise(const struct wr_scope *scope, unsigned int needs)
 	const struct wr_offer offer = { .kernel = scope->contents->kernel };
 	const struct wr_wish wish = { needs, scope->facts->system_wide };
 	const bool system_wide = wr_plan_is_system_wide(&offer, &wish);
+	WR_AUTO_FREE char *target = target_of(&scope->description->target, system_wide);
 	wr_words words = { 0 };
 
+	// Who has used our recorder may have no perf. It goes without tracepoints only if it must.
+	if (scope->description->snapshot)
+		return wr_format("%swaitreport record %s%s%s",
+				 scope->contents->switches ? "" : "sudo ",
+				 needs & WR_NEED_CPU ? "--cpu "
+				 : system_wide       ? "-a "
+						     : "",
+				 needs & WR_NEED_WALL ? "--wall " : "", target);
 	wr_plan_events(&words, &offer, &wish);
 
 	WR_AUTO_FREE char *events = wr_shell_words((const char *const *)words.data, words.count);
-	WR_AUTO_FREE char *target = target_of(&scope->description->target, system_wide);
 
 	wr_words_free(&words);
 	return wr_format("perf record %s%s %s", system_wide ? "-a " : "", events, target);

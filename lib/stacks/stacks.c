@@ -5,6 +5,7 @@
 #include "stacks/chains/ends.h"
 #include "stacks/chains/frames.h"
 #include "stacks/chains/maker.h"
+#include "stacks/symbols/keeper.h"
 #include "stacks/symbols/kernel.h"
 #include "stacks/symbols/providers/list.h"
 #include "stacks/symbols/variables.h"
@@ -22,6 +23,7 @@ struct wr_stacks {
 	struct wr_chain_maker maker;
 	/** By chain: its kernel part alone, once that has been asked for. */
 	WR_VEC(uint32_t) kernel_parts;
+	struct wr_pointee_store pointee;
 
 	/* When frames are asked for: from sites to names, and from chains to frames. */
 	struct wr_kernel kernel;
@@ -63,15 +65,31 @@ void wr_stacks_destroy(struct wr_stacks *stacks)
 	wr_lookup_deinit(&stacks->lookup);
 	wr_chain_maker_deinit(&stacks->maker);
 	wr_vec_free(&stacks->kernel_parts);
+	wr_vec_free(&stacks->pointee.fds);
 	wr_chain_store_free(&stacks->store);
 	wr_layout_deinit(&stacks->layout);
 	wr_binaries_deinit(&stacks->binaries);
 	free(stacks);
 }
 
+void wr_note_running_kernel(struct wr_machine *machine)
+{
+	const struct wr_build_id id = wr_running_kernel_id();
+
+	if (id.size)
+		wr_vec_push(&machine->build_ids,
+			    (struct wr_file_build_id){ wr_strdup(WR_KERNEL_PATH), id });
+}
+
 void wr_stacks_prefetch(struct wr_stacks *stacks)
 {
-	wr_kernel_prefetch(&stacks->kernel);
+	if (wr_namer_needs_kernel(&stacks->namer, stacks->layout.kernel_binary))
+		wr_kernel_prefetch(&stacks->kernel);
+}
+
+void wr_stacks_await_kernel(struct wr_stacks *stacks)
+{
+	wr_kernel_symbols(&stacks->kernel);
 }
 
 void wr_stacks_prepare_names(struct wr_stacks *stacks)
@@ -105,7 +123,8 @@ bool wr_stacks_witness(struct wr_stacks *stacks, const struct wr_event *event)
 
 bool wr_stacks_want_preview(struct wr_stacks *stacks)
 {
-	return wr_kernel_may_need_witnesses(&stacks->kernel);
+	return wr_namer_needs_kernel(&stacks->namer, stacks->layout.kernel_binary) &&
+	       wr_kernel_may_need_witnesses(&stacks->kernel);
 }
 
 uint32_t wr_stacks_chain(struct wr_stacks *stacks, int32_t pid, const struct wr_sample *sample,
@@ -154,6 +173,36 @@ bool wr_stacks_follows_syscall(struct wr_stacks *stacks, uint32_t chain)
 					   sizeof(instruction));
 }
 
+uint32_t wr_stacks_flatten(struct wr_stacks *stacks, int32_t pid, const struct wr_sample *sample,
+			   bool sheds, struct wr_sample *ret)
+{
+	return wr_flatten_sample(&stacks->maker, pid, sample, sheds, ret);
+}
+
+size_t wr_stacks_site_count(const struct wr_stacks *stacks)
+{
+	return stacks->binaries.sites.count;
+}
+
+void wr_stacks_keep_names(struct wr_stacks *stacks, struct wr_kept_names *ret)
+{
+	wr_keep_names(&stacks->namer, ret);
+}
+
+bool wr_stacks_opened_binary(const struct wr_stacks *stacks, size_t index,
+			     struct wr_file_build_id *ret)
+{
+	if (index >= stacks->binaries.all.count)
+		return false;
+
+	const struct wr_binary *binary = stacks->binaries.all.data[index];
+
+	*ret = (struct wr_file_build_id){ (char *)binary->wanted.path };
+	if (binary->file.image)
+		ret->id = binary->file.image->build_id;
+	return true;
+}
+
 bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain)
 {
 	return chain <= wr_pool_count(&stacks->store.chains);
@@ -198,13 +247,28 @@ bool wr_stacks_is_32bit(struct wr_stacks *stacks, int32_t pid)
 	return wr_layout_is_32bit(&stacks->layout, pid);
 }
 
-const uint8_t *wr_stacks_peek(const struct wr_stacks *stacks, const struct wr_sample *sample,
-			      uint64_t address, size_t size)
+struct dump {
+	const struct wr_arch *arch;
+	const struct wr_sample *sample;
+};
+
+static const uint8_t *peek(void *arg, uint64_t address, size_t size)
+{
+	const struct dump *dump = arg;
+
+	return wr_dump_peek(dump->arch, dump->sample, address, size);
+}
+
+bool wr_stacks_pointee(struct wr_stacks *stacks, const struct wr_sample *sample,
+		       const struct wr_descriptor_syscall *operation,
+		       const uint64_t args[WR_SYSCALL_ARGS], bool narrow, struct wr_pointee *ret)
 {
 	const struct wr_arch *known = stacks->maker.arch;
+	struct dump dump = { known ? known : wr_arch_of_machine(stacks->machine, sample->regs_mask),
+			     sample };
+	const struct wr_memory memory = { peek, &dump, narrow, stacks->machine->big_endian };
 
-	return wr_dump_peek(known ? known : wr_arch_of_machine(stacks->machine, sample->regs_mask),
-			    sample, address, size);
+	return wr_read_pointee(operation, args, &memory, &stacks->pointee, ret);
 }
 
 bool wr_stacks_missing(const struct wr_stacks *stacks, size_t index, struct wr_missing_binary *ret)
@@ -218,5 +282,6 @@ bool wr_stacks_missing(const struct wr_stacks *stacks, size_t index, struct wr_m
 void wr_stacks_explain(struct wr_stacks *stacks)
 {
 	wr_lookup_explain(&stacks->lookup);
+	wr_namer_explain(&stacks->namer);
 	wr_explain_ends(&stacks->frames, &stacks->maker, stacks->diag);
 }

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "linux/pointees.h"
 #include "model/event.h"
 #include "model/machine.h"
 #include "stacks/values.h"
@@ -25,6 +26,9 @@ void wr_stacks_create(const struct wr_machine *machine, const struct wr_stacks_o
 /** NULL is allowed, and so are stacks whose creation ran out of memory. */
 void wr_stacks_destroy(struct wr_stacks *stacks);
 
+/** Add the build id of the kernel that runs here to a machine's, if it has one. */
+void wr_note_running_kernel(struct wr_machine *machine);
+
 /** Say that kernel names will be wanted, so that they can be loaded on another core meanwhile. */
 void wr_stacks_prefetch(struct wr_stacks *stacks);
 
@@ -32,6 +36,9 @@ void wr_stacks_prefetch(struct wr_stacks *stacks);
  * Call it after the last event. While the kernel's names are still loading, it loads the programs'.
  */
 void wr_stacks_prepare_names(struct wr_stacks *stacks);
+
+/** Wait until the kernel's names are there. */
+void wr_stacks_await_kernel(struct wr_stacks *stacks);
 
 /** Follow an MMAP, COMM, FORK, EXIT or KSYMBOL event. Other events are ignored. */
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event);
@@ -65,6 +72,23 @@ uint32_t wr_stacks_kernel_part(struct wr_stacks *stacks, uint32_t chain);
 
 /** Whether the chain's user part is seen to start just after x86-64's `syscall` instruction. */
 bool wr_stacks_follows_syscall(struct wr_stacks *stacks, uint32_t chain);
+/**
+ * Make a sample without a stack dump, which has the same chain. Its addresses are valid until the
+ * next call. With `sheds` the dump is not unwound. Gives the kernel part of that chain.
+ */
+uint32_t wr_stacks_flatten(struct wr_stacks *stacks, int32_t pid, const struct wr_sample *sample,
+			   bool sheds, struct wr_sample *ret);
+/** How many different places in code have been met. */
+size_t wr_stacks_site_count(const struct wr_stacks *stacks);
+/**
+ * The names of all of those, and of the variables that were asked about. *ret must be all zeroes.
+ * Its texts live as long as the stacks.
+ */
+void wr_stacks_keep_names(struct wr_stacks *stacks, struct wr_kept_names *ret);
+/** The path and build id of the `index`th binary; no id unless it was opened. False past the last.
+ */
+bool wr_stacks_opened_binary(const struct wr_stacks *stacks, size_t index,
+			     struct wr_file_build_id *ret);
 
 /** Whether `chain` is a number that these stacks gave out. */
 bool wr_stacks_has_chain(const struct wr_stacks *stacks, uint32_t chain);
@@ -73,7 +97,7 @@ struct wr_frames wr_stacks_frames(struct wr_stacks *stacks, uint32_t chain);
 /** Whether a chain reaches its thread's first frame, and why not. */
 enum wr_chain_end wr_stacks_chain_end(struct wr_stacks *stacks, uint32_t chain);
 
-/** Make a sample of a dump, so that wr_stacks_chain() and wr_stacks_peek() can take it. */
+/** Make a sample of a dump, so that wr_stacks_chain() and wr_stacks_pointee() can take it. */
 void wr_stacks_dress(struct wr_stacks *stacks, int32_t pid, struct wr_dump *dump);
 
 /** What lies at a data address of a process. */
@@ -88,9 +112,13 @@ const char *wr_stacks_mapped_path(struct wr_stacks *stacks, int32_t pid, uint64_
 /** Whether the process runs a 32-bit program, as far as its mappings and binaries tell. */
 bool wr_stacks_is_32bit(struct wr_stacks *stacks, int32_t pid);
 
-/** The `size` bytes at a user address, if they lie in the sample's stack dump; else NULL. */
-const uint8_t *wr_stacks_peek(const struct wr_stacks *stacks, const struct wr_sample *sample,
-			      uint64_t address, size_t size);
+/**
+ * What a syscall's arguments point at, if that lies in the sample's stack dump. `narrow` if they
+ * have 32 bits. *ret is valid until the next call.
+ */
+bool wr_stacks_pointee(struct wr_stacks *stacks, const struct wr_sample *sample,
+		       const struct wr_descriptor_syscall *operation,
+		       const uint64_t args[WR_SYSCALL_ARGS], bool narrow, struct wr_pointee *ret);
 
 /** The `index`th missing binary so far. The kernel counts as one. False past the last. */
 bool wr_stacks_missing(const struct wr_stacks *stacks, size_t index, struct wr_missing_binary *ret);

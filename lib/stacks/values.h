@@ -22,21 +22,6 @@ struct wr_stacks_options {
 	struct wr_pipe_copy *kallsyms_copy;
 };
 
-/** Why a chain's user part ends where it does. */
-enum wr_chain_end {
-	/** It reached the thread's first frame, or the thread has no user part. */
-	WR_CHAIN_WHOLE,
-	/** The stack dump was too small. */
-	WR_CHAIN_DUMP_TOO_SMALL,
-	/** A binary, or its unwind table, is missing. */
-	WR_CHAIN_NO_UNWIND_INFO,
-	/** A frame-pointer chain went astray or stopped early, or an address is in no mapping. */
-	WR_CHAIN_BROKEN,
-	/** It reached the kernel's depth limit or ours. */
-	WR_CHAIN_TOO_DEEP,
-	WR_CHAIN_END_COUNT,
-};
-
 /** A thread as /proc shows it: two registers, and perhaps its stack from `sp` up. */
 struct wr_dump {
 	uint64_t sp, pc;

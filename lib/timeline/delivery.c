@@ -286,15 +286,12 @@ static struct wr_open_chain chain_of_tick(struct wr_timeline *timeline,
 					  const struct wr_tracked_thread *thread,
 					  const struct wr_event *event)
 {
-	const uint64_t words[] = { event->mode == WR_MODE_KERNEL ? WR_CONTEXT_KERNEL
-								 : WR_CONTEXT_USER,
-				   event->sample->ip };
+	uint64_t words[2];
 	struct wr_open_chain chain = wr_chain_of(timeline, event, thread);
 
 	if (!chain.chain && event->sample->ip)
-		chain.chain = wr_chain_of_words(
-			timeline, event,
-			(struct wr_words){ (const uint8_t *)words, WR_COUNT(words) });
+		chain.chain =
+			wr_chain_of_words(timeline, event, wr_words_of_instruction(event, words));
 	return chain;
 }
 

@@ -466,6 +466,14 @@ static struct wr_tracked_thread *on_throttle(struct wr_timeline *timeline,
 	return NULL;
 }
 
+/** A recorder may have looked it up at any time, so it does not show that the thread runs. */
+static struct wr_tracked_thread *on_fact(struct wr_timeline *timeline, const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = wr_thread_table_find(&timeline->threads, event->tid);
+
+	return wr_is_followed(thread) ? thread : NULL;
+}
+
 wr_event_handler *const wr_event_handlers[WR_EVENT_KIND_COUNT] = {
 	[WR_EVENT_MMAP] = on_mmap,
 	[WR_EVENT_COMM] = wr_saw_comm,
@@ -475,6 +483,9 @@ wr_event_handler *const wr_event_handlers[WR_EVENT_KIND_COUNT] = {
 	[WR_EVENT_HOLE] = on_hole,
 	[WR_EVENT_THROTTLE] = on_throttle,
 	[WR_EVENT_UNTHROTTLE] = on_throttle,
+	[WR_EVENT_POINTEE] = on_fact,
+	[WR_EVENT_DESCRIPTOR] = on_fact,
+	[WR_EVENT_ARGUMENTS] = wr_saw_arguments,
 	[WR_EVENT_ACTIVITY] = on_activity,
 	[WR_EVENT_UNREADABLE] = on_unreadable,
 	[WR_EVENT_CPU_SAMPLE] = on_cpu_sample,

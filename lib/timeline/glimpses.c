@@ -13,13 +13,6 @@ static bool is_told_by_events(const struct wr_contents *contents,
 	       (contents->all_syscall_entries || contents->all_syscall_exits);
 }
 
-/** Where the kernel has no syscall's name to give, there is a word in brackets. */
-static bool sleeps_in_syscall(const struct wr_timeline *timeline, struct wr_kernel_clues clues)
-{
-	return clues.syscall_name && *wr_pool_text(&timeline->names, clues.syscall_name) != '[' &&
-	       !clues.preempted && !clues.in_fault;
-}
-
 void wr_glimpse_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *thread,
 			const struct wr_event *event)
 {
@@ -38,7 +31,7 @@ void wr_glimpse_syscall(struct wr_timeline *timeline, struct wr_tracked_thread *
 	const struct wr_kernel_clues clues = wr_clues_of(timeline, chain);
 
 	// An event for this one syscall may have told of its entry, though none will of its return.
-	if (!sleeps_in_syscall(timeline, clues) ||
+	if (!wr_sleeps_in_syscall(&clues, &timeline->names) ||
 	    (thread->syscall.phase == WR_SYSCALL_INSIDE &&
 	     thread->syscall.latest.resumes == clues.syscall_name))
 		return;

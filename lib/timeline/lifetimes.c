@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "timeline/lifetimes.h"
 
+#include "base/words.h"
 #include "timeline/delivery.h"
 #include "timeline/pairing.h"
 #include "timeline/syscalls.h"
@@ -132,6 +133,7 @@ static void descend(struct wr_tracked_thread *child, const struct wr_tracked_thr
 	child->info.parent = &parent->info;
 	child->info.in_command = parent->info.in_command;
 	child->info.comm = parent->info.comm;
+	child->info.arguments = parent->info.arguments;
 }
 
 /**
@@ -165,6 +167,44 @@ static struct wr_tracked_thread *take_over(struct wr_timeline *timeline,
 	return heir;
 }
 
+static uint32_t name_of_words(struct wr_timeline *timeline, const char *const *words, size_t count)
+{
+	WR_AUTO_FREE char *line = count ? wr_shell_words(words, count) : NULL;
+
+	return line ? wr_intern_text(&timeline->names, line) : 0;
+}
+
+static uint32_t command_line(struct wr_timeline *timeline)
+{
+	const struct wr_command_line *command = &timeline->description->target.command;
+
+	return name_of_words(timeline, command->words, command->count);
+}
+
+struct wr_tracked_thread *wr_saw_arguments(struct wr_timeline *timeline,
+					   const struct wr_event *event)
+{
+	struct wr_tracked_thread *thread = wr_thread_table_find(&timeline->threads, event->tid);
+
+	if (!thread)
+		return NULL;
+
+	WR_AUTO_FREE char *bytes = wr_alloc(event->arguments.size + 1, 1);
+	WR_AUTO_FREE const char **words = wr_alloc(event->arguments.size + 1, sizeof(*words));
+	size_t count = 0;
+
+	memcpy(bytes, event->arguments.bytes, event->arguments.size);
+	for (size_t at = 0; at < event->arguments.size; at += strlen(bytes + at) + 1)
+		words[count++] = bytes + at;
+
+	const uint32_t name = name_of_words(timeline, words, count);
+
+	wr_vec_each(each, &wr_process_of(&timeline->threads, thread)->threads)
+		if ((*each)->phase != WR_DEAD)
+			(*each)->info.arguments = name;
+	return thread;
+}
+
 struct wr_tracked_thread *wr_saw_comm(struct wr_timeline *timeline, const struct wr_event *event)
 {
 	struct wr_tracked_thread *thread =
@@ -179,13 +219,16 @@ struct wr_tracked_thread *wr_saw_comm(struct wr_timeline *timeline, const struct
 	// Old kernels do not mark an exec, but nothing else renames the recorder's child.
 	const bool execs = event->time && (event->comm.exec || thread->phase == WR_UNBORN);
 
+	const bool is_command = thread->phase == WR_UNBORN;
+
 	thread->info.recorded = true;
-	if (execs && thread->phase == WR_UNBORN)
+	if (execs && is_command)
 		wr_thread_start_at(thread, event->time);
 	// A thread can be renamed by another, but it makes its exec itself.
 	if (execs) {
 		wr_saw_running(timeline, thread, event->time, event->cpu);
 		wr_process_of(&timeline->threads, thread)->bits = 0;
+		thread->info.arguments = is_command ? command_line(timeline) : 0;
 	}
 	thread->syscall.after_exec |= execs;
 	thread->syscall.after_renaming |= event->time != 0;
@@ -288,6 +331,9 @@ void wr_saw_before_start(struct wr_timeline *timeline, const struct wr_event *ev
 		thread = add_existing(timeline, event);
 		thread->info.recorded = true;
 		thread->info.comm = thread->info.parent ? thread->info.parent->comm : 0;
+		thread->info.arguments = thread->info.parent ? thread->info.parent->arguments : 0;
+	} else if (event->kind == WR_EVENT_ARGUMENTS) {
+		wr_saw_arguments(timeline, event);
 	}
 }
 

@@ -9,6 +9,8 @@ void wr_start_threads(struct wr_timeline *timeline);
 /** Take in an event from before the start, which tells only who is there and by what name. */
 void wr_saw_before_start(struct wr_timeline *timeline, const struct wr_event *event);
 /** Each gives the thread that the event is about, or NULL. */
+struct wr_tracked_thread *wr_saw_arguments(struct wr_timeline *timeline,
+					   const struct wr_event *event);
 struct wr_tracked_thread *wr_saw_comm(struct wr_timeline *timeline, const struct wr_event *event);
 struct wr_tracked_thread *wr_saw_fork(struct wr_timeline *timeline, const struct wr_event *event);
 void wr_saw_exit(struct wr_timeline *timeline, struct wr_tracked_thread *thread, uint64_t time);

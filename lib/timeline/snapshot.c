@@ -11,15 +11,24 @@ static uint32_t chain_of(struct wr_timeline *timeline, const struct wr_snapshot_
 			? wr_stacks_chain_of_names(stacks, seen->kernel.data, seen->kernel.count)
 			: 0;
 
-	if (!seen->pc || !(timeline->sinks.wants & (WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS)))
+	if (!(seen->pc || seen->addresses.count) ||
+	    (kernel && !(timeline->sinks.wants & (WR_WANT_CHAINS | WR_WANT_SYSCALL_CHAINS))))
 		return kernel;
 
 	struct wr_dump dump = { seen->sp, seen->pc, seen->stack, seen->stack_size };
 	uint64_t cookie;
 
-	wr_stacks_dress(stacks, seen->pid, &dump);
-	return wr_stacks_join(stacks, kernel,
-			      wr_stacks_chain(stacks, seen->pid, &dump.sample, &cookie));
+	if (seen->addresses.count)
+		dump.sample = (struct wr_sample){
+			.chain = { (const uint8_t *)seen->addresses.data, seen->addresses.count },
+			.unwound = seen->unwound,
+		};
+	else
+		wr_stacks_dress(stacks, seen->pid, &dump);
+
+	const uint32_t chain = wr_stacks_chain(stacks, seen->pid, &dump.sample, &cookie);
+
+	return wr_stacks_join(stacks, kernel ? kernel : chain, chain);
 }
 
 void wr_snapshot_hand_out(struct wr_timeline *timeline)

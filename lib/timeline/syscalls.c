@@ -241,8 +241,9 @@ void wr_saw_syscall_path(struct wr_timeline *timeline, struct wr_tracked_thread 
 {
 	struct wr_syscall *syscall = &thread->syscall.latest;
 
-	if (thread->syscall.phase == WR_SYSCALL_INSIDE && !syscall->path &&
-	    timeline->sinks.want_syscalls)
+	if (thread->syscall.phase == WR_SYSCALL_INSIDE && timeline->sinks.want_syscalls &&
+	    (!syscall->path ||
+	     wr_ends_with(wr_pool_text(&timeline->names, syscall->path), WR_CUT_MARK)))
 		syscall->path = wr_intern(&timeline->names, path.bytes, path.size);
 }
 

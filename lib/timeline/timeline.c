@@ -131,7 +131,7 @@ static inline bool advance(struct wr_timeline *timeline, const struct wr_event *
 	// Only names, families and sums make sense without a place in time.
 	if (wr_unlikely(!event->time))
 		return event->kind == WR_EVENT_COMM || event->kind == WR_EVENT_FORK ||
-		       event->kind == WR_EVENT_SUMMED_ABSENCES;
+		       event->kind == WR_EVENT_ARGUMENTS || event->kind == WR_EVENT_SUMMED_ABSENCES;
 	if (timeline->has_edges && is_outside_edges(timeline, event))
 		return false;
 	if (wr_unlikely(!timeline->begun)) {

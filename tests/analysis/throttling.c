@@ -78,7 +78,6 @@ TEST(the_quota_is_blamed_and_not_whoever_ran)
 
 	ck_assert_uint_eq(total(threads, "throttled_ns"), MS(60));
 	ck_assert_uint_eq(total(threads, "preempted_ns"), MS(60));
-	ck_assert_str_eq(threads.header[threads.columns - 1], "throttled_ns");
 	assert_contains(waitreport("threads " BUILT).out,
 			"60.0 ms was throttled by the CPU quota of cgroup /web (0.25 CPUs)");
 	assert_lacks(waitreport("threads " BUILT).err, "cgroup");

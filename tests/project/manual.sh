@@ -5,7 +5,7 @@ export LC_ALL=C
 
 mapfile -t views < <("$1" --help | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p')
 ((${#views[@]} > 1))
-views+=(record)
+views+=(record pack)
 
 in_help() {
 	local view

@@ -63,19 +63,14 @@ follow_advice() {
 	eval "$(sed -n '/run: /{s/.*run: //;s/sudo //g;p;q}' "$out/$1.err")" >/dev/null
 }
 
-if [ -f /data/costs ]; then
-	sysctl -qw kernel.sched_schedstats=1
-	RUNS=3 record-cost scenes 500 /usr/lib/x86_64-linux-gnu/perl-base \
-		'' --light --wall --cpu '--min-wait 10ms' >/data/costs
-	exit
-fi
-
 # The kernel patches its code to turn an event on or off. QEMU may go on running the old code on
 # another CPU, which crashes the guest. So patch with one CPU, and keep the events in use.
 second_cpu() {
 	echo "$1" >/sys/devices/system/cpu/cpu1/online
 }
 
+# Debian 11 has its perf under the kernel's version.
+[ -e /usr/bin/perf ] || ln -s /usr/bin/perf_* /usr/bin/perf
 events=$(waitreport record --dry-run --cpu true 2>/dev/null | grep -oE '[a-z_]+:[a-z0-9_]+' | tr '\n' ,)
 cp /usr/bin/perf /tmp/bin/holder
 second_cpu 0
@@ -85,7 +80,11 @@ until [ -f /tmp/held ]; do sleep 0.2; done
 second_cpu 1
 
 uname -r >$out/kernel
+record by-perf -N -- scenes sleeps
+view by-perf report
+mv /usr/bin/perf /usr/bin/no-perf
 record sleeps -- scenes sleeps
+mv /usr/bin/no-perf /usr/bin/perf
 view sleeps report
 view sleeps threads
 view sleeps syscalls
@@ -106,11 +105,27 @@ view wall report --wall
 eval "$(waitreport record --dry-run -o by-hand.data -- scenes sleeps 2>/dev/null)" >$out/by-hand.truth 2>/dev/null
 view by-hand report
 
-record unfiltered --min-wait 1s -- scenes storm 100
+long=/tmp/work$(printf '/a-long-folder-name%.0s' 1 2 3 4 5 6)
+mkdir -p "$long"
+record brief -- subjects brief_open "$long/end"
+view brief files
+record cheap --no-syscalls -- scenes files
+view cheap files
+record stall -a --last 500ms --until-wait 400ms -- subjects stall
+view stall locks
+view stall report
+mkdir small
+mount -t tmpfs -o size=512k none small
+waitreport record -o small/full.data -- scenes storm 3000 >/dev/null 2>$out/full.err
+df -k small | awk 'NR == 2 { print $4 }' >$out/full.free
+mv small/full.data* .
+view full report --strict
+
+record unfiltered -N --min-wait 1s -- scenes storm 100
 second_cpu 0
 follow_advice unfiltered
 second_cpu 1
-record filtered --min-wait 1s -- scenes storm 100
+record filtered -N --min-wait 1s -- scenes storm 100
 wc -c <unfiltered.data >$out/unfiltered.size
 wc -c <filtered.data >$out/filtered.size
 record long -a --min-wait 5ms -- scenes locks
@@ -122,6 +137,7 @@ view server files --by thread
 interrupt interrupted INT
 view interrupted threads --strict
 interrupt killed KILL
+waitreport --csv killed.data.*.part >$out/killed.report
 kill $waiters
 
 start_waiters hung
@@ -138,14 +154,21 @@ for level in 3 2 1; do
 	sysctl -qw kernel.perf_event_paranoid=$level
 	as_user paranoid-$level -- scenes sleeps
 done
+sysctl -qw kernel.perf_event_paranoid=0
+mount -o remount,mode=750,gid=1000 $tracing
+as_user paranoid-0 -- scenes sleeps
+view paranoid-0 syscalls
 follow_advice paranoid-1
 as_user allowed -- scenes sleeps
+as_user user-stall --last 500ms --until-wait 400ms -- subjects stall
+view user-stall locks
 sysctl -qw kernel.kptr_restrict=2
 record hidden -- scenes sleeps
 follow_advice hidden
 umount $tracing
-record unmounted -- scenes sleeps
-view unmounted report
-follow_advice unmounted
-record mounted -- scenes sleeps
+record private -- scenes sleeps
+view private report
+view private syscalls
+cp /proc/mounts $out/private.mounts
+as_user unmounted -- scenes sleeps
 ls -l ./*.data ./*.waitreport >$out/listing

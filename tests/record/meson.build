@@ -6,7 +6,7 @@ mock_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['cgroups', 'library', 'owners', 'plans', 'runs', 'sidecar', 'summary']
+foreach suite : ['cgroups', 'library', 'owners', 'pack', 'plans', 'runs', 'sidecar', 'summary']
   test('record-' + suite, executable('test-' + suite, suite + '.c', dependencies: mock_dep),
     depends: waitreport_exe,
     timeout: 300,
@@ -14,9 +14,12 @@ foreach suite : ['cgroups', 'library', 'owners', 'plans', 'runs', 'sidecar', 'su
 endforeach
 
 # Not instrumented, so that its descriptors and stacks are the same in every kind of build.
-waiters = executable('waiters', 'waiters.c',
-  dependencies: dependency('threads'),
-  c_args: ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
-  override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
-)
+as_subject = {
+  'dependencies': dependency('threads'),
+  'c_args': ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+  'override_options': ['b_sanitize=none', 'b_coverage=false', 'optimization=2'],
+}
+waiters = executable('waiters', 'waiters.c', kwargs: as_subject)
 test('record-live', find_program('live.sh'), args: [waitreport_exe, waiters], timeout: 300)
+
+subdir('own')

@@ -171,7 +171,7 @@ static const struct {
 	{ "echo ack >&$answers; read -r -u $orders; truncate -s 20 $output; exit 1", false },
 	{ "echo ack >&$answers; read -r -u $orders; cat unfinished >$output; exit 0", true },
 	// The sidecar cannot be written.
-	{ "echo ack >&$answers; read -r -u $orders; ln -s none $output.waitreport; exit 0", true },
+	{ "echo ack >&$answers; read -r -u $orders; mkdir $output.waitreport; exit 0", true },
 	{ "exit 1", false },
 };
 
@@ -404,10 +404,19 @@ TEST_EACH(the_probe_is_removed_on_every_way_out, ways_out)
 			text("-e waitreport:path_%ld/call-graph=no/", owner));
 }
 
-TEST(a_probe_is_added_only_where_it_is_needed_and_wanted)
+TEST(a_new_kernel_gets_the_probe_for_its_long_paths_if_it_has_probes)
 {
 	new_machine();
 	waitreport("record true");
+	assert_contains(read_file(TRACEFS "/kprobe_events", NULL), "p:waitreport/path_");
+	unlink(TRACEFS "/kprobe_events");
+	assert_lacks(waitreport("record true").err, "probe");
+}
+
+TEST(a_probe_is_added_only_where_it_is_needed_and_wanted)
+{
+	new_machine();
+	waitreport("record --no-probe true");
 	use_old_kernel();
 	waitreport("record --no-probe true");
 	waitreport("record --light true");

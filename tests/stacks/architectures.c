@@ -189,15 +189,25 @@ TEST_EACH(a_stack_that_loops_is_broken, cpus)
 	assert_unwinds("middle;middle;leaf", WR_CHAIN_BROKEN);
 }
 
+/** A list of one descriptor has eight bytes. */
+static bool has_poll_list_at(const struct wr_sample *taken, uint64_t address)
+{
+	const struct wr_descriptor_syscall poll = wr_descriptor_syscall_of("poll");
+	struct wr_pointee pointee;
+
+	return wr_stacks_pointee(stacks, taken, &poll,
+				 (const uint64_t[WR_SYSCALL_ARGS]){ address, 1 }, false, &pointee);
+}
+
 TEST_EACH(the_dump_can_be_read_by_address, cpus)
 {
 	set_up(row);
 
 	const struct wr_sample taken = sample();
 
-	ck_assert_ptr_eq(wr_stacks_peek(stacks, &taken, SP + 1016, 8), stack + 1016);
-	ck_assert_ptr_null(wr_stacks_peek(stacks, &taken, SP + 1017, 8));
-	ck_assert_ptr_null(wr_stacks_peek(stacks, &taken, SP - 1, 1));
+	ck_assert(has_poll_list_at(&taken, SP + 1016));
+	ck_assert(!has_poll_list_at(&taken, SP + 1017));
+	ck_assert(!has_poll_list_at(&taken, SP - 1));
 }
 
 /* Where a frame record has the caller's frame pointer and the return address. */

@@ -105,6 +105,7 @@ TEST_TIMES(damaged_fixtures, SHARES)
 
 	ck_assert(glob(fixture_path("*/*.data*"), 0, NULL, &found) == 0);
 	for (size_t i = (size_t)turn; i < found.gl_pathc; i += SHARES)
-		damage_fixture(views, found.gl_pathv[i], i, count);
+		if (!wr_ends_with(found.gl_pathv[i], ".waitreport"))
+			damage_fixture(views, found.gl_pathv[i], i, count);
 	globfree(&found);
 }

@@ -18,7 +18,7 @@ _waitreport() {
 	local program=${1/#\~/$HOME} views view='' help i
 
 	COMPREPLY=()
-	views=" record $("$program" --help 2>/dev/null | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p' | xargs) "
+	views=" record pack $("$program" --help 2>/dev/null | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p' | xargs) "
 	[[ $COMP_CWORD -gt 1 && $views == *" ${COMP_WORDS[1]} "* ]] && view=${COMP_WORDS[1]}
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[[ ${COMP_WORDS[i]} == -- ]] || continue

@@ -25,6 +25,7 @@ tool_sources = files(
   'formats/text.c',
   'formats/trace.c',
   'record/options.c',
+  'record/pack.c',
   'record/record.c',
   'record/signals.c',
   'record/summary.c',

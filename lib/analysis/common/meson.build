@@ -6,6 +6,7 @@ lib_sources += files(
   'profile.c',
   'scope.c',
   'short_chains.c',
+  'short_commands.c',
   'stats.c',
   'summary.c',
   'sums.c',

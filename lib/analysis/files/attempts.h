@@ -23,6 +23,8 @@ struct wr_attempt {
 	 * found in a stack dump.
 	 */
 	bool inside, has_memory;
+	/** With `has_memory`: the descriptors that pipe() or socketpair() has made. */
+	int32_t pair[2];
 	/** No event told of its entry, so its effects come when the timeline gives it out. */
 	bool unannounced;
 	/** What it is about, with a reference; or NULL. `fd` is -1 unless that has one number. */
@@ -32,6 +34,8 @@ struct wr_attempt {
 	 * There has been a hole since its descriptor was set, so that may stand for another file.
 	 */
 	bool doubtful;
+	/** The recorder has looked its descriptor up while it lasted. */
+	bool confirmed;
 	/**
 	 * The thread's latest list of descriptors, with a reference: the next is often the same.
 	 */
@@ -57,6 +61,8 @@ struct wr_replay {
 	struct wr_file *unknown_list;
 	/** From a tid to its place among the snapshot's threads, plus one. */
 	struct wr_map asleep;
+	/** From a port to the address of the TCP socket that the recorder last saw listen there. */
+	struct wr_map listeners;
 	/**
 	 * The attempts by thread id, and two caches: by the timeline's name for a syscall, and by
 	 * kernel chain.

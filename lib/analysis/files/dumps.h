@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * What a syscall's arguments point at. Memory is not recorded, but a stack dump holds the top of
- * the thread's stack, and programs often keep a poll list or a socket address there.
+ * the thread's stack, and programs often keep a poll list or a socket address there. A packed file
+ * has no dumps, and tells the same as events.
  */
 #pragma once
 
 #include "analysis/files/attempts.h"
 
-/** Read the descriptors of a poll or a select, or the address given to connect() or bind(). */
+/** Take in the descriptors of a poll or a select, the address of connect() or bind(), or a pair. */
+void wr_replay_take_pointee(struct wr_replay *replay, const struct wr_thread *thread,
+			    struct wr_attempt *attempt, const struct wr_pointee *pointee);
+/** The same from a sample's dump, if it is there. A pair is there only `on_return`. */
 void wr_replay_read_dump(struct wr_replay *replay, const struct wr_thread *thread,
-			 struct wr_attempt *attempt, const struct wr_sample *sample);
-/** Read the two descriptors that pipe() or socketpair() has stored. False if they are not there. */
-bool wr_replay_read_pair(const struct wr_replay *replay, const struct wr_attempt *attempt,
-			 const struct wr_sample *sample, int32_t ret[2]);
+			 struct wr_attempt *attempt, const struct wr_sample *sample,
+			 bool on_return);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/files/effects.h"
 
-#include "analysis/files/dumps.h"
 #include "linux/constants.h"
 #include "linux/sockets.h"
 
@@ -114,12 +113,11 @@ static bool asks_cloexec(const struct wr_replay *replay, const struct wr_attempt
  * are the lowest free numbers. `made` lacks only the number and the file.
  */
 static void make_pair(struct wr_replay *replay, struct wr_fd_table *table,
-		      const struct wr_attempt *attempt, struct wr_descriptor made,
-		      const struct wr_event *event)
+		      const struct wr_attempt *attempt, struct wr_descriptor made)
 {
 	const enum wr_file_kind kind = attempt->operation.kind;
-	int32_t fds[2];
-	const bool known = event && wr_replay_read_pair(replay, attempt, event->sample, fds);
+	int32_t fds[] = { attempt->pair[0], attempt->pair[1] };
+	const bool known = attempt->has_memory;
 	struct wr_file *ends[2];
 
 	if (!known && ((fds[0] = wr_fd_table_guess_free(table, 0)) < 0 ||
@@ -255,7 +253,7 @@ static bool may_hide_descriptors(const struct wr_replay *replay, const struct wr
 }
 
 void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
-		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event)
+		      struct wr_attempt *attempt, int64_t result)
 {
 	const enum wr_descriptor_action action = attempt->operation.action;
 
@@ -280,7 +278,7 @@ void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
 	else if (action == WR_ACTION_DUP_TO && made.fd != attempt->fd)
 		wr_fd_table_set(tables, table, made);
 	else if (action == WR_ACTION_CREATE_PAIR)
-		make_pair(replay, table, attempt, made, event);
+		make_pair(replay, table, attempt, made);
 	else if (action == WR_ACTION_ACCEPT)
 		accept_one(replay, table, attempt->file, made);
 	else if (action == WR_ACTION_EXEC)

@@ -7,8 +7,8 @@
 /** Find the file that a syscall is about. close() takes effect here. */
 void wr_replay_entry(struct wr_replay *replay, const struct wr_thread *thread,
 		     struct wr_attempt *attempt);
-/** Apply the effects of a syscall that has returned. `event` is the return's, or NULL. */
+/** Apply the effects of a syscall that has returned. */
 void wr_replay_return(struct wr_replay *replay, const struct wr_thread *thread,
-		      struct wr_attempt *attempt, int64_t result, const struct wr_event *event);
+		      struct wr_attempt *attempt, int64_t result);
 /** Give a new thread its parent's table, or a copy of it. */
 void wr_replay_fork(struct wr_replay *replay, const struct wr_thread *child);

@@ -10,7 +10,8 @@
 struct context {
 	uint32_t group;
 	int32_t fd;
-	uint32_t syscall_name, doubtful;
+	uint32_t syscall_name;
+	uint16_t doubtful, confirmed;
 	struct wr_named_waker waker;
 };
 
@@ -83,7 +84,8 @@ static void retire(void *arg, struct wr_file *file)
 		const uint32_t number = file->first_use;
 		struct wr_file_use *use = &files->uses.data[number];
 		const struct context *context = wr_pool_bytes(&files->contexts, use->context);
-		const bool doubtful = context->doubtful || (all_doubtful && context->fd >= 0);
+		const bool doubtful = !context->confirmed &&
+				      (context->doubtful || (all_doubtful && context->fd >= 0));
 
 		if (!names[doubtful].target)
 			names[doubtful] = wr_name_target(files->waits.scope->names, file, doubtful);
@@ -121,7 +123,7 @@ static struct wr_file_use *add_call(struct wr_files *files, const struct wr_sysc
 				    struct wr_syscall_time time)
 {
 	struct context context = { wr_syscall_waits_group(&files->waits, syscall), subject.fd,
-				   syscall_name, subject.doubtful };
+				   syscall_name, subject.doubtful, subject.confirmed };
 
 	time.waker.chain = 0;
 	if (time.waker.kind)

@@ -56,6 +56,8 @@ struct wr_file {
 	bool inherited;
 	/** When the snapshot described it; 0 if it is known from the recording. */
 	uint64_t snapshot_time;
+	/** A hash of what the recorder last found it to be, in /proc; 0 if it never looked. */
+	uint64_t description;
 	/** For the ends of a pipe or a socket pair. `twin` holds no reference. */
 	enum wr_direction direction;
 	struct wr_file *twin;

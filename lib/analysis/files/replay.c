@@ -4,6 +4,7 @@
 
 #include "analysis/files/dumps.h"
 #include "analysis/files/effects.h"
+#include "analysis/files/snapshot.h"
 #include "analysis/files/targets.h"
 #include "analysis/syscalls/waits.h"
 #include "linux/constants.h"
@@ -46,6 +47,7 @@ void wr_replay_free(struct wr_replay *replay)
 	wr_sockets_free(&replay->sockets);
 	wr_open_files_free(&replay->files);
 	wr_map_free(&replay->asleep);
+	wr_map_free(&replay->listeners);
 	wr_vec_free(&replay->attempts);
 	wr_vec_free(&replay->operations);
 	wr_vec_free(&replay->clues);
@@ -79,7 +81,7 @@ static void enter(struct wr_replay *replay, struct wr_attempt *attempt,
 	attempt->narrow = wr_syscall_is_narrow(replay->scope->contents, syscall);
 	attempt->glimpsed = syscall->glimpsed;
 	attempt->inside = true;
-	attempt->has_memory = attempt->doubtful = attempt->unannounced = false;
+	attempt->has_memory = attempt->doubtful = attempt->confirmed = attempt->unannounced = false;
 	memcpy(attempt->args, syscall->args, sizeof(syscall->args));
 	wr_replay_entry(replay, syscall->thread, attempt);
 }
@@ -98,8 +100,12 @@ static void read_snapshot_stack(struct wr_replay *replay, struct wr_attempt *att
 		&replay->scope->description->snapshot->threads.data[place - 1];
 	struct wr_dump dump = { asleep->sp, asleep->pc, asleep->stack, asleep->stack_size };
 
+	if (asleep->has_polled)
+		wr_replay_take_pointee(
+			replay, thread, attempt,
+			&(struct wr_pointee){ asleep->polled.data, asleep->polled.count });
 	wr_stacks_dress(replay->scope->stacks, thread->pid, &dump);
-	wr_replay_read_dump(replay, thread, attempt, &dump.sample);
+	wr_replay_read_dump(replay, thread, attempt, &dump.sample, false);
 }
 
 /** The thread's attempt at a syscall, whether or not its entry was seen. */
@@ -144,7 +150,9 @@ static void replace_file(struct wr_replay *replay, const struct wr_thread *threa
 /** Whether a clue is about another sort of thing than a file is known to be. */
 static bool differs(const struct wr_file *file, struct wr_file_clue clue)
 {
-	if (!clue.kind || !file->kind)
+	// /proc shows a named pipe as it does a file.
+	if (!clue.kind || !file->kind ||
+	    (file->description && file->kind == WR_FILE_REGULAR && clue.kind == WR_FILE_PIPE))
 		return false;
 	return clue.kind != file->kind || (clue.protocol && file->socket.protocol &&
 					   !wr_equal(clue.protocol, file->socket.protocol));
@@ -204,7 +212,7 @@ static void on_switch_out(struct wr_replay *replay, const struct wr_thread *thre
 	if (glimpsed && !is_attempt_at(attempt, syscall))
 		enter(replay, attempt, syscall);
 	if (attempt->inside)
-		wr_replay_read_dump(replay, thread, attempt, event->sample);
+		wr_replay_read_dump(replay, thread, attempt, event->sample, false);
 	// No event will tell when it is over.
 	attempt->inside &= !glimpsed;
 }
@@ -234,7 +242,28 @@ static void on_entry(struct wr_replay *replay, const struct wr_thread *thread,
 	if (!attempt->inside || !is_attempt_at(attempt, syscall))
 		enter(replay, attempt, syscall);
 	attempt->number = event->syscall.number;
-	wr_replay_read_dump(replay, thread, attempt, event->sample);
+	wr_replay_read_dump(replay, thread, attempt, event->sample, false);
+}
+
+static void on_return(struct wr_replay *replay, const struct wr_thread *thread,
+		      struct wr_attempt *attempt, const struct wr_event *event)
+{
+	if (attempt->inside && attempt->number == event->syscall.number) {
+		wr_replay_read_dump(replay, thread, attempt, event->sample, true);
+		wr_replay_return(replay, thread, attempt,
+				 attempt->narrow ? (int32_t)event->syscall.result
+						 : event->syscall.result);
+	}
+	attempt->inside = false;
+}
+
+static void on_pointee(struct wr_replay *replay, const struct wr_thread *thread,
+		       struct wr_attempt *attempt, const struct wr_event *event)
+{
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
+
+	if (syscall && is_attempt_at(attempt, syscall))
+		wr_replay_take_pointee(replay, thread, attempt, &event->pointee);
 }
 
 static void on_thread_event(struct wr_replay *replay, const struct wr_event *event,
@@ -247,12 +276,13 @@ static void on_thread_event(struct wr_replay *replay, const struct wr_event *eve
 		on_entry(replay, thread, attempt, event);
 		break;
 	case WR_EVENT_SYSCALL_EXIT:
-		if (attempt->inside && attempt->number == event->syscall.number)
-			wr_replay_return(replay, thread, attempt,
-					 attempt->narrow ? (int32_t)event->syscall.result
-							 : event->syscall.result,
-					 event);
-		attempt->inside = false;
+		on_return(replay, thread, attempt, event);
+		break;
+	case WR_EVENT_POINTEE:
+		on_pointee(replay, thread, attempt, event);
+		break;
+	case WR_EVENT_DESCRIPTOR:
+		wr_replay_describe(replay, thread, attempt, event->descriptor);
 		break;
 	case WR_EVENT_SWITCH:
 	case WR_EVENT_SWITCH_OUT:
@@ -394,7 +424,7 @@ static void catch_up(struct wr_replay *replay, struct wr_attempt *attempt,
 {
 	attempt->unannounced = false;
 	if (syscall->has_result)
-		wr_replay_return(replay, syscall->thread, attempt, syscall->result, NULL);
+		wr_replay_return(replay, syscall->thread, attempt, syscall->result);
 	else if (attempt->operation.action == WR_ACTION_DUP_TO && syscall->has_args &&
 		 (int32_t)syscall->args[1] >= 0)
 		wr_fd_table_close(&replay->tables, wr_fd_table_of(&replay->tables, syscall->thread),
@@ -426,7 +456,7 @@ struct wr_subject wr_replay_syscall(struct wr_replay *replay, const struct wr_sy
 	learn_from_result(replay, attempt, syscall);
 
 	struct wr_subject subject = { attempt->file, attempt->fd, attempt->doubtful,
-				      attempt->operation.returns_bytes };
+				      attempt->operation.returns_bytes, attempt->confirmed };
 
 	if (was_not_open(attempt, syscall)) {
 		subject = (struct wr_subject){ replay->not_open, -1 };

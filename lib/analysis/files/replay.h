@@ -17,7 +17,8 @@
 			[WR_EVENT_WAKING] = true, [WR_EVENT_WAKEUP] = true,                        \
 			[WR_EVENT_SOCKET_STATE] = true, [WR_EVENT_FORK] = true,                    \
 			[WR_EVENT_COMM] = true, [WR_EVENT_HOLE] = true,                            \
-			[WR_EVENT_UNTHROTTLE] = true                                               \
+			[WR_EVENT_UNTHROTTLE] = true, [WR_EVENT_POINTEE] = true,                   \
+			[WR_EVENT_DESCRIPTOR] = true                                               \
 		}                                                                                  \
 	}
 
@@ -45,6 +46,8 @@ struct wr_subject {
 	struct wr_file *file;
 	int32_t fd;
 	bool doubtful, returns_bytes;
+	/** The recorder saw its descriptor stand for that file while it lasted. */
+	bool confirmed;
 };
 
 /** Take in a syscall that has ended, and say what it was about. */

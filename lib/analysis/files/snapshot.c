@@ -47,18 +47,6 @@ static char *target_of(const struct wr_snapshot_descriptor *descriptor, enum wr_
 	return wr_strdup(kind == WR_FILE_OTHER ? descriptor->kind : "");
 }
 
-static uint64_t port_of(const char *address)
-{
-	const char *colon = strrchr(address, ':');
-
-	return colon ? strtoull(colon + 1, NULL, 10) : 0;
-}
-
-static bool is_listening(const struct wr_snapshot_descriptor *descriptor)
-{
-	return wr_equal(descriptor->peer, WR_PEER_LISTENING);
-}
-
 /** `listeners` has the texts of the process's listening TCP sockets, by port. */
 static void describe_socket(struct wr_replay *replay, struct wr_file *file,
 			    const struct wr_snapshot_descriptor *descriptor,
@@ -71,7 +59,7 @@ static void describe_socket(struct wr_replay *replay, struct wr_file *file,
 		return;
 	file->socket.protocol = is_tcp ? "tcp" : wr_equal(descriptor->kind, "udp") ? "udp" : "unix";
 	file->socket.local = wr_name_table_add_text(names, descriptor->name);
-	file->socket.listening = is_listening(descriptor);
+	file->socket.listening = wr_is_listening(descriptor);
 	if (file->socket.listening) {
 		// Connections from before the recording may be queued ahead of those that it shows.
 		file->incomplete = true;
@@ -81,19 +69,35 @@ static void describe_socket(struct wr_replay *replay, struct wr_file *file,
 	} else {
 		file->socket.remote = wr_name_table_add_text(names, descriptor->peer);
 		file->socket.listener =
-			is_tcp ? wr_map_get(listeners, port_of(descriptor->name)) : 0;
+			is_tcp ? wr_map_get(listeners, wr_port_of(descriptor->name)) : 0;
 		file->socket.connected_out = file->socket.remote && !file->socket.listener;
 	}
+}
+
+static uint64_t hash_of(const struct wr_snapshot_descriptor *descriptor)
+{
+	WR_AUTO_FREE char *text =
+		wr_format("%s %s %s", descriptor->kind, descriptor->name, descriptor->peer);
+
+	return wr_hash(text, strlen(text)) | 1;
+}
+
+static void note_listener(struct wr_replay *replay, const struct wr_snapshot_descriptor *descriptor,
+			  struct wr_map *listeners)
+{
+	if (wr_is_listening(descriptor) && wr_equal(descriptor->kind, "tcp"))
+		wr_map_set(listeners, wr_port_of(descriptor->name),
+			   wr_name_table_add_text(replay->scope->names, descriptor->name));
 }
 
 static void seed_process(struct wr_replay *replay, const struct wr_snapshot_process *process)
 {
 	struct wr_map listeners = { 0 };
 
-	wr_vec_each(descriptor, &process->descriptors)
-		if (is_listening(descriptor) && wr_equal(descriptor->kind, "tcp"))
-			wr_map_set(&listeners, port_of(descriptor->name),
-				   wr_name_table_add_text(replay->scope->names, descriptor->name));
+	wr_vec_each(descriptor, &process->descriptors) {
+		note_listener(replay, descriptor, &listeners);
+		note_listener(replay, descriptor, &replay->listeners);
+	}
 	wr_vec_each(descriptor, &process->descriptors) {
 		const enum wr_file_kind kind = kind_of(descriptor);
 		WR_AUTO_FREE char *target = target_of(descriptor, kind);
@@ -111,6 +115,7 @@ static void seed_process(struct wr_replay *replay, const struct wr_snapshot_proc
 				->file;
 
 		file->snapshot_time = process->time;
+		file->description = hash_of(descriptor);
 		if (kind == WR_FILE_SOCKET)
 			describe_socket(replay, file, descriptor, &listeners);
 	}
@@ -124,4 +129,55 @@ void wr_replay_seed_snapshot(struct wr_replay *replay, const struct wr_snapshot 
 	wr_vec_each(asleep, &snapshot->threads)
 		wr_map_set(&replay->asleep, (uint32_t)asleep->tid,
 			   (uint32_t)(asleep - snapshot->threads.data) + 1);
+}
+
+/** Whether a description says more of a file than is known. */
+static bool is_vague(const struct wr_replay *replay, const struct wr_file *file)
+{
+	return !file->guessed && !file->socket.local && !file->socket.remote &&
+	       (!file->name ||
+		wr_ends_with(wr_name_table_text(replay->scope->names, file->name), WR_CUT_MARK));
+}
+
+void wr_replay_describe(struct wr_replay *replay, const struct wr_thread *thread,
+			struct wr_attempt *attempt, const struct wr_snapshot_descriptor *descriptor)
+{
+	struct wr_fd_tables *tables = &replay->tables;
+	struct wr_fd_table *table = wr_fd_table_of(tables, thread);
+	struct wr_file *file = wr_fd_table_use(tables, table, descriptor->fd)->file;
+	const struct wr_syscall *syscall = wr_timeline_syscall(thread);
+	const enum wr_file_kind kind = kind_of(descriptor);
+	const uint64_t description = hash_of(descriptor);
+
+	// Where no close is recorded, another description is all that shows a number used again.
+	if (!replay->sees_all && file->description && file->description != description) {
+		file = wr_file_create(&replay->files, kind);
+		wr_fd_table_set(tables, table,
+				(struct wr_descriptor){ descriptor->fd, descriptor->closes_on_exec,
+							file, *tables->now });
+		wr_file_release(&replay->files, file);
+	}
+	if (syscall && syscall->start == attempt->start && attempt->fd == descriptor->fd &&
+	    attempt->file) {
+		wr_attempt_set_file(replay, attempt, wr_file_hold(file), descriptor->fd);
+		attempt->confirmed = true;
+	}
+	note_listener(replay, descriptor, &replay->listeners);
+	if (file->description != description && is_vague(replay, file)) {
+		WR_AUTO_FREE char *target = target_of(descriptor, kind);
+
+		// /proc shows a named pipe as it does a file.
+		file->kind = kind == WR_FILE_REGULAR && file->kind ? file->kind : kind;
+		file->name = wr_name_table_add_text(replay->scope->names, target);
+		file->inherited = false;
+		if (kind == WR_FILE_SOCKET)
+			describe_socket(replay, file, descriptor, &replay->listeners);
+	}
+	file->description = description;
+	for (size_t i = 0; file->kind == WR_FILE_EPOLL && i < descriptor->watched.count; i++) {
+		const int32_t fd = descriptor->watched.data[i];
+
+		wr_epoll_add(&replay->files, file,
+			     (struct wr_member){ fd, wr_fd_table_use(tables, table, fd)->file });
+	}
 }

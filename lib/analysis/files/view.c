@@ -46,10 +46,11 @@ static void note_unnamed(struct wr_reading *reading, const struct wr_files *file
 	WR_AUTO_FREE char *line = wr_advice(reading, NEEDS);
 
 	if (paths || addresses)
-		wr_note(&reading->diag,
-			"%s%s%s were not recorded; to get them, use `waitreport record`, or: %s",
+		wr_note(&reading->diag, "%s%s%s were not recorded; to get them%s: %s",
 			paths ? "paths" : "", paths && addresses ? " and " : "",
-			addresses ? "TCP addresses" : "", line);
+			addresses ? "TCP addresses" : "",
+			reading->scope.description->snapshot ? "" : ", use `waitreport record`, or",
+			line);
 }
 
 static void note_limits(struct wr_reading *reading, const struct wr_files *files,

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/common/short_commands.h"
 #include "analysis/findings/groups.h"
 #include "analysis/view/figures.h"
 #include "linux/syscall_classes.h"
@@ -257,11 +258,31 @@ static void write_advice(const struct writer *writer, const struct wr_path_part_
 			   words(writer, "`waitreport record -a` would show what ended it"));
 }
 
+/** Which of a group's threads had the most, and what that was run with, unless that is plain. */
+static void write_threads(const struct writer *writer, const struct wr_group *group,
+			  struct wr_finding *finding)
+{
+	const struct wr_leaders *threads = &group->by[WR_BY_TID];
+	const struct wr_path_part *most = threads->top->part;
+	const bool is_plain = !threads->count || most->key.who.pid == writer->why->who.pid ||
+			      most->command_line == writer->why->command_line;
+	WR_AUTO_FREE char *command = wr_short_command(
+		is_plain ? "" : text_of(writer, most->command_line),
+		threads->count > 1 ? text_of(writer, threads->top[1].part->command_line) : "");
+
+	if (threads->count > 1)
+		add_detail(finding,
+			   words(writer, "%zu threads; the most, %s, in tid %" PRId32 "%s%s",
+				 threads->count, time_of(writer, threads->top->total).text,
+				 most->key.who.tid, *command ? ": " : "", command));
+	else if (strchr(command, ' '))
+		add_detail(finding, words(writer, "run as: %s", command));
+}
+
 static void write_details(const struct writer *writer, const struct wr_group *group,
 			  struct wr_finding *finding)
 {
-	const struct wr_leaders *threads = &group->by[WR_BY_TID],
-				*targets = &group->by[WR_BY_TARGET];
+	const struct wr_leaders *targets = &group->by[WR_BY_TARGET];
 	const struct wr_leader *functions = group->by[WR_BY_FUNCTION].top;
 
 	if (has_share(group->queued, group, LEAST_TOLD))
@@ -281,10 +302,7 @@ static void write_details(const struct writer *writer, const struct wr_group *gr
 		add_detail(finding, words(writer, "%zu targets; the most, %s, on %s",
 					  targets->count, time_of(writer, targets->top->total).text,
 					  text_of(writer, targets->top->part->key.target)));
-	if (threads->count > 1)
-		add_detail(finding, words(writer, "%zu threads; the most, %s, in tid %" PRId32,
-					  threads->count, time_of(writer, threads->top->total).text,
-					  threads->top->part->key.who.tid));
+	write_threads(writer, group, finding);
 	write_routes(writer, group, finding);
 }
 
@@ -320,7 +338,7 @@ static void add_deadlock(const struct writer *writer, const struct wr_deadlock_m
 				      .bounds = wr_bounds_of(WR_BOUND_AT_LEAST),
 				      .state = WR_STATE_SLEEP };
 	const bool share_name = count > 1 && members[0].who.comm == members[1].who.comm;
-	WR_AUTO_FREE char *who = NULL;
+	WR_AUTO_FREE char *who = wr_strdup("");
 
 	for (size_t i = 0; i < count; i++) {
 		const struct wr_deadlock_member *member = &members[i];

@@ -109,6 +109,7 @@ void wr_info_put_flaws(const void *state, struct wr_row *row)
 	put_count(row, "no_unwind_info", quality->by_end[WR_CHAIN_NO_UNWIND_INFO]);
 	put_count(row, "broken", quality->by_end[WR_CHAIN_BROKEN]);
 	put_count(row, "too_deep", quality->by_end[WR_CHAIN_TOO_DEEP]);
+	put_count(row, "shed", quality->by_end[WR_CHAIN_SHED]);
 	put_count(row, "nameless_frame", quality->with_nameless_frame);
 }
 

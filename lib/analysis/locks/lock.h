@@ -2,33 +2,7 @@
 /* A lock, as results know it. */
 #pragma once
 
-#include "base/util.h"
-
-enum wr_lock_kind {
-	/** The waits turned out not to be for a lock. */
-	WR_LOCK_NONE,
-	WR_LOCK_MUTEX,
-	WR_LOCK_RWLOCK,
-	WR_LOCK_SEMAPHORE,
-	/** Python's global lock, which is made of a condition variable but is contended for. */
-	WR_LOCK_GIL,
-	WR_LOCK_BARRIER,
-	WR_LOCK_FUTEX,
-	WR_LOCK_CONDVAR,
-	WR_LOCK_JOIN,
-	WR_LOCK_FILE,
-	/** A poll, which the holder of a lock in shared memory ends with a signal or a byte. */
-	WR_LOCK_LATCH,
-};
-
-enum wr_lock_class {
-	/** A thread waits for it only while another holds it. */
-	WR_CONTENTION,
-	/** Nothing shows that it has a holder, and nothing rules that out. */
-	WR_OTHER_FUTEX,
-	/** Mostly threads with nothing to do. */
-	WR_IDLENESS,
-};
+#include "linux/locks/kinds.h"
 
 /** It is compared as bytes, so it has no padding. */
 struct wr_lock {

@@ -81,6 +81,8 @@ void wr_threads_attach(struct wr_threads *threads, struct wr_scope *scope)
 void wr_ledger_add(struct wr_ledger *into, const struct wr_ledger *from)
 {
 	into->start = into->threads ? wr_min(into->start, from->start) : from->start;
+	into->command_line =
+		!into->threads || into->command_line == from->command_line ? from->command_line : 0;
 	into->threads += from->threads;
 	into->lifetime += from->lifetime;
 	for (size_t i = 0; i < WR_STATE_COUNT; i++) {
@@ -142,6 +144,7 @@ void wr_threads_collect(struct wr_threads *threads)
 		struct wr_ledger *row = wr_vec_at(&threads->rows, index);
 
 		row->who = who;
+		threads->ledgers.data[id].command_line = wr_scope_text(scope, thread->arguments);
 		add_throttling(threads, thread);
 		wr_ledger_add(row, &threads->ledgers.data[id]);
 	}

@@ -18,6 +18,8 @@ struct wr_ledger {
 	uint64_t voluntary, involuntary, migrations;
 	/** Of its time in the run queue and preempted: while its cgroup was throttled. */
 	uint64_t throttled;
+	/** A text; 0 if it is not known, or its threads have different ones. */
+	uint32_t command_line;
 	/** Some span of it passes the filters on states and waits. */
 	bool is_picked;
 };

@@ -61,6 +61,7 @@ static const struct wr_column columns[] = {
 	{ "start_ns", WR_TYPE_UNSIGNED },
 	{ "threads", WR_TYPE_UNSIGNED },
 	{ "throttled_ns", WR_TYPE_UNSIGNED },
+	{ "cmdline", WR_TYPE_TEXT },
 	{ "running_bound", WR_TYPE_TEXT, .internal = true },
 	{ "sleep_bound", WR_TYPE_TEXT, .internal = true },
 	{ "blocked_bound", WR_TYPE_TEXT, .internal = true },
@@ -90,6 +91,7 @@ static void put_ledger(struct wr_row *row, const struct wr_ledger *ledger)
 	wr_put_unsigned(row, ledger->start);
 	wr_put_unsigned(row, ledger->threads);
 	wr_put_unsigned(row, ledger->throttled);
+	wr_put_text(row, ledger->command_line);
 	for (size_t i = 0; i < WR_STATE_COUNT; i++)
 		wr_put_bounds(row, ledger->bounds[i]);
 	wr_end_row(row);

@@ -140,3 +140,9 @@ struct wr_word wr_count_text(uint64_t count, const char *noun)
 {
 	return wr_word_of("%" PRIu64 " %s%s", count, noun, wr_plural(count));
 }
+
+struct wr_word wr_file_size_text(uint64_t bytes)
+{
+	return bytes < 1000000 ? wr_word_of("%.0f kB", (double)bytes / 1e3)
+			       : wr_word_of("%.1f MB", (double)bytes / 1e6);
+}

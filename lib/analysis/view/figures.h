@@ -31,3 +31,5 @@ static inline double wr_percent_of(uint64_t part, uint64_t whole)
 char *wr_write_digits(char *at, uint64_t value);
 char *wr_write_duration(char *at, uint64_t ns, bool exact);
 char *wr_write_timestamp(char *at, uint64_t ns);
+/** Such as "12 kB" or "1.4 MB". */
+struct wr_word wr_file_size_text(uint64_t bytes);

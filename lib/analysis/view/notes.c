@@ -14,6 +14,9 @@ struct wr_error *wr_refuse(const struct wr_reading *reading, unsigned int needs,
 	WR_AUTO_FREE char *line = wr_advice(reading, needs);
 	const char *no_events = reading->scope.description->why_no_events;
 
+	// The line is then one of our own recorder's already.
+	if (reading->scope.description->snapshot)
+		return wr_error_create("%s %s; record with: %s", reading->name, problem, line);
 	return wr_error_create("%s %s; use `waitreport record%s%s`, or record with: %s",
 			       reading->name, no_events ? no_events : problem,
 			       needs & WR_NEED_CPU        ? " --cpu"

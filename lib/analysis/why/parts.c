@@ -15,6 +15,7 @@ void wr_parts_add(struct wr_parts *parts, const struct wr_path_part *part)
 	sum->queued += part->queued;
 	sum->throttled += part->throttled;
 	sum->quota = sum->quota ? sum->quota : part->quota;
+	sum->command_line = sum->command_line ? sum->command_line : part->command_line;
 }
 
 static int in_order(const void *left, const void *right)

@@ -57,6 +57,8 @@ struct wr_path_part {
 	uint64_t queued, throttled;
 	/** If it was throttled, a text that names the cgroup and its quota. */
 	uint32_t quota;
+	/** A text: the command line of its process; 0 if that is not known. */
+	uint32_t command_line;
 };
 
 struct wr_parts {

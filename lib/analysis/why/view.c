@@ -81,6 +81,7 @@ static const struct wr_column columns[] = {
 	{ "target", WR_TYPE_TEXT },
 	{ "holds", WR_TYPE_TEXT },
 	{ "preempted_by", WR_TYPE_TEXT },
+	{ "cmdline", WR_TYPE_TEXT },
 	{ NULL },
 	// clang-format on
 };
@@ -120,6 +121,7 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_text(row, key->target);
 		wr_put_text(row, key->holder_waits ? 0 : key->held);
 		wr_put_text(row, key->rival);
+		wr_put_text(row, part->command_line);
 		if (!wr_end_row(row))
 			break;
 	}

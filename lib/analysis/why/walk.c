@@ -314,11 +314,14 @@ static struct wr_path_part named_sum(const struct commit *commit, uint32_t numbe
 	const struct wr_raw_sum *sum = &walk->sums.data[number];
 	struct wr_path_part part = { name_part(walk, raw), sum->stats, sum->queued,
 				     sum->throttled };
+	const struct wr_thread *thread = wr_history_thread(history, raw->thread);
 
 	part.key.section = (uint8_t)commit->section;
 	if (sum->throttled)
-		part.quota = wr_throttling_text(&history->throttling,
-						wr_history_thread(history, raw->thread));
+		part.quota = wr_throttling_text(&history->throttling, thread);
+	// Under another name it may have been another program.
+	if (wr_history_kind(history, raw->kind)->comm == thread->comm)
+		part.command_line = wr_scope_text(history->scope, thread->arguments);
 	return part;
 }
 

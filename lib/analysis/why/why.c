@@ -211,6 +211,7 @@ static void explain_program(struct inquiry *inquiry)
 		last = leg->thread->end > last->end ? leg->thread : last;
 	}
 	why->stretches_of = why->who = wr_scope_who(inquiry->scope, main, main->comm);
+	why->command_line = wr_scope_text(inquiry->scope, main->arguments);
 	why->length += length;
 	why->is_clipped |= length < last->end - start;
 	why->is_partial |= !last->exited || !(main->forked || main->in_command);

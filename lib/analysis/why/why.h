@@ -30,6 +30,8 @@ struct wr_why {
 	/** Of the latest recording: its thread, whose `tid` is 0 if it has none; and how many
 	 * others matched the filter as well. */
 	struct wr_who who;
+	/** A text: that thread's command line, or 0. */
+	uint32_t command_line;
 	uint32_t other_matches;
 	/** The main section is about the threads that worked, and is no critical path. */
 	bool is_about_workers;

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "record/host/host.h"
 
+#include <fcntl.h>
 #include <linux/capability.h>
+#include <sched.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "linux/task_state.h"
 
 #ifndef CAP_PERFMON
@@ -79,6 +83,44 @@ static void find_tracefs(struct wr_host *host)
 	}
 }
 
+static bool has_kprobes(const struct wr_host *host)
+{
+	WR_AUTO_FREE char *list =
+		wr_format("%s/kprobe_events", host->offer.tracefs ? host->offer.tracefs : "");
+
+	return host->offer.tracefs && access(list, W_OK) == 0;
+}
+
+/** The thread gets a mount namespace of its own, which ends with it. The descriptor stays usable.
+ */
+static void *mount_privately(void *fd)
+{
+	static const char place[] = "/sys/kernel/tracing";
+
+	if (unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+	    mount("tracefs", place, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0)
+		*(int *)fd = open(place, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return NULL;
+}
+
+void wr_host_mount_tracefs(struct wr_host *host)
+{
+	pthread_t thread;
+	int fd = -1;
+
+	if (host->offer.tracefs || !host->is_admin ||
+	    !wr_thread_start(&thread, mount_privately, &fd))
+		return;
+	pthread_join(thread, NULL);
+	if (fd < 0)
+		return;
+	host->own_tracefs = fd;
+	free(host->tracefs);
+	host->tracefs = NULL;
+	host->offer.tracefs = host->tracefs = wr_format("/proc/self/fd/%d", fd);
+	host->has_kprobes = has_kprobes(host);
+}
+
 /** Some symbols at the top of kallsyms are at 0 anyway, but never a whole page of them. */
 static bool hides_addresses(const struct wr_host *host)
 {
@@ -121,6 +163,7 @@ struct wr_error *wr_host_inspect(struct wr_host *host, const struct wr_system *s
 	host->hides_kernel_addresses = hides_addresses(host);
 	inspect_privileges(host);
 	find_tracefs(host);
+	host->has_kprobes = has_kprobes(host);
 	return NULL;
 }
 
@@ -128,4 +171,7 @@ void wr_host_free(struct wr_host *host)
 {
 	free(host->arch);
 	free(host->tracefs);
+	if (host->own_tracefs)
+		close(host->own_tracefs);
+	*host = (struct wr_host){ 0 };
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What this machine has and allows: its kernel, its memory and our privileges. It only looks. */
+/* What this machine has and allows: its kernel, its memory and our privileges. It changes nothing.
+ */
 #pragma once
 
 #include "record/host/system.h"
@@ -13,6 +14,10 @@ struct wr_host {
 	char *arch;
 	/** Where tracefs is mounted, or NULL. The offer has it only if we can read it. */
 	char *tracefs;
+	/** If not 0, the descriptor that keeps a mount of tracefs of our own alive. */
+	int own_tracefs;
+	/** We may add probes to the kernel. */
+	bool has_kprobes;
 	/** The sysctls kernel.perf_event_paranoid and kernel.kptr_restrict. */
 	long paranoid, kptr_restrict;
 	/** Whether the back end may see everything, lock any amount of memory, and run in real
@@ -32,4 +37,6 @@ struct wr_host {
 /** Fill in a zeroed host. Free it either way. */
 struct wr_error *wr_host_inspect(struct wr_host *host, const struct wr_system *system,
 				 bool backend_has_privileges);
+/** If tracefs is not mounted, and we may: mount it where no other process sees it. */
+void wr_host_mount_tracefs(struct wr_host *host);
 void wr_host_free(struct wr_host *host);

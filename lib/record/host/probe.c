@@ -97,13 +97,19 @@ static const char *second_argument(const char *arch)
 	return wr_equal(arch, "x86_64") ? "%si" : wr_equal(arch, "aarch64") ? "%x1" : "$arg2";
 }
 
+/** Every open passes this function with the kernel's copy of the path, first in a struct filename.
+ */
+static int define(const struct wr_probe *probe, const struct wr_host *host, const char *function)
+{
+	WR_AUTO_FREE char *line = wr_format("p:" GROUP "/path_%d %s pathname=+0(+0(%s)):string\n",
+					    (int)getpid(), function, second_argument(host->arch));
+
+	return append_line(probe->list, line);
+}
+
 struct wr_error *wr_probe_add(struct wr_probe *probe, const struct wr_host *host)
 {
 	const int self = (int)getpid();
-	// Every open passes here with the kernel's copy of the path, first in a struct filename.
-	WR_AUTO_FREE char *line =
-		wr_format("p:" GROUP "/path_%d do_filp_open pathname=+0(+0(%s)):string\n", self,
-			  second_argument(host->arch));
 
 	probe->list = wr_format("%s/kprobe_events", host->tracefs);
 	probe->removal = wr_format("-:" GROUP "/path_%d\n", self);
@@ -112,17 +118,20 @@ struct wr_error *wr_probe_add(struct wr_probe *probe, const struct wr_host *host
 
 	if (!problem) {
 		remove_leftovers(host->system, probe->list);
-		problem = append_line(probe->list, line);
+		problem = define(probe, host, "do_filp_open");
+		// Linux 7.0 has renamed it.
+		if (problem && !define(probe, host, "do_file_open"))
+			problem = 0;
 	}
 	if (!problem) {
 		probe->event = wr_format(GROUP ":path_%d", self);
 		return NULL;
 	}
-	return wr_error_create(
-		"files that are opened during the recording will have no paths: this "
-		"kernel needs a probe for that, and %s says: %s; %s",
-		probe->list, strerror(problem),
-		problem == EACCES ? "use sudo" : "--no-probe goes without");
+	return wr_error_create("files that are opened during the recording will have %s: this "
+			       "kernel needs a probe for that, and %s says: %s; %s",
+			       wr_offers_paths(&host->offer) ? "their long paths cut" : "no paths",
+			       probe->list, strerror(problem),
+			       problem == EACCES ? "use sudo" : "--no-probe goes without");
 }
 
 struct wr_error *wr_probe_remove(struct wr_probe *probe)

@@ -5,6 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/map.h"
+#include "model/event_details.h"
+
 enum {
 	/** The places of some fields in a stat file, counted from the state. */
 	PARENT_FIELD = 1,
@@ -75,4 +79,46 @@ struct wr_error *wr_process_check(const struct wr_system *system, int32_t pid, b
 				       "waitreport record -p %" PRId32,
 				       pid, pid);
 	return NULL;
+}
+
+char *wr_process_arguments(const struct wr_system *system, int32_t pid, int32_t tid, size_t *size)
+{
+	WR_AUTO_FREE char *path =
+		wr_system_path(system, "/proc/%" PRId32 "/task/%" PRId32 "/cmdline", pid, tid);
+	char words[WR_LONGEST_ARGUMENTS];
+	const int fd = wr_open_regular(path);
+	const ssize_t got = fd < 0 ? 0 : read(fd, words, sizeof(words));
+
+	if (fd >= 0)
+		close(fd);
+	*size = got > 0 ? (size_t)got : 0;
+	return *size ? memcpy(wr_alloc(*size, 1), words, *size) : NULL;
+}
+
+void wr_add_descendants(const struct wr_system *system, wr_id_list *pids)
+{
+	wr_id_list all = { 0 }, parents = { 0 };
+	struct wr_map listed = { 0 };
+
+	wr_system_ids(system, &all, "/proc");
+	wr_vec_each(pid, &all)
+		wr_vec_push(&parents, wr_proc_stat_of(system, *pid, *pid).parent);
+	wr_vec_each(pid, pids)
+		wr_map_set(&listed, (uint32_t)*pid, 1);
+	// A child's id is nearly always above its parent's, so this takes few rounds.
+	for (size_t known = 0; known < pids->count;) {
+		known = pids->count;
+		for (size_t i = 0; i < all.count; i++) {
+			const int32_t pid = all.data[i];
+
+			if (pid == getpid() || wr_map_get(&listed, (uint32_t)pid) ||
+			    !wr_map_get(&listed, (uint32_t)parents.data[i]))
+				continue;
+			wr_map_set(&listed, (uint32_t)pid, 1);
+			wr_vec_push(pids, pid);
+		}
+	}
+	wr_vec_free(&all);
+	wr_vec_free(&parents);
+	wr_map_free(&listed);
 }

@@ -22,5 +22,12 @@ struct wr_proc_stat wr_proc_stat_of(const struct wr_system *system, int32_t pid,
 bool wr_process_is_alive(const struct wr_system *system, int32_t pid);
 /** Whether its main thread is in anything but an ordinary sleep. */
 bool wr_process_is_busy(const struct wr_system *system, int32_t pid);
+/**
+ * The start of its command line, as one of its threads shows it, with a NUL after each word. The
+ * caller frees it. NULL if it has none, as during an exec.
+ */
+char *wr_process_arguments(const struct wr_system *system, int32_t pid, int32_t tid, size_t *size);
+/** Add the descendants of the processes in the list, apart from this process and its own. */
+void wr_add_descendants(const struct wr_system *system, wr_id_list *pids);
 /** An error with the remedy, unless this is a live process that we may record. */
 struct wr_error *wr_process_check(const struct wr_system *system, int32_t pid, bool privileged);

@@ -59,6 +59,11 @@ static off_t bytes_written(const struct perf_backend *perf)
 	return stat(perf->job.path, &status) == 0 ? status.st_size : 0;
 }
 
+static void measure(struct wr_backend *backend, struct wr_recorder_progress *progress)
+{
+	progress->bytes = (uint64_t)bytes_written(perf_of(backend));
+}
+
 /** Wait once, for no longer than `most`, and say whether perf has answered its last order. */
 static bool await_answer(struct perf_backend *perf, uint64_t most, int *interrupted_by)
 {
@@ -219,6 +224,7 @@ struct wr_error *wr_perf_backend_create(const struct wr_recorder_request *reques
 		.start = start,
 		.enable = enable,
 		.step_down = step_down,
+		.measure = measure,
 		.is_running = is_running,
 		.disable = disable,
 		.finish = finish,
@@ -227,7 +233,9 @@ struct wr_error *wr_perf_backend_create(const struct wr_recorder_request *reques
 	};
 	struct perf_backend *perf = wr_new(struct perf_backend);
 
-	*perf = (struct perf_backend){ { &ops }, system, listener };
+	*perf = (struct perf_backend){ { &ops, .name = "perf", WR_LARGEST_BUFFER },
+				       system,
+				       listener };
 	*ret = &perf->base;
 
 	struct wr_error *error = wr_perf_find(&perf->program, system, request->perf.program);

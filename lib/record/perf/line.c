@@ -26,6 +26,12 @@ static void add_options(wr_words *words, const struct wr_perf_program *program,
 	else if (*pids)
 		add_pair(words, "-p", pids);
 	wr_plan_events(words, &setup->offer, &setup->wish);
+	if (setup->request->sets_stack_size)
+		wr_words_add(words, "--call-graph=dwarf,%zu", setup->request->stack_size);
+	if (setup->request->max_size) {
+		wr_words_add(words, "--max-size");
+		wr_words_add(words, "%" PRIu64 "B", setup->request->max_size);
+	}
 	// Tracepoints note the CPU unasked, and Hotspot cannot read a file in which others do not.
 	add_if_known(words, program, "--sample-cpu");
 	if (setup->buffer_size > WR_SMALLEST_BUFFER) {
@@ -46,11 +52,22 @@ static void add_options(wr_words *words, const struct wr_perf_program *program,
 		add_pair(words, "-o", output);
 }
 
+static char *pids_of(const struct wr_backend_job *job)
+{
+	wr_id_list pids = { 0 };
+
+	wr_backend_list_subject(job, &pids);
+
+	char *text = wr_recorder_pid_list(pids.data, pids.count);
+
+	wr_vec_free(&pids);
+	return text;
+}
+
 wr_words wr_perf_line_for_job(const struct wr_perf_program *program,
 			      const struct wr_backend_job *job)
 {
-	WR_AUTO_FREE char *pids = job->command_pid ? wr_format("%d", (int)job->command_pid)
-						   : wr_recorder_pid_list(job->setup->request);
+	WR_AUTO_FREE char *pids = pids_of(job);
 	wr_words words = { 0 };
 
 	add_pair(&words, program->path, "record");
@@ -63,7 +80,7 @@ wr_words wr_perf_line_for_job(const struct wr_perf_program *program,
 char *wr_perf_line_by_hand(const struct wr_perf_program *program, const struct wr_setup *setup)
 {
 	const struct wr_recorder_request *request = setup->request;
-	WR_AUTO_FREE char *pids = wr_recorder_pid_list(request);
+	WR_AUTO_FREE char *pids = wr_recorder_pid_list(request->pids.data, request->pids.count);
 	wr_words words = { 0 };
 
 	add_pair(&words, request->perf.program ? request->perf.program : "perf", "record");

@@ -80,6 +80,18 @@ static char *usage_of(const char *path)
 	return text;
 }
 
+static bool has_capabilities(const char *path)
+{
+	return getxattr(path, "security.capability", NULL, 0) > 0;
+}
+
+bool wr_perf_is_privileged(void)
+{
+	WR_AUTO_FREE char *path = find_program("perf");
+
+	return path && has_capabilities(path);
+}
+
 struct wr_error *wr_perf_find(struct wr_perf_program *program, const struct wr_system *system,
 			      const char *named)
 {
@@ -97,7 +109,7 @@ struct wr_error *wr_perf_find(struct wr_perf_program *program, const struct wr_s
 		return wr_error_create("%s does not work here (%.*s); install perf with: %s",
 				       program->path, (int)strcspn(program->usage, "\n"),
 				       program->usage, install);
-	program->has_capabilities = getxattr(program->path, "security.capability", NULL, 0) > 0;
+	program->has_capabilities = has_capabilities(program->path);
 	return NULL;
 }
 

@@ -18,6 +18,8 @@ struct wr_perf_program {
  */
 struct wr_error *wr_perf_find(struct wr_perf_program *program, const struct wr_system *system,
 			      const char *named);
+/** Whether the perf in the PATH has capabilities. It is not run. */
+bool wr_perf_is_privileged(void);
 /** Whether its `perf record` has a long option, such as "--control". */
 bool wr_perf_has(const struct wr_perf_program *program, const char *option);
 void wr_perf_program_free(struct wr_perf_program *program);

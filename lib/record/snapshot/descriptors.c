@@ -32,27 +32,34 @@ static void describe(struct wr_snapshot_taker *taker, int32_t pid, const char *l
 	}
 }
 
-static void take_descriptor(struct wr_snapshot_taker *taker, struct wr_snapshot_process *process,
-			    int32_t fd, bool before_exec)
+bool wr_describe_descriptor(struct wr_snapshot_taker *taker, int32_t pid, int32_t fd,
+			    struct wr_snapshot_descriptor *ret)
 {
-	const int32_t pid = process->pid;
 	WR_AUTO_FREE char *link =
 		wr_system_link(taker->system, "/proc/%" PRId32 "/fd/%" PRId32, pid, fd);
 	WR_AUTO_FREE char *info =
 		wr_system_text(taker->system, "/proc/%" PRId32 "/fdinfo/%" PRId32, pid, fd);
 	const char *flags = wr_value_after(info, "flags:");
-	const bool closes_on_exec = flags && strtoull(flags, NULL, 8) & O_CLOEXEC;
 
-	if (!link || (before_exec && closes_on_exec))
-		return;
+	*ret = (struct wr_snapshot_descriptor){ fd, flags && strtoull(flags, NULL, 8) & O_CLOEXEC };
+	if (!link)
+		return false;
+	describe(taker, pid, link, ret);
+	for (const char *at = info; (at = wr_value_after(at, "tfd:"));)
+		wr_vec_push(&ret->watched, (int32_t)(strtoul(at, NULL, 10) & INT32_MAX));
+	return true;
+}
 
+static void take_descriptor(struct wr_snapshot_taker *taker, struct wr_snapshot_process *process,
+			    int32_t fd, bool before_exec)
+{
 	struct wr_snapshot_descriptor *descriptor = wr_vec_add(&process->descriptors);
 
-	descriptor->fd = fd;
-	descriptor->closes_on_exec = closes_on_exec;
-	describe(taker, pid, link, descriptor);
-	for (const char *at = info; (at = wr_value_after(at, "tfd:"));)
-		wr_vec_push(&descriptor->watched, (int32_t)(strtoul(at, NULL, 10) & INT32_MAX));
+	if (wr_describe_descriptor(taker, process->pid, fd, descriptor) &&
+	    !(before_exec && descriptor->closes_on_exec))
+		return;
+	wr_vec_free(&descriptor->watched);
+	process->descriptors.count--;
 }
 
 void wr_snapshot_take_descriptors(struct wr_snapshot_taker *taker, int32_t pid, bool before_exec)

@@ -26,6 +26,9 @@ void wr_snapshot_taker_free(struct wr_snapshot_taker *taker);
 
 /** Up to `stack_size` bytes of each sleeping thread's stack are copied, for its call chain. */
 void wr_snapshot_take_threads(struct wr_snapshot_taker *taker, int32_t pid, size_t stack_size);
+/** One descriptor, whose texts are the snapshot's. False if it is not open. Free its list. */
+bool wr_describe_descriptor(struct wr_snapshot_taker *taker, int32_t pid, int32_t fd,
+			    struct wr_snapshot_descriptor *ret);
 /** `before_exec` leaves out the descriptors that an exec will close. */
 void wr_snapshot_take_descriptors(struct wr_snapshot_taker *taker, int32_t pid, bool before_exec);
 /** Just before the recording stops: add as running the runnable threads that did use a CPU. */

@@ -20,6 +20,11 @@ static struct wr_error *cannot_write(const char *path, int problem)
 			       strerror(problem));
 }
 
+struct wr_error *wr_store_cannot_write(const struct wr_store *store, int problem)
+{
+	return cannot_write(store->path, problem);
+}
+
 static int create_private(const char *path)
 {
 	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -83,7 +88,10 @@ static void remove_tree(const char *path)
 
 void wr_store_discard(const struct wr_store *store)
 {
+	WR_AUTO_FREE char *sidecar = wr_sidecar_path(store->unfinished);
+
 	remove_tree(store->unfinished);
+	unlink(sidecar);
 }
 
 /** This is also the proof that the file can be read. Its warnings are left for the summary. */
@@ -162,6 +170,23 @@ static char *find_place(const char *path, const char *ending, bool may_replace)
 	}
 }
 
+struct wr_error *wr_store_spare(const struct wr_store *store, const char *input, int fd)
+{
+	WR_AUTO_FREE char *old = exists(store->path) ? find_place(store->path, "old", true) : NULL;
+	const char *const places[] = { store->path, old };
+	struct stat own, other;
+
+	if ((wr_equal(input, "-") ? fstat(fd, &own) : stat(input, &own)) < 0)
+		return NULL;
+	for (size_t i = 0; i < WR_COUNT(places); i++)
+		if (places[i] && stat(places[i], &other) == 0 && own.st_dev == other.st_dev &&
+		    own.st_ino == other.st_ino)
+			return wr_error_create(
+				"writing %s would replace the input %s; give -o another name",
+				store->path, input);
+	return NULL;
+}
+
 /** Rename a recording and its sidecar, over any that are there. Gives 0 or an errno. */
 static int move_pair(const char *from, const char *to)
 {
@@ -205,6 +230,9 @@ static struct wr_error *write_sidecar(const struct wr_store *store,
 {
 	WR_AUTO_FREE char *path = wr_sidecar_path(store->path);
 	WR_AUTO_FREE char *unfinished = wr_sidecar_path(store->unfinished);
+
+	unlink(unfinished);
+
 	const int fd = create_private(unfinished);
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 
@@ -221,6 +249,14 @@ static struct wr_error *write_sidecar(const struct wr_store *store,
 
 	unlink(unfinished);
 	return cannot_write(path, problem);
+}
+
+void wr_store_keep_early(const struct wr_store *store, struct wr_snapshot *snapshot)
+{
+	struct wr_error *error = read_key(store->unfinished, &snapshot->key);
+
+	// Whatever is wrong will be said at the end.
+	wr_error_dismiss(error ? error : write_sidecar(store, snapshot));
 }
 
 /** Keep what a failed run has written, and add to its error where that is. */
@@ -251,7 +287,8 @@ static struct wr_error *first_of(struct wr_error *first, struct wr_error *second
 struct wr_error *wr_store_keep(struct wr_store *store, struct wr_snapshot *snapshot,
 			       struct wr_error *failure)
 {
-	struct wr_error *unreadable = read_key(store->unfinished, &snapshot->key);
+	uint64_t key;
+	struct wr_error *unreadable = read_key(store->unfinished, &key);
 
 	if (unreadable) {
 		wr_store_discard(store);
@@ -260,7 +297,11 @@ struct wr_error *wr_store_keep(struct wr_store *store, struct wr_snapshot *snaps
 	if (!failure && !is_whole(store->unfinished))
 		failure = wr_error_create("the recording was not finished; see whether the disk is "
 					  "full");
-	if ((failure = first_of(failure, write_sidecar(store, snapshot))))
+	if (snapshot) {
+		snapshot->key = key;
+		failure = first_of(failure, write_sidecar(store, snapshot));
+	}
+	if (failure)
 		return salvage(store, failure);
 
 	int problem = set_aside(store);
@@ -269,9 +310,18 @@ struct wr_error *wr_store_keep(struct wr_store *store, struct wr_snapshot *snaps
 		problem = move_pair(store->unfinished, store->path);
 	if (!problem)
 		return NULL;
+	store->is_left_unfinished = true;
 	return wr_error_create("cannot replace %s: %s; the recording is in %s", store->path,
 			       strerror(problem),
 			       exists(store->unfinished) ? store->unfinished : store->path);
+}
+
+void wr_store_explain(const struct wr_store *store, struct wr_diag *diag)
+{
+	if (store->displaced)
+		wr_warn(diag,
+			"what was in %s is now in %s, so that nothing but an older recording is replaced",
+			store->path, store->displaced);
 }
 
 void wr_store_free(struct wr_store *store)

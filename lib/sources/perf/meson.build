@@ -3,6 +3,8 @@ lib_sources += files(
 )
 subdir('events')
 subdir('header')
+subdir('packed')
 subdir('plan')
 subdir('records')
+subdir('writer')
 lib_deps += [dependency('libtraceevent'), dependency('libzstd'), dependency('zlib')]

@@ -15,6 +15,8 @@ struct perf_source {
 	struct wr_events *events;
 	struct wr_snapshot snapshot;
 	char *container;
+	/** The one behind the last event. */
+	const struct wr_record *record;
 };
 
 static struct perf_source *perf_of(struct wr_source *source)
@@ -36,9 +38,10 @@ static __attribute__((noinline)) void describe_end(struct perf_source *perf)
 	if (perf->container)
 		return;
 	description->container = perf->container = wr_format("%s%s%s",
-							     meta->simpleperf    ? "simpleperf "
-							     : meta->counts_only ? "perf stat "
-										 : "",
+							     meta->attrs.are_packed ? "packed "
+							     : meta->simpleperf     ? "simpleperf "
+							     : meta->counts_only    ? "perf stat "
+										    : "",
 							     meta->folder ? "folder"
 							     : meta->pipe ? "pipe"
 									  : "file",
@@ -61,7 +64,7 @@ static bool next_event(struct wr_source *source, struct wr_event *ret, struct wr
 		describe_end(perf);
 		return false;
 	}
-	wr_events_decode(perf->events, record, ret);
+	wr_events_decode(perf->events, perf->record = record, ret);
 	return true;
 }
 
@@ -162,9 +165,26 @@ struct wr_error *wr_perf_open(const struct wr_location *location, struct wr_diag
 	if (wr_events_want_preview(perf->events) && description->totals.size &&
 	    !wr_equal(location->paths[0], "-"))
 		preview(perf, location);
-	if (location->count == 1 &&
-	    wr_sidecar_load(&perf->snapshot, location->paths[0], wr_meta_key(meta), diag))
+	if (meta->packing.snapshot
+		    ? wr_sidecar_take(&perf->snapshot, meta->packing.snapshot, diag)
+		    : location->count == 1 && wr_sidecar_load(&perf->snapshot, location->paths[0],
+							      wr_meta_key(meta), diag))
 		description->snapshot = &perf->snapshot;
 	describe_target(description, meta);
 	return NULL;
+}
+
+const struct wr_meta *wr_perf_meta(struct wr_source *source)
+{
+	return wr_reader_meta(perf_of(source)->reader);
+}
+
+const struct wr_record *wr_perf_last_record(struct wr_source *source)
+{
+	return perf_of(source)->record;
+}
+
+struct wr_snapshot *wr_perf_snapshot(struct wr_source *source)
+{
+	return source->description.snapshot ? &perf_of(source)->snapshot : NULL;
 }

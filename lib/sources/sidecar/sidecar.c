@@ -44,6 +44,20 @@ char *wr_sidecar_find(const char *recording)
 	return if_it_exists(other);
 }
 
+/** If there is an error, which is freed, warn of it and empty the sidecar. */
+static bool is_usable(struct wr_snapshot *sidecar, const char *name, struct wr_error *error,
+		      struct wr_diag *diag)
+{
+	if (!error)
+		return true;
+	if (error == &wr_error_no_memory)
+		wr_out_of_memory();
+	wr_warn(diag, "%s is ignored: %s", name, error->message);
+	wr_error_free(error);
+	wr_snapshot_free(sidecar);
+	return false;
+}
+
 bool wr_sidecar_load(struct wr_snapshot *sidecar, const char *recording, uint64_t key,
 		     struct wr_diag *diag)
 {
@@ -61,12 +75,13 @@ bool wr_sidecar_load(struct wr_snapshot *sidecar, const char *recording, uint64_
 
 	if (!error && sidecar->key != key)
 		error = wr_error_create("it belongs to another recording; remove it");
-	if (!error)
-		return true;
-	if (error == &wr_error_no_memory)
-		wr_out_of_memory();
-	wr_warn(diag, "%s is ignored: %s", path, error->message);
-	wr_error_free(error);
-	wr_snapshot_free(sidecar);
-	return false;
+	return is_usable(sidecar, path, error, diag);
+}
+
+bool wr_sidecar_take(struct wr_snapshot *sidecar, const char *text, struct wr_diag *diag)
+{
+	WR_AUTO_FREE char *copy = wr_strdup(text);
+
+	return is_usable(sidecar, "the recording's own snapshot",
+			 wr_sidecar_parse(sidecar, copy, strlen(copy)), diag);
 }

@@ -20,4 +20,8 @@ struct wr_error *wr_sidecar_parse(struct wr_snapshot *sidecar, char *text, size_
 /** The same from a recording's file. False if there is none; with a warning, if it is no use. */
 bool wr_sidecar_load(struct wr_snapshot *sidecar, const char *recording, uint64_t key,
 		     struct wr_diag *diag);
+/** The same from the copy of its text in a packed file. */
+bool wr_sidecar_take(struct wr_snapshot *sidecar, const char *text, struct wr_diag *diag);
+/** Its text, for the caller to free. */
+char *wr_sidecar_text(const struct wr_snapshot *sidecar);
 void wr_sidecar_write(const struct wr_snapshot *sidecar, FILE *out);

@@ -212,6 +212,28 @@ static void read_user(struct parser *parser)
 	thread->stack_size = size;
 }
 
+static void read_chain(struct parser *parser)
+{
+	struct wr_snapshot_thread *thread = last_thread(parser);
+
+	if (!thread)
+		return;
+	thread->unwound = (uint8_t)take_number(parser, 10, WR_CHAIN_END_COUNT);
+	while (has_more(parser))
+		wr_vec_push(&thread->addresses, take_hex(parser));
+}
+
+static void read_polled(struct parser *parser)
+{
+	struct wr_snapshot_thread *thread = last_thread(parser);
+
+	if (!thread)
+		return;
+	thread->has_polled = true;
+	while (has_more(parser))
+		wr_vec_push(&thread->polled, take_id(parser));
+}
+
 static void read_process(struct parser *parser)
 {
 	struct wr_snapshot_process *process = wr_vec_add(&parser->sidecar->processes);
@@ -304,7 +326,8 @@ static void read_line(struct parser *parser)
 		{ "command", read_command }, { "thread", read_thread }, { "syscall", read_syscall },
 		{ "kernel", read_kernel },   { "user", read_user },     { "process", read_process },
 		{ "fd", read_descriptor },   { "cgroup", read_member }, { "quota", read_quota },
-		{ "throttled", read_rise },  { "owner", read_owner },   { "end", read_end },
+		{ "throttled", read_rise },  { "owner", read_owner },   { "chain", read_chain },
+		{ "polls", read_polled },    { "end", read_end },
 	};
 	const char *keyword = take_word(parser);
 

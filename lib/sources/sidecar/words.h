@@ -15,7 +15,8 @@ static const struct {
 	const char *word;
 	enum wr_state state;
 } states[] = {
-	{ "running", WR_STATE_RUNNING }, { "sleep", WR_STATE_SLEEP },
-	{ "blocked", WR_STATE_BLOCKED }, { "stopped", WR_STATE_STOPPED },
-	{ "idle", WR_STATE_IDLE },
+	{ "running", WR_STATE_RUNNING },     { "sleep", WR_STATE_SLEEP },
+	{ "blocked", WR_STATE_BLOCKED },     { "stopped", WR_STATE_STOPPED },
+	{ "idle", WR_STATE_IDLE },           { "waiting", WR_STATE_WAITING },
+	{ "preempted", WR_STATE_PREEMPTED },
 };

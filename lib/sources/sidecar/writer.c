@@ -38,6 +38,14 @@ static void write_thread(const struct wr_snapshot_thread *thread, FILE *out)
 		for (size_t i = 0; i < thread->stack_size; i++)
 			fprintf(out, "%s%02x", i ? "" : " ", thread->stack[i]);
 	}
+	if (thread->addresses.count)
+		fprintf(out, "\nchain %u", thread->unwound);
+	wr_vec_each(address, &thread->addresses)
+		fprintf(out, " %" PRIx64, *address);
+	if (thread->has_polled)
+		fputs("\npolls", out);
+	wr_vec_each(fd, &thread->polled)
+		fprintf(out, " %" PRId32, *fd);
 	fputc('\n', out);
 }
 
@@ -98,4 +106,23 @@ void wr_sidecar_write(const struct wr_snapshot *sidecar, FILE *out)
 		fprintf(out, "owner %" PRId32 " %" PRIu64 " %" PRId32 "\n", seen->waiter,
 			seen->time, seen->owner);
 	fputs("end\n", out);
+}
+
+char *wr_sidecar_text(const struct wr_snapshot *sidecar)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		wr_out_of_memory();
+	wr_sidecar_write(sidecar, out);
+
+	const bool failed = ferror(out);
+
+	if (fclose(out) || failed || !text) {
+		free(text);
+		wr_out_of_memory();
+	}
+	return text;
 }

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/binaries/binaries.h"
 
+#include <inttypes.h>
+
+#include "stacks/binaries/build_id.h"
+
 void wr_binaries_init(struct wr_binaries *binaries, const struct wr_machine *machine,
 		      const struct wr_stacks_options *options)
 {
@@ -15,8 +19,11 @@ static void destroy_binary(struct wr_binary *binary)
 	if (!binary)
 		return;
 	wr_map_free(&binary->sites);
+	wr_vec_free(&binary->variables);
+	wr_map_free(&binary->variable_places);
 	wr_image_close(binary->file.image);
 	wr_image_close(binary->debug);
+	wr_image_close(binary->overwritten);
 	free(binary);
 }
 
@@ -29,6 +36,27 @@ void wr_binaries_deinit(struct wr_binaries *binaries)
 	wr_pool_free(&binaries->paths);
 	wr_pool_free(&binaries->keys);
 	wr_finder_deinit(&binaries->finder);
+}
+
+/* Packed files store this, so it must not change. A build id stands in place of an inode there. */
+static uint64_t identity_of(enum wr_binary_kind kind, const struct wr_mapping *mapping,
+			    const struct wr_build_id *id)
+{
+	WR_AUTO_FREE char *text =
+		wr_format("%d %s %s", kind, mapping->path, wr_build_id_text(id).hex);
+
+	if (!id->size || kind == WR_BINARY_MODULE)
+		wr_append(&text, " %" PRIu64 " %" PRIu64 " %" PRIu32, mapping->device,
+			  mapping->inode, mapping->generation);
+	return wr_lasting_hash(text);
+}
+
+static const struct wr_kept_binary *find_kept(const struct wr_binaries *binaries, uint64_t identity)
+{
+	const __auto_type all = &binaries->finder.machine->kept_names.binaries;
+	const size_t at = wr_vec_first(kept, all, kept->identity >= identity);
+
+	return at < all->count && all->data[at].identity == identity ? &all->data[at] : NULL;
 }
 
 struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_kind kind,
@@ -53,12 +81,16 @@ struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_k
 	struct wr_binary **place = wr_vec_at(&binaries->all, number - 1);
 
 	if (!*place) {
+		const uint64_t identity = identity_of(kind, mapping, &id);
+
 		*place = wr_new(struct wr_binary);
 		**place = (struct wr_binary){
 			.number = number,
 			.kind = kind,
 			.wanted = { wr_pool_text(&binaries->paths, key.path), id, mapping->inode,
 				    mapping->generation, .first_mapped = UINT64_MAX },
+			.identity = identity,
+			.kept = find_kept(binaries, identity),
 			.code_offset = UINT64_MAX,
 		};
 	}
@@ -95,6 +127,20 @@ struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary 
 		if (!file->kernel && wr_equal(file->path, wanted->path))
 			binary->embedded = file;
 	return binary->file.image;
+}
+
+void wr_binaries_drop_overwritten(struct wr_binaries *binaries)
+{
+	wr_vec_each(each, &binaries->all) {
+		struct wr_binary *binary = *each;
+
+		if (!binary->file.image || !wr_image_was_overwritten(binary->file.image))
+			continue;
+		binary->variables.count = 0;
+		wr_map_free(&binary->variable_places);
+		binary->overwritten = binary->file.image;
+		binary->file = (struct wr_found_file){ .problem = WR_PROBLEM_CHANGED };
+	}
 }
 
 struct wr_image *wr_binary_debug_file(struct wr_binaries *binaries, struct wr_binary *binary)

@@ -11,6 +11,7 @@
 #include "base/map.h"
 #include "stacks/binaries/finder.h"
 
+/** Packed files depend on these numbers. */
 enum wr_binary_kind {
 	/** No mapping, or one that cannot hold code. */
 	WR_BINARY_NONE,
@@ -31,14 +32,24 @@ struct wr_binary {
 	uint32_t number;
 	enum wr_binary_kind kind;
 	struct wr_wanted_file wanted;
+	/** It is the same in every reading of a recording; and what that one carries of it, or
+	 * NULL. */
+	uint64_t identity;
+	const struct wr_kept_binary *kept;
 	/** The lowest offset at which it was mapped as code; UINT64_MAX if it never was. */
 	uint64_t code_offset;
 	/** From an offset to its site. */
 	struct wr_map sites;
+	/** The variables that were found in it, in no order; and their places plus one, by
+	 * position. */
+	WR_VEC(struct wr_kept_variable) variables;
+	struct wr_map variable_places;
 
 	/** What the functions below have found. Each search is made once. */
 	struct wr_found_file file;
 	struct wr_image *debug;
+	/** A file that is no longer believed, but may still be pointed into. */
+	struct wr_image *overwritten;
 	const struct wr_embedded_file *embedded;
 	bool tried_file, tried_debug;
 	/** There is no debug file but one of another build. */
@@ -99,6 +110,8 @@ static inline bool wr_binary_in_kernel(const struct wr_binary *binary)
 
 /** The binary's own file. NULL if there is none to believe, and `file.problem` then says why. */
 struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary *binary);
+/** Stop believing the files that have been overwritten since they were opened. */
+void wr_binaries_drop_overwritten(struct wr_binaries *binaries);
 /** Its separate debug file, or NULL. */
 struct wr_image *wr_binary_debug_file(struct wr_binaries *binaries, struct wr_binary *binary);
 /** What the recording itself carries of it, or NULL. */

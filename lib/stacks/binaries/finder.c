@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
-#include "base/name_list.h"
 #include "stacks/binaries/dates.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -206,10 +205,7 @@ static bool is_after_mapping(const struct wr_finder *finder, const struct wr_wan
  */
 static uint64_t last_change(const struct wr_image *image)
 {
-	const bool is_packaged = wr_name_in(image->path, "/usr/* /lib/* /lib64/* /bin/* /sbin/*") &&
-				 !wr_starts_with(image->path, "/usr/local/");
-
-	return is_packaged ? wr_max(image->modified, image->born) : image->changed;
+	return wr_is_packaged(image->path) ? wr_max(image->modified, image->born) : image->changed;
 }
 
 /* Why this machine's file cannot stand for a binary whose build id was not recorded. */

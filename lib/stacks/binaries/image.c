@@ -14,11 +14,31 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/name_list.h"
 
 /* Real binaries have a handful, and every look-up goes through them. */
 enum {
 	MOST_SEGMENTS = 256
 };
+
+/* A file may be overwritten while a recorder still needs it, so a small one is read at once. */
+#define LARGEST_COPIED (4 * WR_MIB)
+
+bool wr_is_packaged(const char *path)
+{
+	return wr_name_in(path, "/usr/* /lib/* /lib64/* /bin/* /sbin/*") &&
+	       !wr_starts_with(path, "/usr/local/");
+}
+
+bool wr_image_was_overwritten(const struct wr_image *image)
+{
+	struct stat status;
+
+	return image->is_mapped && stat(image->path, &status) == 0 &&
+	       status.st_ino == image->inode &&
+	       ((uint64_t)status.st_size != image->size ||
+		wr_date_of(status.st_mtim) != image->modified);
+}
 
 void wr_images_init(void)
 {
@@ -96,7 +116,9 @@ struct wr_image *wr_image_open(const char *path)
 		return NULL;
 	}
 	read_identity(image, fd);
-	image->elf = WR_WATCH_MEMORY(elf_begin(fd, ELF_C_READ_MMAP, NULL));
+	image->is_mapped = image->size > LARGEST_COPIED || wr_is_packaged(path);
+	image->elf = WR_WATCH_MEMORY(
+		elf_begin(fd, image->is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL));
 	if (image->elf && (elf_kind(image->elf) != ELF_K_ELF ||
 			   WR_WATCH_MEMORY(elf_cntl(image->elf, ELF_C_FDREAD)))) {
 		elf_end(image->elf);

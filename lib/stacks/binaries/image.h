@@ -38,6 +38,8 @@ struct wr_image {
 	struct wr_build_id build_id;
 	uint16_t machine;
 	bool is_32bit;
+	/** It is read through a mapping, and so changes with the file. */
+	bool is_mapped;
 	uint64_t entry;
 	WR_VEC(struct wr_segment) segments;
 	Dwarf_CFI *eh_frame;
@@ -52,6 +54,10 @@ void wr_images_init(void);
 struct wr_image *wr_image_open(const char *path);
 /** This process's own vDSO, or NULL. */
 struct wr_image *wr_image_open_vdso(void);
+/** Whether a path is among the system's files, which are replaced and never overwritten. */
+bool wr_is_packaged(const char *path);
+/** Whether its content has changed since it was opened. It must then not be read any more. */
+bool wr_image_was_overwritten(const struct wr_image *image);
 /** NULL is allowed. */
 void wr_image_close(struct wr_image *image);
 

@@ -128,7 +128,8 @@ void wr_explain_ends(const struct wr_frame_lists *lists, const struct wr_chain_m
 		wr_format("where the stack dump of %zu bytes does; ", maker->dump_size);
 
 	if (maker->dump_size < LARGEST_DUMP - SAMPLE_OVERHEAD)
-		wr_append(&small_dump, "record with --call-graph dwarf,%zu",
+		wr_append(&small_dump, "record with %s%zu",
+			  maker->has_packed_chains ? "--stack-size " : "--call-graph dwarf,",
 			  (size_t)wr_min(maker->dump_size * 4, LARGEST_DUMP));
 	else
 		wr_append(&small_dump, "build with -fno-omit-frame-pointer and record with -g");

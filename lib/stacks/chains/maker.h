@@ -23,6 +23,10 @@ struct wr_chain_maker {
 	bool has_foreign_dumps;
 	/** The largest stack dump that the recorder asked for. */
 	size_t dump_size;
+	/** Some chains were unwound before they were stored. */
+	bool has_packed_chains;
+	/** The addresses of the last sample that was flattened. */
+	WR_VEC(uint64_t) flat;
 };
 
 void wr_chain_maker_deinit(struct wr_chain_maker *maker);
@@ -30,6 +34,9 @@ void wr_chain_maker_deinit(struct wr_chain_maker *maker);
 /** Call it when the kernel's mappings have changed: the same addresses may be another chain. */
 void wr_chain_maker_forget(struct wr_chain_maker *maker);
 
+/** See wr_stacks_flatten(). */
+uint32_t wr_flatten_sample(struct wr_chain_maker *maker, int32_t pid,
+			   const struct wr_sample *sample, bool sheds, struct wr_sample *ret);
 /** See wr_stacks_chain(), wr_stacks_chain_of_words() and wr_stacks_chain_of_names(). */
 uint32_t wr_chain_of_sample(struct wr_chain_maker *maker, int32_t pid,
 			    const struct wr_sample *sample, uint64_t *cookie);

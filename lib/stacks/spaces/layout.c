@@ -194,6 +194,8 @@ bool wr_layout_is_32bit(struct wr_layout *layout, int32_t pid)
 	// A 64-bit program may lie low, but its stack and its vDSO do not.
 	if (highest->binary->kind != WR_BINARY_FILE)
 		return true;
+	if (highest->binary->kept)
+		return highest->binary->kept->is_32bit;
 
 	const struct wr_image *image = wr_binary_image(layout->binaries, highest->binary);
 

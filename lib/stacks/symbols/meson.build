@@ -2,6 +2,7 @@ lib_sources += files(
   'demangle.c',
   'elf_symbols.c',
   'kallsyms.c',
+  'keeper.c',
   'kernel.c',
   'lines.c',
   'lookup.c',

@@ -3,6 +3,7 @@
 
 #include "stacks/symbols/demangle.h"
 #include "stacks/symbols/kernel.h"
+#include "stacks/symbols/short_list.h"
 
 void wr_namer_deinit(struct wr_namer *namer)
 {
@@ -63,10 +64,11 @@ const char *wr_name_shown(struct wr_namer *namer, const struct wr_symbol_name *n
 	return !name->text || name->verbatim ? name->text : show_symbol(namer, name->text);
 }
 
-/* Say in the frame which binary it lies in. `module` is the one that its name came with. */
+/* Say in the frame which binary it lies in. */
 static void describe_binary(struct wr_namer *namer, const struct wr_binary *binary,
-			    const char *module, struct wr_frame *frame)
+			    const struct wr_site_name *found, struct wr_frame *frame)
 {
+	const char *module = found->name.module;
 	const struct wr_provider_context *context = &namer->lookup->context;
 	const char *path = binary->wanted.path;
 	struct wr_build_id id = binary->wanted.build_id;
@@ -87,11 +89,13 @@ static void describe_binary(struct wr_namer *namer, const struct wr_binary *bina
 		frame->binary = module;
 	} else if (binary->kind == WR_BINARY_KERNEL) {
 		frame->binary = "[kernel]";
-		id = wr_kernel_symbols(context->kernel)->build_id;
+		if (!found->build_id)
+			id = wr_kernel_symbols(context->kernel)->build_id;
 	} else {
 		frame->binary = path;
 	}
-	frame->build_id = keep(namer, wr_build_id_text(&id).hex);
+	frame->build_id = keep(
+		namer, wr_build_id_text(found->build_id && !module ? found->build_id : &id).hex);
 }
 
 /* What stands for the function in a frame without a symbol. */
@@ -111,31 +115,32 @@ static const char *placeholder(struct wr_namer *namer, const struct wr_binary *b
 }
 
 static void note_missing(struct wr_namer *namer, const struct wr_binary *binary,
-			 const struct wr_frame *frame, enum wr_problem problem)
+			 const struct wr_frame *frame, const char *problem)
 {
 	struct wr_namer_binary *known = wr_vec_at(&namer->by_binary, binary->number);
 
 	if (known->is_missing)
 		return;
-	wr_vec_push(&namer->missing, (struct wr_missing_binary){ frame->binary, frame->build_id,
-								 wr_problem_text(problem) });
+	wr_vec_push(&namer->missing,
+		    (struct wr_missing_binary){ frame->binary, frame->build_id, problem });
 	known->is_missing = true;
 }
 
 /* The frame of the real function at a site, as opposed to those that were inlined into it. */
 static struct wr_frame outer_frame(struct wr_namer *namer, const struct wr_code_site *site,
-				   const struct wr_symbol_name *name)
+				   const struct wr_site_name *found)
 {
+	const struct wr_symbol_name *name = &found->name;
 	struct wr_frame frame = { .function = wr_name_shown(namer, name),
 				  .offset = site->offset,
 				  .kernel = wr_binary_in_kernel(site->binary),
 				  .named = name->text != NULL };
 
-	describe_binary(namer, site->binary, name->module, &frame);
+	describe_binary(namer, site->binary, found, &frame);
 	if (!frame.named)
 		frame.function = placeholder(namer, site->binary, frame.binary);
-	if (name->problem)
-		note_missing(namer, site->binary, &frame, name->problem);
+	if (found->problem)
+		note_missing(namer, site->binary, &frame, found->problem);
 	return frame;
 }
 
@@ -169,20 +174,115 @@ static void find_lines(struct wr_namer *namer, const struct wr_code_site *site,
 		wr_lines_find(lines_of(namer, site->binary), address, places);
 }
 
+static const struct wr_kept_site *kept_site_of(const struct wr_code_site *site)
+{
+	const struct wr_kept_binary *kept = site->binary->kept;
+
+	if (!kept)
+		return NULL;
+
+	const size_t at = wr_vec_first(each, &kept->sites, each->offset >= site->offset);
+
+	return at < kept->sites.count && kept->sites.data[at].offset == site->offset
+		       ? &kept->sites.data[at]
+		       : NULL;
+}
+
+bool wr_namer_needs_kernel(const struct wr_namer *namer, const struct wr_binary *kernel)
+{
+	const struct wr_stacks_options *options = namer->lookup->context.options;
+
+	return !kernel->kept || options->kallsyms || options->vmlinux || options->symfs;
+}
+
+/* Whether the providers may know more than the recording does, rather than just fail. */
+static bool is_at_hand(struct wr_namer *namer, struct wr_binary *binary)
+{
+	struct wr_binaries *binaries = namer->lookup->context.binaries;
+
+	if (wr_binary_in_kernel(binary))
+		return wr_namer_needs_kernel(namer, binary);
+	return !wr_binary_is_elf(binary) || wr_binary_image(binaries, binary) ||
+	       wr_binary_debug_file(binaries, binary);
+}
+
+static void copy_places(const struct wr_kept_names *names, const struct wr_kept_site *kept,
+			struct wr_line_places *ret)
+{
+	for (size_t i = 0; i < wr_min(kept->place_count, WR_COUNT(ret->all)); i++) {
+		const struct wr_kept_place *place = &names->places.data[kept->first_place + i];
+
+		ret->all[i] = (struct wr_line_place){ place->function, place->file, place->line };
+		ret->count = i + 1;
+	}
+}
+
+void wr_look_up_site(struct wr_namer *namer, const struct wr_code_site *site,
+		     struct wr_site_name *ret)
+{
+	const struct wr_provider_context *context = &namer->lookup->context;
+	const struct wr_kept_names *names = &context->binaries->finder.machine->kept_names;
+	const struct wr_kept_site *kept = kept_site_of(site);
+	struct wr_binary *binary = site->binary;
+
+	*ret = (struct wr_site_name){ .places.count = 1 };
+	if (kept && (kept->symbol || !is_at_hand(namer, binary))) {
+		ret->name = (struct wr_symbol_name){ kept->symbol, .module = kept->module,
+						     kept->verbatim };
+		ret->problem = kept->symbol ? NULL : binary->kept->problem;
+		ret->build_id = &binary->kept->build_id;
+		wr_vec_at(&namer->by_binary, binary->number)->lacks_kept_names |= !kept->symbol;
+	} else {
+		ret->name = wr_lookup_function(namer->lookup, binary, site->offset);
+		ret->problem = ret->name.problem ? wr_problem_text(ret->name.problem) : NULL;
+	}
+	// A module's code is not in the vmlinux.
+	if (!(context->options->inlines || context->options->lines) || ret->name.module)
+		return;
+	if (kept && names->has_places)
+		copy_places(names, kept, &ret->places);
+	else if (!kept || is_at_hand(namer, binary))
+		find_lines(namer, site, &ret->places);
+	else
+		wr_vec_at(&namer->by_binary, binary->number)->lacks_kept_lines =
+			!wr_binary_in_kernel(binary);
+}
+
+void wr_namer_explain(const struct wr_namer *namer)
+{
+	const struct wr_provider_context *context = &namer->lookup->context;
+	WR_AUTO_SHORT_LIST nameless = { 0 }, lineless = { 0 };
+
+	for (size_t number = 1; number < namer->by_binary.count; number++) {
+		const char *name =
+			wr_basename(context->binaries->all.data[number - 1]->wanted.path);
+
+		if (namer->by_binary.data[number].lacks_kept_names)
+			wr_short_list_add(&nameless, name, NULL);
+		if (namer->by_binary.data[number].lacks_kept_lines)
+			wr_short_list_add(&lineless, name, NULL);
+	}
+	if (wr_short_list_finish(&nameless))
+		wr_note(context->diag,
+			"some frames in %s had no names where the recording was packed; pass their symbols with --symfs or --kallsyms",
+			nameless.text);
+	if (wr_short_list_finish(&lineless))
+		wr_note(context->diag,
+			"the recording carries no source lines, and %s cannot be found here; where it was made, run: waitreport pack --inline --lines",
+			lineless.text);
+}
+
 static void name_site(struct wr_namer *namer, const struct wr_code_site *site,
 		      struct wr_site_frames *named)
 {
 	const struct wr_stacks_options *options = namer->lookup->context.options;
-	const struct wr_symbol_name name =
-		wr_lookup_function(namer->lookup, site->binary, site->offset);
-	const struct wr_frame outer = outer_frame(namer, site, &name);
-	struct wr_line_places places = { .count = 1 };
+	struct wr_site_name found;
 
-	// A module's code is not in the vmlinux.
-	if ((options->inlines || options->lines) && !name.module)
-		find_lines(namer, site, &places);
+	wr_look_up_site(namer, site, &found);
 
-	const size_t count = options->inlines ? places.count : 1;
+	const struct wr_frame outer = outer_frame(namer, site, &found);
+	const struct wr_line_places *places = &found.places;
+	const size_t count = options->inlines ? places->count : 1;
 
 	named->frames = wr_realloc(named->frames, count, sizeof(*named->frames));
 	for (size_t i = 0; i < count; i++) {
@@ -190,12 +290,12 @@ static void name_site(struct wr_namer *namer, const struct wr_code_site *site,
 
 		*frame = outer;
 		if (i) {
-			frame->function = show_symbol(namer, places.all[i].function);
+			frame->function = show_symbol(namer, places->all[i].function);
 			frame->inlined = frame->named = true;
 		}
-		if (options->lines && places.all[i].file && places.all[i].line) {
-			frame->source = places.all[i].file;
-			frame->line = places.all[i].line;
+		if (options->lines && places->all[i].file && places->all[i].line) {
+			frame->source = places->all[i].file;
+			frame->line = places->all[i].line;
 		}
 	}
 	named->count = count;

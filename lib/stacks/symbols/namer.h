@@ -23,6 +23,9 @@ struct wr_namer_binary {
 	struct wr_line_index *lines;
 	/** It is among the namer's missing binaries. */
 	bool is_missing;
+	/** The recording carries it, but no name for some site; or none of the lines that are
+	 * wanted. */
+	bool lacks_kept_names, lacks_kept_lines;
 };
 
 /** Set `lookup`, and leave the rest zero. */
@@ -44,6 +47,24 @@ void wr_namer_deinit(struct wr_namer *namer);
 
 /** Have the kernel's sites named afresh, because its symbols have changed. */
 void wr_namer_forget_kernel(struct wr_namer *namer);
+
+/** What is known of a site, before it is dressed as frames. */
+struct wr_site_name {
+	struct wr_symbol_name name;
+	/** Why its binary gave no names, or NULL. */
+	const char *problem;
+	/** Of the binary, if the recording's own names were used; else NULL. */
+	const struct wr_build_id *build_id;
+	struct wr_line_places places;
+};
+
+/** From the recording's own names as far as they go, and else from the providers. */
+void wr_look_up_site(struct wr_namer *namer, const struct wr_code_site *site,
+		     struct wr_site_name *ret);
+/** Whether a recording that carries the kernel's names may still need its symbols. */
+bool wr_namer_needs_kernel(const struct wr_namer *namer, const struct wr_binary *kernel);
+/** Add to the diagnostics what the recording's own names lacked. */
+void wr_namer_explain(const struct wr_namer *namer);
 
 /** At least one frame. They live as long as the namer. */
 struct wr_site_frames wr_name_site(struct wr_namer *namer, uint32_t site);

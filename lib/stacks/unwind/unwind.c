@@ -273,6 +273,7 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *dr
 		if (draft->count == WR_MOST_FRAMES)
 			return WR_CHAIN_TOO_DEEP;
 		if (!enter_region(walk, address)) {
+			draft->addresses[draft->count] = 1;
 			draft->sites[draft->count++] = 0;
 			return WR_CHAIN_BROKEN;
 		}
@@ -283,6 +284,7 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *dr
 			rule->kind == WR_RULE_SIGNAL || is_signal_return(walk, callee);
 
 		// No call leads to a signal trampoline: a handler returns to its first byte.
+		draft->addresses[draft->count] = is_signal ? pc : address;
 		draft->sites[draft->count++] =
 			is_signal ? site_in(binaries, walk->region, pc) : site;
 		if (rule->kind == WR_RULE_OUTERMOST)
@@ -309,12 +311,11 @@ void wr_unwind(const struct wr_unwinder *unwinder, struct wr_unwind_state *state
 	ret->end = walk_frames(&walk, ret);
 }
 
-uint32_t wr_leaf_caller(const struct wr_unwinder *unwinder, uint32_t site, uint64_t link)
+uint64_t wr_leaf_caller(const struct wr_unwinder *unwinder, uint32_t site, uint64_t link)
 {
 	const struct wr_unwind_rule *rule = rule_of(unwinder, site);
 
 	if (rule->kind != WR_RULE_CALL || rule->pc.flags || rule->pc.base != unwinder->arch->link)
 		return 0;
-	return wr_user_site(unwinder->binaries, unwinder->maps,
-			    (link & address_mask(unwinder)) - 1);
+	return link & address_mask(unwinder);
 }

@@ -21,6 +21,8 @@ struct wr_part_draft {
 	uint32_t end;
 	/** Innermost first. */
 	uint32_t sites[WR_MOST_FRAMES];
+	/** From the unwinder: where in the process each site lay. */
+	uint64_t addresses[WR_MOST_FRAMES];
 };
 
 /**
@@ -49,6 +51,6 @@ void wr_unwind(const struct wr_unwinder *unwinder, struct wr_unwind_state *state
 
 /**
  * Frame pointers skip the caller of a function that has not saved its link register. Give that
- * caller's site, from the register's value, if the function at `site` is such a one; else 0.
+ * return address, from the register's value, if the function at `site` is such a one; else 0.
  */
-uint32_t wr_leaf_caller(const struct wr_unwinder *unwinder, uint32_t site, uint64_t link);
+uint64_t wr_leaf_caller(const struct wr_unwinder *unwinder, uint32_t site, uint64_t link);

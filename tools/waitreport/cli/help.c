@@ -39,8 +39,9 @@ void print_help(FILE *out, const struct options *options)
 			command->summary);
 	} else {
 		fputs("Usage: waitreport [VIEW] [OPTIONS] [FILE...]\n"
-		      "       waitreport record [OPTIONS] -- COMMAND...   (see record --help)\n\n"
-		      "Tells why a program is slow when it is not using the CPU, from a perf recording.\n"
+		      "       waitreport record [OPTIONS] -- COMMAND...   (see record --help)\n"
+		      "       waitreport pack [OPTIONS] [FILE]             (see pack --help)\n\n"
+		      "Tells why a program is slow when it is not using the CPU, from its own recording or perf's.\n"
 		      "Several files are summed, and the pieces of one recording are joined.\n\nViews:\n",
 		      out);
 		for (size_t i = 0; i < command_count; i++)

@@ -4,6 +4,7 @@
 
 #include "cli/help.h"
 #include "cli/run.h"
+#include "record/pack.h"
 #include "record/record.h"
 
 struct invocation {
@@ -71,6 +72,8 @@ int main(int argc, char **argv)
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (argc > 1 && wr_equal(argv[1], "record"))
 		return record_main(argv + 2);
+	if (argc > 1 && wr_equal(argv[1], "pack"))
+		return pack_main(argc - 1, argv + 1);
 	handle_signals();
 
 	struct wr_error *error = wr_guard(run, &invocation);

@@ -4,8 +4,10 @@
 #include "base/parse.h"
 #include "cli/help.h"
 
-/** How much of a stack perf takes with each sample, unless --call-graph says otherwise. */
-#define PERF_STACK_SIZE 8192
+/** Less would not hold a file's header and names. */
+#define SMALLEST_LIMIT (64 << 10)
+/** The kernel copies no more of a stack. */
+#define LARGEST_STACK_SIZE 65528
 
 static const char *set_all(struct wr_recorder_request *request, const char *value)
 {
@@ -26,25 +28,66 @@ static const char *add_pids(struct wr_recorder_request *request, const char *val
 	return NULL;
 }
 
-static const char *set_duration(struct wr_recorder_request *request, const char *value)
+/** As a parser of an option does. A bare number is in seconds. */
+static const char *parse_length(const char *value, uint64_t *ret)
 {
 	WR_AUTO_FREE char *in_seconds = wr_format("%ss", value);
 
 	// In that order, or "5m" would be milliseconds.
-	return (wr_parse_duration(value, &request->duration) ||
-		(!value[strspn(value, "0123456789.")] &&
-		 wr_parse_duration(in_seconds, &request->duration))) &&
-			       request->duration
+	return (wr_parse_duration(value, ret) ||
+		(!value[strspn(value, "0123456789.")] && wr_parse_duration(in_seconds, ret))) &&
+			       *ret
 		       ? NULL
 		       : "a time above 0, such as 10s or 2min";
+}
+
+static const char *set_duration(struct wr_recorder_request *request, const char *value)
+{
+	return parse_length(value, &request->duration);
+}
+
+static const char *set_last(struct wr_recorder_request *request, const char *value)
+{
+	return parse_length(value, &request->last);
+}
+
+static const char *set_until_wait(struct wr_recorder_request *request, const char *value)
+{
+	return wr_parse_duration(value, &request->until_wait) && request->until_wait
+		       ? NULL
+		       : "a time above 0 with its unit, such as 200ms or 2s";
+}
+
+static const char *set_max_size(struct wr_recorder_request *request, const char *value)
+{
+	return wr_parse_size(value, &request->max_size) &&
+			       (!request->max_size || request->max_size >= SMALLEST_LIMIT)
+		       ? NULL
+		       : "a size of 64K or more, such as 20M or 1G";
+}
+
+static const char *set_stack_size(struct wr_recorder_request *request, const char *value)
+{
+	uint64_t size;
+
+	if (!wr_parse_size(value, &size) || !size || size > LARGEST_STACK_SIZE + 8)
+		return "a size of up to 64K, such as 16K";
+	request->stack_size = wr_min((size + 7) / 8 * 8, LARGEST_STACK_SIZE);
+	request->sets_stack_size = true;
+	return NULL;
+}
+
+static const char *set_no_syscalls(struct wr_recorder_request *request, const char *value)
+{
+	request->wish.needs &= ~(unsigned int)(WR_NEED_SYSCALLS | WR_NEED_FILES);
+	return NULL;
 }
 
 static const char *set_light(struct wr_recorder_request *request, const char *value)
 {
 	request->wish.light = true;
 	request->stack_size = 0;
-	request->wish.needs &= ~(unsigned int)(WR_NEED_SYSCALLS | WR_NEED_FILES);
-	return NULL;
+	return set_no_syscalls(request, value);
 }
 
 static const char *set_cpu(struct wr_recorder_request *request, const char *value)
@@ -101,13 +144,18 @@ static const struct spec {
 	{ "pid", 'p', "PID,...", "record these running processes", add_pids },
 	{ "all-cpus", 'a', NULL, "record the whole machine", set_all },
 	{ "duration", 0, "TIME", "stop recording after this long, such as 10s", set_duration },
-	{ "light", 0, NULL, "for busy machines: frame pointers, and no syscalls", set_light },
+	{ "max-size", 0, "SIZE", "stop before the file is larger, such as 100M", set_max_size },
+	{ "last", 0, "TIME", "keep only the latest stretch, such as 5s", set_last },
+	{ "until-wait", 0, "TIME", "stop after a wait this long that is not idle", set_until_wait },
+	{ "no-syscalls", 0, NULL, "cheaper: only the syscalls that wait", set_no_syscalls },
+	{ "light", 0, NULL, "cheapest: frame pointers, and no syscalls", set_light },
+	{ "stack-size", 0, "SIZE", "unwind this much of each stack (8K)", set_stack_size },
 	{ "cpu", 0, NULL, "add what the cpu view needs: all CPUs, and interrupts", set_cpu },
 	{ "wall", 0, NULL, "add CPU samples, for report --wall", set_wall },
 	{ "min-wait", 0, "TIME", "save what the kernel can on shorter waits", set_min_wait },
 	{ "no-probe", 0, NULL, "add no kernel probe for paths", FLAG(request.no_probe) },
 	{ "output", 'o', "FILE", "write here (perf.data), and to FILE.waitreport", set_output },
-	{ "dry-run", 0, NULL, "print the perf line instead of recording", FLAG(dry_run) },
+	{ "dry-run", 0, NULL, "print the perf line instead of recording", FLAG(request.perf.is_dry_run) },
 	{ "quiet", 'q', NULL, "leave out notes and the summary, but not warnings", FLAG(quiet) },
 	{ "help", 'h', NULL, "show this", FLAG(help) },
 
@@ -210,7 +258,7 @@ static struct wr_error *parse_option(struct parser *parser, const char *word)
 	}
 	for (const char *at = word + 1; *at && !error; at++) {
 		const bool has_value =
-			at[1] && (takes_value(*at, NULL) || wr_recorder_option_allows_value(*at));
+			at[1] && (takes_value(*at, "") || wr_recorder_option_allows_value(*at));
 
 		error = apply(parser, (const char[]){ '-', *at, '\0' }, has_value ? at + 1 : NULL);
 		if (has_value)
@@ -226,6 +274,8 @@ static struct wr_error *check(const struct wr_recorder_request *request)
 	if (request->pids.count && request->command)
 		return wr_error_create("give either -p or a command, not both; --duration says for "
 				       "how long to record");
+	if (request->wish.light && request->sets_stack_size)
+		return wr_error_create("give either --light or --stack-size, not both");
 	if (!request->pids.count && !request->command && !request->wish.system_wide)
 		return wr_error_create("say what to record: -- COMMAND, -p PID or -a");
 	return NULL;
@@ -241,7 +291,7 @@ struct wr_error *record_options_parse(struct record_options *options, char *cons
 	*request = (struct wr_recorder_request){
 		.wish.needs = WR_NEED_WAITS | WR_NEED_WAKERS | WR_NEED_SYSCALLS | WR_NEED_FILES,
 		.output = "perf.data",
-		.stack_size = PERF_STACK_SIZE,
+		.stack_size = WR_DEFAULT_STACK_SIZE,
 		.perf.program = perf && *perf ? perf : NULL,
 		.system_root = secure_getenv("WAITREPORT_ROOT"),
 	};
@@ -261,18 +311,18 @@ void record_options_print_help(FILE *out)
 	fputs("Usage: waitreport record [OPTIONS] -- COMMAND...\n"
 	      "       waitreport record [OPTIONS] -p PID,...\n"
 	      "       waitreport record [OPTIONS] -a [-- COMMAND...]\n\n"
-	      "Runs perf record with the events that the views need, as far as this kernel has them.\n"
+	      "Records the events that the views need, as far as this kernel has them, into one file.\n"
 	      "It records until the command or the processes end, or until Ctrl-C or --duration.\n\n"
 	      "Options:\n",
 	      out);
 	for (const struct spec *spec = specs; spec->help; spec++)
 		print_option(out, spec->letter, spec->name, spec->value, spec->help);
-	fputs("Any other option is passed to perf record. $PERF names another perf than the PATH's.\n\n"
+	fputs("With any other option, or if $PERF names a perf, perf record is run and is given it.\n\n"
 	      "Examples:\n"
 	      "  waitreport record -- make -j8\n"
 	      "  waitreport record -p 1234 --duration 10s     where does it wait, or hang?\n"
 	      "  waitreport record -a --light --duration 5s -o busy.data\n"
-	      "  waitreport record --cpu -m 256M -- ./server\n\n"
+	      "  waitreport record -p 1234 --last 2s --until-wait 200ms     catch a rare stall\n\n"
 	      "Exit status: the command's; 1 if recording failed, 2 for wrong usage.\n",
 	      out);
 }

@@ -9,7 +9,7 @@
 struct record_options {
 	/** Its command and its output point into the words that were parsed. */
 	struct wr_recorder_request request;
-	bool dry_run, quiet, help;
+	bool quiet, help;
 };
 
 /**

@@ -2,9 +2,11 @@
 #include "record/record.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/view/figures.h"
 #include "cli/app.h"
 #include "record/signals.h"
 #include "record/summary.h"
@@ -42,6 +44,24 @@ static void on_started(void *arg)
 						    : "recording until Ctrl-C");
 }
 
+/** The cursor is left at the line's start, so that what the command prints goes over it. */
+static void on_progress(void *arg, const struct wr_recorder_progress *progress)
+{
+	const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+	// A job in the background must leave the terminal alone.
+	if (foreground > 0 && foreground != getpgrp())
+		return;
+	if (progress)
+		fprintf(stderr, "Recording: %.1f s, %s", (double)progress->time / 1e9,
+			wr_file_size_text(progress->bytes).text);
+	if (progress && progress->knows_lost)
+		fprintf(stderr, ", %" PRIu64 " event%s lost", progress->lost,
+			wr_plural(progress->lost));
+	fputs("\033[K\r", stderr);
+	fflush(stderr);
+}
+
 static struct wr_error *print_dry_run(const struct wr_recorder *recorder)
 {
 	WR_AUTO_FREE char *line = wr_recorder_dry_run(recorder);
@@ -63,9 +83,11 @@ static struct wr_error *record(void *arg)
 		record_options_print_help(stdout);
 		return NULL;
 	}
+	if (!options->quiet && isatty(STDERR_FILENO))
+		run->listener.progress = on_progress;
 	if ((error = wr_recorder_create(&options->request, &run->listener, &run->recorder)))
 		return error;
-	if (options->dry_run)
+	if (options->request.perf.is_dry_run)
 		return print_dry_run(run->recorder);
 	if ((error = wr_recorder_prepare(run->recorder)) || (error = signals_take(&run->signals)))
 		return error;

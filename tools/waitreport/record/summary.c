@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "record/summary.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/digest/digest.h"
+#include "analysis/view/figures.h"
 #include "cli/app.h"
 #include "formats/findings.h"
 #include "formats/heading.h"
@@ -57,7 +59,7 @@ static char *view_arguments(const struct wr_recorder_request *request, const cha
 {
 	WR_AUTO_FREE char *file = wr_format("%s%s", *path == '-' ? "./" : "", path);
 	WR_AUTO_FREE char *quoted = wr_shell_words((const char *const *)&file, 1);
-	WR_AUTO_FREE char *pids = wr_recorder_pid_list(request);
+	WR_AUTO_FREE char *pids = wr_recorder_pid_list(request->pids.data, request->pids.count);
 	char *arguments = wr_strdup("");
 
 	if (*pids && system_wide)
@@ -67,18 +69,27 @@ static char *view_arguments(const struct wr_recorder_request *request, const cha
 	return arguments;
 }
 
-static struct wr_error *read_and_print(struct app *app, const struct wr_recorder_request *request,
-				       const char *path)
+/** `records` is the size of the records, which will do for a folder. */
+static uint64_t size_of(const char *path, uint64_t records)
 {
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size
+								   : records;
+}
+
+static struct wr_error *read_and_print(struct app *app, const struct wr_recorder_request *request,
+				       const struct wr_recorder_outcome *outcome)
+{
+	const char *path = outcome->path;
 	struct wr_digest digest = { 0 };
 	struct wr_error *error = wr_query_run_own(app->query, &wr_digest_view, &digest);
 
 	if (!error) {
 		WR_AUTO_FREE char *arguments = view_arguments(request, path, digest.system_wide);
-		const bool is_small = digest.size < 1000000;
 
-		text_line(&app->text, "Wrote %s (%.*f %s)", path, !is_small,
-			  (double)digest.size / (is_small ? 1e3 : 1e6), is_small ? "kB" : "MB");
+		text_line(&app->text, "Wrote %s (%s) with %s", path,
+			  wr_file_size_text(size_of(path, digest.size)).text, outcome->backend);
 		print_heading(&app->text, app->reading);
 		print_first_findings(&app->text, &digest);
 		print_steps(&app->text, &digest, arguments);
@@ -119,8 +130,10 @@ struct wr_error *summarize(const struct record_options *options,
 	app.options.quiet = options->quiet;
 	app_start_text(&app);
 	error = options->quiet ? wr_query_run_own(app.query, &warnings_only, NULL)
-			       : read_and_print(&app, request, outcome->path);
-	if (app.reading->overview.lost)
+			       : read_and_print(&app, request, outcome);
+	if (app.reading->overview.lost && !outcome->by_perf && outcome->buffers_limited)
+		wr_warn(&app.diag, "to lose no events, try sudo, which allows larger buffers");
+	else if (app.reading->overview.lost && outcome->by_perf)
 		wr_warn(&app.diag, "to lose no events, try -z%s to write less, or %s",
 			request->wish.light ? "" : " or --light",
 			outcome->buffers_limited ? "sudo, which allows larger buffers"

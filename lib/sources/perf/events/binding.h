@@ -4,6 +4,7 @@
 
 #include "sources/perf/events/events.h"
 #include "sources/perf/events/format.h"
+#include "sources/perf/packed/facts.h"
 
 enum {
 	WR_MOST_BOUND_FIELDS = 10
@@ -72,6 +73,7 @@ struct wr_events {
 	WR_VEC(struct wr_firing) firings;
 	uint64_t short_payloads;
 	WR_VEC(uint64_t) words;
+	struct wr_fact_store facts;
 };
 
 /** Bind a named tracepoint by its format. Gives the name of a field that is missing, or NULL. */

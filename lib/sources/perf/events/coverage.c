@@ -12,7 +12,8 @@ static const struct wr_attr *attr_of(const struct wr_events *events,
 /** Whether an event of this kind would be counted twice if it came twice. */
 static bool is_counted(enum wr_event_kind kind)
 {
-	return kind != WR_EVENT_NOTHING && kind != WR_EVENT_ACTIVITY && kind != WR_EVENT_UNREADABLE;
+	return wr_is_observation(kind) && kind != WR_EVENT_NOTHING && kind != WR_EVENT_ACTIVITY &&
+	       kind != WR_EVENT_UNREADABLE;
 }
 
 /** The events of single syscalls, and probes in programs, count as firing in user mode. */
@@ -72,9 +73,11 @@ static bool has_user_frames(const struct wr_attr *attr)
 }
 
 /** Higher is better. A stack dump gives user frames even where there are no frame pointers. */
-static unsigned int chain_rank(const struct wr_attr *attr)
+static unsigned int chain_rank(const struct wr_events *events, const struct wr_binding *binding)
 {
-	return 4U * has_user_frames(attr) + (attr->sample_type & WR_SAMPLE_STACK_USER ? 2U : 0) +
+	const struct wr_attr *attr = attr_of(events, binding);
+
+	return 4U * has_user_frames(attr) + 2U * wr_attr_is_unwound(&events->meta->attrs, attr) +
 	       (attr->sample_type & WR_SAMPLE_CALLCHAIN && !attr->no_kernel_frames ? 1U : 0);
 }
 
@@ -90,7 +93,7 @@ static bool is_better(const struct wr_events *events, const struct wr_binding *a
 		return is_whole(a);
 	if (!a->decode != !b->decode)
 		return a->decode;
-	return chain_rank(attr_of(events, a)) > chain_rank(attr_of(events, b));
+	return chain_rank(events, a) > chain_rank(events, b);
 }
 
 static struct wr_firing *last_firing(struct wr_events *events, const struct wr_binding *binding,
@@ -113,7 +116,7 @@ static void decode_copy(struct wr_events *events, const struct wr_binding *bindi
 {
 	const struct wr_firing now = { wr_hash(payload.bytes, payload.size),
 				       UINT64_C(1) << binding->copy % 64,
-				       chain_rank(attr_of(events, binding)) };
+				       chain_rank(events, binding) };
 	struct wr_firing *last = last_firing(events, binding, event);
 
 	binding->decode_fields(events, binding, payload, event);
@@ -141,8 +144,8 @@ static bool adds_to(const struct wr_events *events, const struct wr_binding *cop
 {
 	if (!copy->decode || !best->decode)
 		return false;
-	return !is_whole(best) || (!copy->sampled && chain_rank(attr_of(events, copy)) >
-							     chain_rank(attr_of(events, best)));
+	return !is_whole(best) ||
+	       (!copy->sampled && chain_rank(events, copy) > chain_rank(events, best));
 }
 
 static bool takes_part(const struct wr_binding *binding)

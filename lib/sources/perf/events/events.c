@@ -72,7 +72,9 @@ static void bind_counter(struct wr_binding *binding, const struct wr_attr *attr)
 				? wr_strdup(attr->name)
 				: wr_format("event %" PRIu32 ":%" PRIu64, attr->type, attr->config);
 	binding->kind = WR_EVENT_ACTIVITY;
-	if (software && attr->config == WR_SOFTWARE_CONTEXT_SWITCHES)
+	if (wr_equal(binding->name, WR_FACTS_EVENT))
+		binding->kind = WR_EVENT_TIME;
+	else if (software && attr->config == WR_SOFTWARE_CONTEXT_SWITCHES)
 		binding->kind = WR_EVENT_SWITCH_OUT;
 	else if (software && attr->config == WR_SOFTWARE_MAJOR_FAULTS && tells_every_address(attr))
 		binding->kind = WR_EVENT_MAJOR_FAULT;
@@ -124,7 +126,7 @@ static void note_contents(struct wr_events *events, const struct wr_binding *bin
 		note_switches(events, binding, attr);
 	if (kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP || kind == WR_EVENT_DELAY)
 		contents->wakeup_chains |= has_chains(attr);
-	contents->stack_dumps |= (attr->sample_type & WR_SAMPLE_STACK_USER) != 0;
+	contents->stack_dumps |= wr_attr_is_unwound(&events->meta->attrs, attr);
 	contents->wakeups |= kind == WR_EVENT_WAKING || kind == WR_EVENT_WAKEUP;
 	contents->delays |= kind == WR_EVENT_DELAY;
 	contents->delays_filtered |= kind == WR_EVENT_DELAY && binding->filtered;
@@ -217,6 +219,7 @@ void wr_events_destroy(struct wr_events *events)
 	wr_map_free(&events->firings_by_cpu);
 	wr_vec_free(&events->firings);
 	wr_vec_free(&events->words);
+	wr_fact_store_free(&events->facts);
 	free(events);
 }
 
@@ -255,12 +258,25 @@ static void decode_off_cpu(struct wr_events *events, const struct wr_record *rec
 	}
 }
 
+static void decode_fact(struct wr_events *events, const struct wr_record *record,
+			struct wr_event *event)
+{
+	event->sample = &wr_no_sample;
+	if (wr_fact_read(wr_cursor_over(record->raw, record->raw_size, events->meta->attrs.swap),
+			 &events->facts, event))
+		return;
+	events->short_payloads++;
+	event->kind = WR_EVENT_TIME;
+}
+
 /** A sample that has no tracepoint fields to go by. */
 static void decode_plain_sample(struct wr_events *events, const struct wr_record *record,
 				struct wr_event *event)
 {
 	if (event->kind == WR_EVENT_WHOLE_ABSENCE)
 		decode_off_cpu(events, record, event);
+	else if (event->kind == WR_EVENT_TIME)
+		decode_fact(events, record, event);
 	else if (event->kind == WR_EVENT_CPU_SAMPLE)
 		event->weight = record->period;
 	else if (event->kind == WR_EVENT_SWITCH_OUT)
@@ -401,6 +417,11 @@ void wr_events_explain(const struct wr_events *events)
 			"%" PRIu64 " sample%s did not fit the recorded format and had to be left "
 			"out; copy or record the file again",
 			events->short_payloads, wr_plural(events->short_payloads));
+	if (events->meta->packing.shed)
+		wr_warn(diag,
+			"the recorder fell behind, and to lose no events kept only one user frame of %" PRIu64
+			" call chain%s; give it a CPU of its own, or record with --light",
+			events->meta->packing.shed, wr_plural(events->meta->packing.shed));
 	if (events->contents->injected && events->has_other_stats)
 		wr_warn(diag, "`perf inject -s` has mixed running or run-queue time into these "
 			      "waits, so they may be too long; open the file that it was given");

@@ -50,6 +50,9 @@ enum {
 /** A record header's `misc`. The high bits mean different things for different types. */
 enum {
 	WR_MISC_MODE = 7,
+	/** In the samples of a packed file, these bits hold the sample's `unwound`. */
+	WR_MISC_UNWOUND_SHIFT = 8,
+	WR_MISC_UNWOUND_MASK = 7,
 	WR_MISC_MMAP_DATA = 1 << 13,
 	WR_MISC_COMM_EXEC = 1 << 13,
 	WR_MISC_FORK_SYNTHESIZED = 1 << 13,
@@ -58,6 +61,24 @@ enum {
 	WR_MISC_MMAP_BUILD_ID = 1 << 14,
 	WR_MISC_BUILD_ID_SIZE = 1 << 15,
 	WR_MISC_LOST_TO_FILTER = 1 << 15,
+};
+
+/** The places of an event's flags. */
+enum wr_attr_flag {
+	WR_FLAG_INHERIT = 1,
+	WR_FLAG_EXCLUDE_USER = 4,
+	WR_FLAG_EXCLUDE_KERNEL = 5,
+	WR_FLAG_MMAP = 8,
+	WR_FLAG_COMM = 9,
+	WR_FLAG_FREQ = 10,
+	WR_FLAG_ENABLE_ON_EXEC = 12,
+	WR_FLAG_TASK = 13,
+	WR_FLAG_SAMPLE_ID_ALL = 18,
+	WR_FLAG_NO_KERNEL_FRAMES = 21,
+	WR_FLAG_NO_USER_FRAMES = 22,
+	WR_FLAG_MMAP2 = 23,
+	WR_FLAG_CONTEXT_SWITCH = 26,
+	WR_FLAG_WRITE_BACKWARD = 27,
 };
 
 enum {
@@ -121,13 +142,25 @@ enum {
 	WR_FEATURE_STAT = 19,
 	WR_FEATURE_SAMPLE_TIME = 21,
 	WR_FEATURE_DIR_FORMAT = 24,
+	WR_FEATURE_COMPRESSED = 27,
 	WR_FEATURE_CLOCK_DATA = 29,
 	WR_FEATURE_LAST_KNOWN = 34,
 	WR_FEATURE_SIMPLEPERF_FILES = 128,
 	WR_FEATURE_SIMPLEPERF_META = 129,
 	WR_FEATURE_SIMPLEPERF_FILES2 = 132,
+	/** Ours: see packed/section.h. */
+	WR_FEATURE_WAITREPORT = 231,
 	WR_FEATURE_BITS = 256,
 };
 
+/** How the section with the tracepoint formats starts. */
+#define WR_TRACING_MAGIC "\027\010Dtracing"
+
 /** From here up, times are made up: `perf record --off-cpu` gives them to its sums. */
 #define WR_FAKE_TIME UINT64_C(0xffffffff00000000)
+
+/**
+ * A packed file has a second table of its header's sections just before its records, and this
+ * between the two. It is all that there is until the file is finished.
+ */
+#define WR_EARLY_TABLE_MARK "WRTABLE1"

@@ -3,23 +3,9 @@
 
 #include "sources/perf/header/limits.h"
 
-enum flag {
-	FLAG_INHERIT = 1,
-	FLAG_EXCLUDE_USER = 4,
-	FLAG_EXCLUDE_KERNEL = 5,
-	FLAG_FREQ = 10,
-	FLAG_ENABLE_ON_EXEC = 12,
-	FLAG_SAMPLE_ID_ALL = 18,
-	FLAG_NO_KERNEL_FRAMES = 21,
-	FLAG_NO_USER_FRAMES = 22,
-	FLAG_CONTEXT_SWITCH = 26,
-	FLAG_WRITE_BACKWARD = 27,
-};
-
-/** The flags are a C bit field: a big-endian compiler fills each byte from the top. */
-static bool has_flag(const uint8_t *flags, enum flag flag, bool big_endian)
+static bool has_flag(const uint8_t *flags, enum wr_attr_flag flag, bool big_endian)
 {
-	return flags[flag / 8] >> (big_endian ? 7 - flag % 8 : flag % 8) & 1;
+	return flags[flag / 8] & wr_flag_bit(flag, big_endian);
 }
 
 /** Give a field, if the event has it, the next word. */
@@ -76,16 +62,16 @@ static void parse(struct wr_attr *attr, struct wr_cursor bytes)
 
 	const uint8_t *flags = wr_take(&bytes, 8);
 
-	attr->inherit = has_flag(flags, FLAG_INHERIT, big_endian);
-	attr->by_frequency = has_flag(flags, FLAG_FREQ, big_endian);
-	attr->enable_on_exec = has_flag(flags, FLAG_ENABLE_ON_EXEC, big_endian);
-	attr->sample_id_all = has_flag(flags, FLAG_SAMPLE_ID_ALL, big_endian);
-	attr->context_switch = has_flag(flags, FLAG_CONTEXT_SWITCH, big_endian);
-	attr->write_backward = has_flag(flags, FLAG_WRITE_BACKWARD, big_endian);
-	attr->exclude_kernel = has_flag(flags, FLAG_EXCLUDE_KERNEL, big_endian);
-	attr->exclude_user = has_flag(flags, FLAG_EXCLUDE_USER, big_endian);
-	attr->no_kernel_frames = has_flag(flags, FLAG_NO_KERNEL_FRAMES, big_endian);
-	attr->no_user_frames = has_flag(flags, FLAG_NO_USER_FRAMES, big_endian);
+	attr->inherit = has_flag(flags, WR_FLAG_INHERIT, big_endian);
+	attr->by_frequency = has_flag(flags, WR_FLAG_FREQ, big_endian);
+	attr->enable_on_exec = has_flag(flags, WR_FLAG_ENABLE_ON_EXEC, big_endian);
+	attr->sample_id_all = has_flag(flags, WR_FLAG_SAMPLE_ID_ALL, big_endian);
+	attr->context_switch = has_flag(flags, WR_FLAG_CONTEXT_SWITCH, big_endian);
+	attr->write_backward = has_flag(flags, WR_FLAG_WRITE_BACKWARD, big_endian);
+	attr->exclude_kernel = has_flag(flags, WR_FLAG_EXCLUDE_KERNEL, big_endian);
+	attr->exclude_user = has_flag(flags, WR_FLAG_EXCLUDE_USER, big_endian);
+	attr->no_kernel_frames = has_flag(flags, WR_FLAG_NO_KERNEL_FRAMES, big_endian);
+	attr->no_user_frames = has_flag(flags, WR_FLAG_NO_USER_FRAMES, big_endian);
 	wr_take(&bytes, 24); // wake-up threshold, breakpoint type, config1, config2
 	attr->branch_sample_type = wr_take64(&bytes);
 	attr->regs_mask = wr_take64(&bytes);

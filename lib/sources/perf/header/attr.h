@@ -19,6 +19,7 @@ struct wr_attr {
 	/** Events per sample; or, with `by_frequency`, samples per second. 0 if it only counts. */
 	uint64_t period;
 	uint64_t sample_type, read_format, branch_sample_type, regs_mask;
+	/** The size of its stack dumps. In a packed file, that of those it had; else 0. */
 	uint32_t stack_size;
 	bool by_frequency, inherit, enable_on_exec, sample_id_all, context_switch, write_backward;
 	/** It does not fire in the kernel, or in user code; its chains leave out those frames. */
@@ -55,11 +56,26 @@ struct wr_attrs {
 	uint64_t first_id;
 	/** The events keep their times at different offsets. */
 	bool times_differ;
+	/** They are those of a packed file. */
+	bool are_packed;
 	bool swap;
 };
 
 /** The time of a record that has no field for one: it happened with the record before it. */
 #define WR_UNTIMED UINT64_MAX
+
+/** A flag's bit in its byte. They are a C bit field, which a big-endian compiler fills from the
+ * top. */
+static inline uint8_t wr_flag_bit(enum wr_attr_flag flag, bool big_endian)
+{
+	return (uint8_t)(1 << (big_endian ? 7 - flag % 8 : flag % 8));
+}
+
+/** Whether its user chains come from stack dumps, or came from them before it was packed. */
+static inline bool wr_attr_is_unwound(const struct wr_attrs *attrs, const struct wr_attr *attr)
+{
+	return attr->sample_type & WR_SAMPLE_STACK_USER || (attrs->are_packed && attr->stack_size);
+}
 
 /** Add an event from its perf_event_attr, of any size, and its array of ids. */
 struct wr_error *wr_attrs_add(struct wr_attrs *attrs, struct wr_cursor bytes, struct wr_cursor ids);

@@ -2,7 +2,7 @@
 /* The feature sections that describe the machine, the command and the events. */
 #include <inttypes.h>
 
-#include "sources/perf/header/meta.h"
+#include "sources/perf/packed/section.h"
 
 /** A string padded to a length that comes before it. NULL if it is not all there. */
 static char *take_string(struct wr_cursor *bytes)
@@ -77,6 +77,8 @@ static void read_event_names(struct wr_meta *meta, struct wr_cursor *bytes)
 
 		if (bytes->failed)
 			return;
+		if (!*name)
+			continue;
 
 		const struct wr_counter *counter =
 			id_count ? wr_attrs_by_id(&meta->attrs, wr_load64(ids, bytes->swap)) : NULL;
@@ -111,6 +113,8 @@ static bool read_feature(struct wr_meta *meta, uint64_t feature, struct wr_curso
 	switch (feature) {
 	case WR_FEATURE_TRACING_DATA:
 		return wr_meta_read_tracing(meta, bytes);
+	case WR_FEATURE_WAITREPORT:
+		return wr_section_read(meta, bytes);
 	case WR_FEATURE_BUILD_ID:
 		while (bytes.left && !bytes.failed)
 			wr_meta_read_build_id(meta, &bytes);
@@ -185,6 +189,7 @@ static void free_machine(struct wr_machine *machine)
 		free(file->path);
 	}
 	wr_vec_free(&machine->embedded_files);
+	wr_kept_names_free(&machine->kept_names);
 	free(machine->hostname);
 	free(machine->release);
 	free(machine->arch);
@@ -204,5 +209,6 @@ void wr_meta_free(struct wr_meta *meta)
 	wr_vec_free(&meta->formats);
 	forget_command_line(meta);
 	wr_vec_free(&meta->split_record);
+	free(meta->unpacked_section);
 	*meta = (struct wr_meta){ 0 };
 }

@@ -86,6 +86,20 @@ static unsigned int bitmap_word(const uint8_t *bitmap, bool big_endian)
 	return bitmap[3] && !bitmap[7] ? 4 : 8;
 }
 
+/** Where a packed file has the early copy of its table of sections; 0 in any other file. */
+static uint64_t early_table(struct wr_input *input, const struct wr_header *header,
+			    const uint8_t *bitmap)
+{
+	const size_t mark_size = strlen(WR_EARLY_TABLE_MARK);
+	const uint64_t end = header->data_start - mark_size;
+	WR_AUTO_FREE uint8_t *mark = wr_input_section(input, end, mark_size);
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < WR_FEATURE_BITS / 8; i++)
+		size += SECTION_ENTRY_SIZE * (uint64_t)__builtin_popcount(bitmap[i]);
+	return mark && memcmp(mark, WR_EARLY_TABLE_MARK, mark_size) == 0 ? wr_minus(end, size) : 0;
+}
+
 static void read_features(struct wr_input *input, struct wr_meta *meta, struct wr_header *header,
 			  const uint8_t *bitmap)
 {
@@ -95,7 +109,7 @@ static void read_features(struct wr_input *input, struct wr_meta *meta, struct w
 
 	header->in_folder = has_feature(bitmap, WR_FEATURE_DIR_FORMAT, word);
 	meta->counts_only |= has_feature(bitmap, WR_FEATURE_STAT, word);
-	if (header->unfinished || header->cut)
+	if ((header->unfinished || header->cut) && !(entry_at = early_table(input, header, bitmap)))
 		return;
 	for (unsigned int bit = 0; bit < WR_FEATURE_BITS; bit++) {
 		if (!has_feature(bitmap, bit, word))

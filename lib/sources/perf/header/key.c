@@ -26,12 +26,5 @@ uint64_t wr_meta_key(const struct wr_meta *meta)
 
 	wr_vec_each(word, &meta->command_line)
 		wr_append(&text, " %s", *word);
-
-	// FNV-1a. The key is part of the sidecar's format, so it cannot follow wr_hash() if that
-	// changes.
-	uint64_t key = UINT64_C(0xcbf29ce484222325);
-
-	for (const char *at = text; *at; at++)
-		key = (key ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
-	return key;
+	return wr_lasting_hash(text);
 }

@@ -49,6 +49,16 @@ struct wr_perf_options {
 	size_t workload;
 };
 
+/** What the section of a packed file says, beside the names. See packed/section.h. */
+struct wr_packing {
+	/** Its holes are among its facts, or it has none; so nobody need look for them. */
+	bool tells_holes;
+	/** Events that the kernel lost, and chains that the recorder shed. */
+	uint64_t lost, shed;
+	/** The text of its sidecar, or NULL. */
+	const char *snapshot;
+};
+
 struct wr_meta {
 	struct wr_machine machine;
 	struct wr_attrs attrs;
@@ -68,6 +78,9 @@ struct wr_meta {
 	bool pipe, folder, compressed, simpleperf;
 	/** `perf stat record` wrote it: its events were counted, and never sampled. */
 	bool counts_only;
+	/** For a packed file, as `attrs` tells; and the memory that its texts lie in. */
+	struct wr_packing packing;
+	uint8_t *unpacked_section;
 	uint64_t unknown_features, unknown_records;
 	/** simpleperf's record that is being put together from pieces. */
 	WR_VEC(uint8_t) split_record;

@@ -39,7 +39,7 @@ static void read_system(struct wr_meta *meta, struct wr_cursor *bytes, const cha
 
 bool wr_meta_read_tracing(struct wr_meta *meta, struct wr_cursor bytes)
 {
-	static const char magic[] = "\027\010Dtracing";
+	static const char magic[] = WR_TRACING_MAGIC;
 	const uint8_t *start = wr_take(&bytes, sizeof(magic) - 1);
 
 	if (!start || memcmp(start, magic, sizeof(magic) - 1) != 0)

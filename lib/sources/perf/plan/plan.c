@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "linux/task_state.h"
 
-#define NO_CHAIN "/call-graph=no/"
 /** The first kernels with switch records and sched_waking; and with paths in syscall events. */
 #define SWITCH_RECORDS_SINCE WR_KERNEL(4, 3, 0)
 #define PATHS_SINCE WR_KERNEL(6, 19, 0)
@@ -65,13 +64,19 @@ bool wr_offers_event(const struct wr_offer *offer, const char *event)
 	return access(path, R_OK) == 0;
 }
 
+char *wr_offered_format(const struct wr_offer *offer, const char *event)
+{
+	WR_AUTO_FREE char *path = format_path(offer, event);
+
+	return wr_read_file(path, WR_MIB, NULL);
+}
+
 static bool has_field(const struct wr_offer *offer, const char *event, const char *declaration)
 {
 	if (!offer->tracefs)
 		return false;
 
-	WR_AUTO_FREE char *path = format_path(offer, event);
-	WR_AUTO_FREE char *format = wr_read_file(path, WR_MIB, NULL);
+	WR_AUTO_FREE char *format = wr_offered_format(offer, event);
 
 	return format && strstr(format, declaration);
 }
@@ -116,23 +121,16 @@ bool wr_plan_is_system_wide(const struct wr_offer *offer, const struct wr_wish *
 	       (!has_switch_records(offer) && offer->reach == WR_REACH_TRACEPOINTS);
 }
 
-static void add_event(wr_words *words, const char *event, const char *terms)
+static void add(struct wr_plan *plan, struct wr_planned_event event)
 {
-	wr_words_add(words, "-e");
-	wr_words_add(words, "%s%s", event, terms);
-}
-
-static void add_filter(wr_words *words, uint64_t min_wait)
-{
-	wr_words_add(words, "--filter");
-	wr_words_add(words, "delay >= %" PRIu64, min_wait);
+	plan->events[plan->count++] = event;
 }
 
 /**
  * A wait's chain is taken at its switch-out, when nobody knows how long it will be. So a filter
  * can only save the wakers' chains, by taking them from events that tell the length.
  */
-static void plan_scheduler(wr_words *words, const struct wr_offer *offer,
+static void plan_scheduler(struct wr_plan *plan, const struct wr_offer *offer,
 			   const struct wr_wish *wish)
 {
 	const bool filters = wish->min_wait && wr_offers_filter(offer);
@@ -141,60 +139,108 @@ static void plan_scheduler(wr_words *words, const struct wr_offer *offer,
 				     ? "sched:sched_waking"
 				     : "sched:sched_wakeup";
 
-	add_event(words, "sched:sched_switch", "");
-	if (filters_switches)
-		add_filter(words, wish->min_wait);
+	add(plan, (struct wr_planned_event){ "sched:sched_switch", true,
+					     filters_switches ? wish->min_wait : 0 });
 	if (wish->needs & (WR_NEED_WAKERS | WR_NEED_CPU))
-		add_event(words, wakeup, filters ? NO_CHAIN : "");
+		add(plan, (struct wr_planned_event){ wakeup, !filters });
 	if (filters && !filters_switches) {
-		add_event(words, "sched:sched_stat_sleep", "");
-		add_filter(words, wish->min_wait);
-		add_event(words, "sched:sched_stat_blocked", "");
-		add_filter(words, wish->min_wait);
+		add(plan,
+		    (struct wr_planned_event){ "sched:sched_stat_sleep", true, wish->min_wait });
+		add(plan,
+		    (struct wr_planned_event){ "sched:sched_stat_blocked", true, wish->min_wait });
 	}
 }
 
-static void plan_extras(wr_words *words, const struct wr_offer *offer, const struct wr_wish *wish)
+static void plan_extras(struct wr_plan *plan, const struct wr_offer *offer,
+			const struct wr_wish *wish)
 {
 	const bool has_paths = wish->needs & WR_NEED_FILES && wr_offers_paths(offer);
 
+	_Static_assert(WR_COUNT(extras) + 8 <= WR_MOST_PLANNED, "a plan must have room for all");
 	for (const struct extra *extra = extras; extra < extras + WR_COUNT(extras); extra++) {
 		const bool is_raw = wr_starts_with(extra->event, "raw_syscalls:");
 		const bool in_reach =
 			offer->reach == WR_REACH_TRACEPOINTS || is_raw || extra->for_path;
 
-		if (!(extra->needs & wish->needs) || !in_reach || (extra->for_path && !has_paths) ||
-		    !has_event(offer, extra->event, extra->since))
-			continue;
-		add_event(words, extra->event, NO_CHAIN);
-		// If perf's own syscalls were recorded, each write would give it more to write.
-		if (is_raw && wr_plan_is_system_wide(offer, wish))
-			wr_words_add(words, "--exclude-perf");
+		// If the recorder's own syscalls were recorded, each write would give it more to
+		// write.
+		if (extra->needs & wish->needs && in_reach && (has_paths || !extra->for_path) &&
+		    has_event(offer, extra->event, extra->since))
+			add(plan, (struct wr_planned_event){
+					  extra->event,
+					  .spares_recorder =
+						  is_raw && wr_plan_is_system_wide(offer, wish) });
 	}
 	if (offer->path_probe && offer->reach == WR_REACH_TRACEPOINTS)
-		add_event(words, offer->path_probe, NO_CHAIN);
-	// -d gives a fault its address, and records which files are mapped as data.
-	if (wish->needs & WR_NEED_FILES) {
-		add_event(words, "major-faults", "/period=1,call-graph=no/");
-		wr_words_add(words, "-d");
-	}
+		add(plan, (struct wr_planned_event){ offer->path_probe });
+	plan->has_data = wish->needs & WR_NEED_FILES;
+	if (plan->has_data)
+		add(plan, (struct wr_planned_event){ WR_MAJOR_FAULTS });
+}
+
+struct wr_plan wr_plan_make(const struct wr_offer *offer, const struct wr_wish *wish)
+{
+	const bool sees_kernel = offer->reach < WR_REACH_SWITCH_RECORDS;
+	struct wr_plan plan = { .has_switch_records = has_switch_records(offer) };
+
+	if (offer->reach == WR_REACH_TRACEPOINTS)
+		plan_scheduler(&plan, offer, wish);
+	else
+		add(&plan,
+		    (struct wr_planned_event){ sees_kernel ? WR_SWITCH_COUNTER : WR_DUMMY_EVENT,
+					       sees_kernel, .user_only = !sees_kernel });
+	if (offer->reach <= WR_REACH_OWN_SYSCALLS)
+		plan_extras(&plan, offer, wish);
+	if (wish->needs & WR_NEED_WALL)
+		add(&plan,
+		    (struct wr_planned_event){ WR_CPU_CLOCK, true, .user_only = !sees_kernel });
+	return plan;
+}
+
+char *wr_plan_filter(const struct wr_planned_event *event)
+{
+	return wr_format("delay >= %" PRIu64, event->least_delay);
+}
+
+static void add_event_option(wr_words *words, const struct wr_planned_event *event)
+{
+	const char *name = event->name, *user = event->user_only ? "u" : "";
+
+	wr_words_add(words, "-e");
+	if (strchr(name, ':'))
+		wr_words_add(words, "%s%s", name, event->has_chain ? "" : "/call-graph=no/");
+	else if (wr_equal(name, WR_DUMMY_EVENT))
+		wr_words_add(words, "%s:%s", name, user);
+	else if (wr_equal(name, WR_CPU_CLOCK))
+		wr_words_add(words, "%s/freq=%d/%s", name, WR_CLOCK_FREQUENCY, user);
+	else
+		wr_words_add(words, "%s/period=1%s/", name,
+			     event->has_chain ? "" : ",call-graph=no");
 }
 
 void wr_plan_events(wr_words *words, const struct wr_offer *offer, const struct wr_wish *wish)
 {
-	const bool sees_kernel = offer->reach < WR_REACH_SWITCH_RECORDS;
+	const struct wr_plan plan = wr_plan_make(offer, wish);
+	bool has_chains = false;
 
-	if (offer->reach == WR_REACH_TRACEPOINTS)
-		plan_scheduler(words, offer, wish);
-	else
-		add_event(words, sees_kernel ? "context-switches/period=1/" : "dummy:u", "");
-	if (offer->reach <= WR_REACH_OWN_SYSCALLS)
-		plan_extras(words, offer, wish);
-	if (wish->needs & WR_NEED_WALL)
-		add_event(words, "cpu-clock/freq=499/", sees_kernel ? "" : "u");
-	if (has_switch_records(offer))
+	for (const struct wr_planned_event *event = plan.events; event < plan.events + plan.count;
+	     event++) {
+		WR_AUTO_FREE char *filter = wr_plan_filter(event);
+
+		add_event_option(words, event);
+		has_chains |= event->has_chain;
+		if (event->least_delay) {
+			wr_words_add(words, "--filter");
+			wr_words_add(words, "%s", filter);
+		}
+		if (event->spares_recorder)
+			wr_words_add(words, "--exclude-perf");
+		if (wr_equal(event->name, WR_MAJOR_FAULTS))
+			wr_words_add(words, "-d");
+	}
+	if (plan.has_switch_records)
 		wr_words_add(words, "--switch-events");
-	if (sees_kernel || wish->needs & WR_NEED_WALL) {
+	if (has_chains) {
 		wr_words_add(words, "--call-graph");
 		wr_words_add(words, "%s", wish->light ? "fp" : "dwarf");
 	}

@@ -115,6 +115,12 @@ static WR_ALWAYS_INLINE bool decode_sample(struct wr_decoder *decoder, const str
 	record->raw_size = sample->stack_size = sample->stack_asked = 0;
 	record->raw = sample->stack = NULL;
 	sample->regs_abi = WR_REGS_NONE;
+	sample->unwound = 0;
+	if (decoder->attrs->are_packed) {
+		sample->unwound =
+			wr_load16(bytes + 4, swap) >> WR_MISC_UNWOUND_SHIFT & WR_MISC_UNWOUND_MASK;
+		sample->stack_asked = attr->stack_size;
+	}
 	if (wr_unlikely(type & WR_SAMPLE_READ))
 		body = after_counts(body, attr->read_format);
 	if (type & WR_SAMPLE_CALLCHAIN)

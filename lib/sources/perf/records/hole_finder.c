@@ -47,7 +47,8 @@ static void count_loss(uint64_t *total, uint64_t count)
 
 static bool finds_pauses(const struct wr_meta *meta)
 {
-	return wr_may_pause(&meta->options.pauses) && !meta->options.pauses.unmarked;
+	return wr_may_pause(&meta->options.pauses) && !meta->options.pauses.unmarked &&
+	       !meta->packing.tells_holes;
 }
 
 static uint64_t earlier(uint64_t known, uint64_t time)

@@ -50,6 +50,11 @@ static struct wr_error *find_holes_first(struct wr_merger *merger, struct wr_met
 	struct wr_error *error = NULL;
 
 	merger->scan = (struct wr_scan){ meta, true, &merger->sorter, &merger->holes };
+	if (meta->packing.tells_holes) {
+		merger->holes.lost = meta->packing.lost;
+		merger->scan.expects_no_holes = true;
+		return NULL;
+	}
 	if (!wr_merger_is_seekable(merger))
 		return NULL;
 	merger->scan.expects_no_holes =

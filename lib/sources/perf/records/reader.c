@@ -233,16 +233,20 @@ static void finish(struct wr_reader *reader)
 {
 	const struct wr_totals totals = wr_reader_totals(reader);
 	const struct wr_meta *meta = &reader->meta;
+	const bool is_ours =
+		meta->command_line.count && wr_equal(meta->command_line.data[0], "waitreport");
+	WR_AUTO_FREE char *remedy =
+		is_ours ? wr_strdup("--no-syscalls or --light")
+			: wr_format("larger buffers (-m %" PRIu64 "M) or fewer events",
+				    wr_max(64, 2 * meta->options.ring_size / WR_MIB));
 
 	if (totals.lost)
 		wr_warn(meta->diag,
-			"the kernel lost %" PRIu64 " event%s (%.1f%%), so waits that overlap the "
-			"losses are given as bounds; record with larger buffers (-m %" PRIu64
-			"M) or fewer "
-			"events",
+			"the kernel lost %" PRIu64
+			" event%s (%.1f%%), so waits that overlap the losses are given as bounds; record with %s",
 			totals.lost, wr_plural(totals.lost),
 			100.0 * (double)totals.lost / (double)(totals.lost + totals.records),
-			wr_max(64, 2 * meta->options.ring_size / WR_MIB));
+			remedy);
 	if (totals.malformed)
 		wr_warn(meta->diag,
 			"%" PRIu64 " damaged record%s, too short or of no known event, had to be "

@@ -285,6 +285,11 @@ static void warn_of_end(const struct step *step, enum outcome outcome)
 	if (input->problem)
 		wr_warn(diag, "cannot read %s past offset %" PRIu64 ": %s; the rest is left out",
 			input->path, offset, strerror(input->problem));
+	else if (header->unfinished && step->scan->meta->attrs.are_packed)
+		wr_warn(diag,
+			"the recorder did not finish %s (it was killed): records up to offset %" PRIu64
+			" are used, and names come from this machine; `waitreport pack` makes it whole",
+			input->path, offset);
 	else if (header->unfinished)
 		wr_warn(diag,
 			"perf did not finish %s (it was killed, or the disk filled up): records up "
@@ -302,7 +307,10 @@ static void warn_of_end(const struct step *step, enum outcome outcome)
 			"%s is cut short (truncated): records up to offset %" PRIu64 " are used%s; "
 			"copy or record it again",
 			input->path, offset,
-			header->cut ? ", but the tracepoint formats and build ids are gone" : "");
+			!header->cut ? ""
+			: step->scan->meta->attrs.are_packed
+				? ", but its names are gone"
+				: ", but the tracepoint formats and build ids are gone");
 }
 
 static void forget_compression(struct wr_scanner *scanner)

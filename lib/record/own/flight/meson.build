@@ -1,0 +1,4 @@
+lib_sources += files(
+  'flight.c',
+  'past.c',
+)

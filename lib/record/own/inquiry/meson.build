@@ -1,0 +1,4 @@
+lib_sources += files(
+  'inspector.c',
+  'questions.c',
+)

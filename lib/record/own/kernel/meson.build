@@ -1,0 +1,6 @@
+lib_sources += files(
+  'counters.c',
+  'events.c',
+  'prologue.c',
+  'rings.c',
+)

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'purposes.c',
+  'stalls.c',
+  'whereabouts.c',
+)

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'pack.c',
+  'packer.c',
+  'tasks.c',
+)

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'facts.c',
+  'section.c',
+)

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "sources/perf/writer/compressor.h"
+
+#include "sources/perf/header/abi.h"
+
+enum {
+	LARGEST_BODY = (UINT16_MAX & ~7) - WR_RECORD_HEADER_SIZE
+};
+
+static void add_record(struct wr_bytes *out, uint32_t type, const uint8_t *body, size_t size)
+{
+	wr_add32(out, type);
+	wr_add16(out, 0);
+	wr_add16(out, (uint16_t)(WR_RECORD_HEADER_SIZE + size));
+	wr_add_bytes(out, body, size);
+}
+
+/** perf gives up at a record that yields nothing by itself, so each holds a whole block. */
+static void compress_block(struct wr_compressor *compressor, ZSTD_inBuffer in,
+			   ZSTD_EndDirective end, struct wr_bytes *out)
+{
+	wr_vec_reserve(&compressor->packed, LARGEST_BODY);
+
+	ZSTD_outBuffer body = { compressor->packed.data, LARGEST_BODY, 0 };
+
+	if (ZSTD_compressStream2(compressor->zstd, &body, &in, end))
+		wr_out_of_memory();
+	add_record(out, WR_PERF_COMPRESSED, body.dst, body.pos);
+}
+
+void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, bool afresh,
+		 struct wr_bytes *out)
+{
+	if (!compressor->zstd) {
+		if (!(compressor->zstd = ZSTD_createCCtx()))
+			wr_out_of_memory();
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel,
+				       compressor->level);
+	}
+
+	for (size_t done = 0; done < records->count;) {
+		// Blocks of one size compress better than full ones and a scrap.
+		const size_t left = records->count - done,
+			     size = left / ((left - 1) / WR_LARGEST_BLOCK + 1);
+		const ZSTD_inBuffer in = { records->data + done, size, 0 };
+
+		done += size;
+		compress_block(compressor, in,
+			       afresh && done == records->count ? ZSTD_e_end : ZSTD_e_flush, out);
+	}
+	records->count = 0;
+}
+
+void wr_end_round(struct wr_bytes *out)
+{
+	add_record(out, WR_PERF_FINISHED_ROUND, NULL, 0);
+}
+
+void wr_compressor_free(struct wr_compressor *compressor)
+{
+	ZSTD_freeCCtx(compressor->zstd);
+	wr_vec_free(&compressor->packed);
+}

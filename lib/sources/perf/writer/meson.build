@@ -1,0 +1,6 @@
+lib_sources += files(
+  'compressor.c',
+  'encoder.c',
+  'file.c',
+  'sections.c',
+)
