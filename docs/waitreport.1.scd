@@ -274,6 +274,9 @@ leaves both alone, and keeps what it recorded as _FILE_.failed.
 *--min-wait* _TIME_
 	Save what the kernel can on shorter waits.
 
+*--jit*
+	Have Node and Python 3.12 or later name their functions. Java and Go need nothing.
+
 *--no-probe*
 	Add no kernel probe for the paths of files.
 

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=${BUILD_DIR:-$root/build}
 build_packages=(
 	meson pkg-config gcc g++ libtraceevent-dev libdw-dev libelf-dev check libzstd-dev zlib1g-dev
-	libxxhash-dev libiberty-dev libseccomp-dev scdoc
+	libxxhash-dev libiberty-dev libseccomp-dev liblzma-dev xz-utils scdoc
 )
 
 die() {

@@ -14,7 +14,7 @@ enum {
 };
 
 /** The child waits for a byte at the gate. If its exec then fails, it sends the errno back. */
-static _Noreturn void hold_and_run(char *const *words, int gate,
+static _Noreturn void hold_and_run(char *const *words, const wr_words *settings, int gate,
 				   const struct wr_interrupter *interrupter)
 {
 	char go;
@@ -22,6 +22,8 @@ static _Noreturn void hold_and_run(char *const *words, int gate,
 	if (read(gate, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	interrupter->restore(interrupter->arg);
+	wr_vec_each(setting, settings)
+		putenv(*setting);
 	execvp(words[0], words);
 
 	const int problem = errno;
@@ -31,7 +33,7 @@ static _Noreturn void hold_and_run(char *const *words, int gate,
 }
 
 struct wr_error *wr_command_hold(struct wr_child_command *command, char *const *words,
-				 const struct wr_interrupter *interrupter)
+				 const wr_words *settings, const struct wr_interrupter *interrupter)
 {
 	char own_name[16] = "";
 	int ends[2];
@@ -48,7 +50,7 @@ struct wr_error *wr_command_hold(struct wr_child_command *command, char *const *
 
 	if (!pid) {
 		close(ends[0]);
-		hold_and_run(words, ends[1], interrupter);
+		hold_and_run(words, settings, ends[1], interrupter);
 	}
 	prctl(PR_SET_NAME, own_name);
 	close(ends[1]);

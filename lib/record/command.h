@@ -8,6 +8,7 @@
 
 #include <sys/types.h>
 
+#include "base/words.h"
 #include "record/caller.h"
 
 /** All zeroes stands for no command. */
@@ -20,8 +21,10 @@ struct wr_child_command {
 	int gate;
 };
 
-/** Make its process, and hold that back before the exec. */
+/** Make its process, and hold that back before the exec. `settings` are added to its environment.
+ */
 struct wr_error *wr_command_hold(struct wr_child_command *command, char *const *words,
+				 const wr_words *settings,
 				 const struct wr_interrupter *interrupter);
 /** Let it go. If the exec fails, its status is the one that a shell would give: 127 or 126. */
 struct wr_error *wr_command_release(struct wr_child_command *command, const char *name);

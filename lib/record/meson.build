@@ -2,6 +2,7 @@ lib_sources += files(
   'backend.c',
   'caller.c',
   'command.c',
+  'jit.c',
   'recorder.c',
   'request.c',
   'setup.c',

@@ -7,6 +7,7 @@
 #include "record/host/permissions.h"
 #include "record/host/probe.h"
 #include "record/host/processes.h"
+#include "record/jit.h"
 #include "record/own/backend.h"
 #include "record/perf/backend.h"
 #include "record/perf/program.h"
@@ -33,6 +34,8 @@ struct wr_recorder {
 	struct wr_store store;
 	struct wr_probe probe;
 	struct wr_child_command command;
+	/** What is added to its environment. */
+	wr_words settings;
 	struct wr_snapshot snapshot;
 	struct wr_snapshot_taker taker;
 	struct wr_cgroup_watcher cgroups;
@@ -110,6 +113,10 @@ struct wr_error *wr_recorder_create(const struct wr_recorder_request *request,
 	wr_snapshot_taker_init(&recorder->taker, system, &recorder->snapshot);
 	if ((error = wr_host_inspect(host, system, false)) || (error = create_backend(recorder)))
 		return error;
+	if (request->names_jit_code)
+		wr_jit_environment(&recorder->settings, !recorder->by_perf &&
+								!request->wish.light &&
+								wr_equal(host->arch, "x86_64"));
 	host->offer.old_perf = !recorder->backend->has_switch_records;
 	return wr_setup_choose(&recorder->setup, request, host, recorder->backend->largest_buffer);
 }
@@ -121,7 +128,15 @@ char *wr_recorder_dry_run(const struct wr_recorder *recorder)
 		wr_tell(recorder->listener, WR_MESSAGE_NOTE,
 			"this line records no paths: on this kernel they take a probe, which "
 			"`waitreport record` adds and removes");
-	return wr_perf_backend_line(recorder->backend, &recorder->setup);
+
+	WR_AUTO_FREE char *line = wr_perf_backend_line(recorder->backend, &recorder->setup);
+	WR_AUTO_FREE char *settings =
+		recorder->settings.count
+			? wr_shell_words((const char *const *)recorder->settings.data,
+					 recorder->settings.count)
+			: NULL;
+
+	return settings ? wr_format("env %s %s", settings, line) : wr_strdup(line);
 }
 
 static struct wr_error *check_processes(const struct wr_recorder *recorder)
@@ -331,7 +346,7 @@ static struct wr_error *record(void *arg)
 		recorder->setup.offer.path_probe = recorder->probe.event;
 	}
 	if (request->command)
-		error = wr_command_hold(&recorder->command, request->command,
+		error = wr_command_hold(&recorder->command, request->command, &recorder->settings,
 					recorder->interrupter);
 	if (error || (error = start_backend(recorder)) || recorder->cancelled_by)
 		return error;
@@ -339,6 +354,9 @@ static struct wr_error *record(void *arg)
 	const uint64_t start = wr_system_now(&recorder->system);
 
 	wr_setup_explain(&recorder->setup, recorder->listener);
+	if (request->names_jit_code && !request->command)
+		wr_tell(recorder->listener, WR_MESSAGE_NOTE,
+			"--jit cannot change a program that is running. A JVM needs nothing; start Node with --perf-basic-prof --interpreted-frames-native-stack, and Python with -X perf");
 	note_start(recorder);
 	if (recorder->backend->ops->begin) {
 		if ((error = recorder->backend->ops->begin(recorder->backend, &recorder->snapshot)))
@@ -407,6 +425,7 @@ void wr_recorder_destroy(struct wr_recorder *recorder)
 	wr_cgroup_watcher_free(&recorder->cgroups);
 	wr_snapshot_free(&recorder->snapshot);
 	wr_store_free(&recorder->store);
+	wr_words_free(&recorder->settings);
 	wr_host_free(&recorder->host);
 	free(recorder);
 }

@@ -29,6 +29,8 @@ struct wr_recorder_request {
 	size_t stack_size;
 	/** That size was asked for, and not by an option that is handed on to perf. */
 	bool sets_stack_size;
+	/** Have the command's runtime tell the names of its JIT code. */
+	bool names_jit_code;
 	/** Add no probe to the kernel, even if the recording then has no paths. */
 	bool no_probe;
 

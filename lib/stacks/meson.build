@@ -1,11 +1,13 @@
 # Each folder includes only those before it, and values.h.
 subdir('binaries')
+subdir('runtimes')
 subdir('spaces')
 subdir('unwind')
 subdir('symbols')
 subdir('chains')
 
-lib_sources += files('stacks.c')
+lib_sources += files('live.c',
+  'stacks.c')
 lib_deps += [
   dependency('libdw'),
   dependency('libelf'),

@@ -2,9 +2,11 @@
 /* Joins the folders of lib/stacks into one object. The work itself is done in them. */
 #include "stacks/stacks.h"
 
+#include "base/name_list.h"
 #include "stacks/chains/ends.h"
 #include "stacks/chains/frames.h"
 #include "stacks/chains/maker.h"
+#include "stacks/live.h"
 #include "stacks/symbols/keeper.h"
 #include "stacks/symbols/kernel.h"
 #include "stacks/symbols/providers/list.h"
@@ -68,6 +70,9 @@ void wr_stacks_destroy(struct wr_stacks *stacks)
 	wr_vec_free(&stacks->pointee.fds);
 	wr_chain_store_free(&stacks->store);
 	wr_layout_deinit(&stacks->layout);
+	wr_vec_each(binary, &stacks->binaries.all)
+		if (*binary)
+			wr_live_drop_jvm(*binary);
 	wr_binaries_deinit(&stacks->binaries);
 	free(stacks);
 }
@@ -100,10 +105,73 @@ void wr_stacks_prepare_names(struct wr_stacks *stacks)
 			wr_lookup_prepare(&stacks->lookup, *binary);
 }
 
+static void follow_live_process(struct wr_stacks *stacks, const struct wr_event *event)
+{
+	const struct wr_space *space = wr_spaces_get(&stacks->layout.spaces, event->pid);
+
+	if (event->kind == WR_EVENT_MMAP && event->mmap.executable && event->mode == WR_MODE_USER) {
+		const struct wr_region *region = wr_maps_find(space->maps, event->mmap.start);
+
+		if (region)
+			wr_live_take_mapping(&stacks->binaries, region->binary,
+					     region->binary == space->jit ||
+							     wr_is_jitdump(event->mmap.path)
+						     ? space->jit
+						     : NULL,
+					     event);
+	} else if (space->jit && ((event->kind == WR_EVENT_EXIT && space->threads == 1) ||
+				  (event->kind == WR_EVENT_COMM && event->comm.exec))) {
+		wr_live_drop_jvm(space->jit);
+		space->jit->jit.live_pid = 0;
+	}
+}
+
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event)
 {
+	const bool is_mapping = event->kind == WR_EVENT_MMAP;
+
+	if (stacks->options.are_live && !is_mapping)
+		follow_live_process(stacks, event);
 	if (wr_layout_apply(&stacks->layout, event))
 		wr_chain_maker_forget(&stacks->maker);
+	if (stacks->options.are_live && is_mapping)
+		follow_live_process(stacks, event);
+}
+
+const struct wr_diag *wr_stacks_live_problems(const struct wr_stacks *stacks)
+{
+	return &stacks->binaries.live_problems;
+}
+
+/* It opens no file to tell. */
+static bool is_go_program(const struct wr_binary *binary)
+{
+	if (binary->kept)
+		wr_vec_each(site, &binary->kept->sites)
+			if (site->symbol && wr_starts_with(site->symbol, "runtime.futex"))
+				return true;
+	return binary->file.image && wr_image_go_table(binary->file.image);
+}
+
+unsigned int wr_stacks_runtimes(struct wr_stacks *stacks, int32_t pid)
+{
+	const struct wr_space *space = wr_spaces_get(&stacks->layout.spaces, pid);
+	unsigned int runtimes = space->program && is_go_program(space->program) ? WR_HAS_GO : 0;
+
+	for (const struct wr_region *region = wr_maps_floor(space->maps, UINT64_MAX); region;
+	     region = wr_maps_before(space->maps, region)) {
+		const char *name = wr_basename(region->binary->wanted.path);
+
+		if (!region->executable)
+			continue;
+		if (region->binary->is_python && !space->jit)
+			runtimes |= WR_HAS_NAMELESS_PYTHON;
+		if (wr_starts_with(name, "_asyncio."))
+			runtimes |= WR_HAS_ASYNCIO;
+		if (wr_name_in(name, WR_NODE_BINARIES))
+			runtimes |= WR_HAS_NODE;
+	}
+	return runtimes;
 }
 
 /* The loader owns the symbols until they are ready. */

@@ -43,6 +43,11 @@ void wr_stacks_await_kernel(struct wr_stacks *stacks);
 /** Follow an MMAP, COMM, FORK, EXIT or KSYMBOL event. Other events are ignored. */
 void wr_stacks_apply(struct wr_stacks *stacks, const struct wr_event *event);
 
+/** With the option `are_live`: what could not be had from the processes. */
+const struct wr_diag *wr_stacks_live_problems(const struct wr_stacks *stacks);
+/** Bits of `enum wr_runtime`, for what a process has mapped. */
+unsigned int wr_stacks_runtimes(struct wr_stacks *stacks, int32_t pid);
+
 /**
  * Show an observation before its chain is made, so that another kernel's symbols can be told from
  * its addresses. Returns false once no more are wanted.

@@ -17,6 +17,8 @@ struct wr_stacks_options {
 	bool lines;
 	/** Leave C++, Rust and D names as the linker has them. */
 	bool mangled;
+	/** The processes are running on this machine, and may be looked into. */
+	bool are_live;
 	/** Where to keep `kallsyms` if it is a pipe, so that several recordings can use it; or
 	 * NULL. */
 	struct wr_pipe_copy *kallsyms_copy;
@@ -31,6 +33,17 @@ struct wr_dump {
 	struct wr_sample sample;
 	uint64_t registers[2];
 };
+
+enum wr_runtime {
+	WR_HAS_GO = 1 << 0,
+	/** CPython, without the stubs that name its functions. */
+	WR_HAS_NAMELESS_PYTHON = 1 << 1,
+	WR_HAS_ASYNCIO = 1 << 2,
+	WR_HAS_NODE = 1 << 3,
+};
+
+/** For wr_name_in(). */
+#define WR_NODE_BINARIES "node nodejs libnode"
 
 /** What lies at a data address of a process. */
 struct wr_datum {

@@ -2,6 +2,7 @@ foreach suite : [
   'cpu',
   'diff',
   'diff-gate',
+  'origins',
   'figures',
   'files',
   'files-faults',

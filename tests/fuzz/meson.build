@@ -6,7 +6,7 @@ command_lib = static_library('command', tool_sources,
   dependencies: tool_deps,
 )
 
-foreach target : ['elf', 'format', 'recording', 'section', 'sidecar', 'symbols']
+foreach target : ['elf', 'format', 'recording', 'runtimes', 'section', 'sidecar', 'symbols']
   executable('fuzz-' + target, target + '.c', 'fuzz.c',
     include_directories: command_include,
     link_args: '-fsanitize=fuzzer',

@@ -3,7 +3,7 @@ rig_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['architectures', 'kernel', 'providers', 'spaces', 'symbols']
+foreach suite : ['architectures', 'go', 'jvm', 'kernel', 'providers', 'spaces', 'symbols', 'unusual']
   test('stacks-' + suite, executable('test-' + suite, suite + '.c', dependencies: rig_dep),
     depends: waitreport_exe,
     timeout: 300,

@@ -2,6 +2,7 @@ lib_sources += files(
   'filter.c',
   'matches.c',
   'name_table.c',
+  'origins.c',
   'pools.c',
   'profile.c',
   'scope.c',

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "analysis/common/name_table.h"
 
-#include "base/name_list.h"
 #include <inttypes.h>
 
 #include "linux/kernel_clues.h"
@@ -27,6 +26,11 @@ static uint32_t add_frame(struct wr_name_table *names, const struct wr_frame *fr
 		named.source = wr_name_table_add_text(names, frame->source);
 		named.line = frame->line;
 	}
+
+	WR_AUTO_FREE char *plain = frame->kernel ? NULL : wr_plain_jit_name(frame->function);
+
+	named.brief = plain ? wr_name_table_add_text(names, plain) : named.label;
+	named.origin = wr_origin_of(frame);
 	return wr_intern(&names->frames, &named, sizeof(named));
 }
 
@@ -50,7 +54,7 @@ uint32_t wr_name_table_add_frames(struct wr_name_table *names, struct wr_frames 
 uint32_t wr_name_table_add_remark(struct wr_name_table *names, const char *text)
 {
 	const uint32_t name = wr_name_table_add_text(names, text);
-	const struct wr_named_frame named = { name, name, .remark = true };
+	const struct wr_named_frame named = { name, name, name, .remark = true };
 
 	return wr_intern(&names->frames, &named, sizeof(named));
 }
@@ -64,46 +68,28 @@ uint32_t wr_name_table_no_chain(struct wr_name_table *names, uint32_t syscall_na
 	return wr_name_table_add_chain(names, (struct wr_named_chain){ &frame, 1 });
 }
 
-bool wr_name_table_is_runtime(const struct wr_name_table *names, const struct wr_named_frame *frame)
-{
-	static const char *const libraries[] = { "libc.",     "libc-",  "libpthread",
-						 "libstdc++", "libc++", "ld-",
-						 "libgcc_s",  "librt",  "[vdso]" };
-	// For those that are linked in: C reserves names with two underscores for its libraries.
-	static const char *const functions[] = { "__",      "pthread_", "std::",   "core::",
-						 "alloc::", "<std::",   "<core::", "<alloc::" };
-	const char *function = wr_name_table_text(names, frame->function);
-	const char *binary = wr_basename(wr_name_table_text(names, frame->binary));
-
-	for (size_t i = 0; i < WR_COUNT(libraries); i++)
-		if (wr_starts_with(binary, libraries[i]))
-			return true;
-	for (size_t i = 0; i < WR_COUNT(functions); i++)
-		if (!frame->kernel && wr_starts_with(function, functions[i]))
-			return true;
-	return wr_name_in(function, "_start start_thread clone clone3");
-}
-
 size_t wr_name_table_caller_depth(const struct wr_name_table *names, uint32_t named_chain)
 {
 	const struct wr_named_chain list = wr_name_table_chain(names, named_chain);
-	size_t fallback = 0;
+	const struct wr_named_frame *best = NULL;
+	size_t best_depth = 0;
 
-	for (size_t depth = list.count; depth; depth--) {
+	for (size_t depth = list.count; depth && (!best || best->origin != WR_ORIGIN_OWN);
+	     depth--) {
 		const struct wr_named_frame *frame =
 			wr_name_table_frame(names, list.frames[depth - 1]);
 
 		if (frame->kernel || frame->remark || !frame->named)
 			continue;
-		if (!wr_name_table_is_runtime(names, frame))
-			return depth;
 		// Failing all else, the function by which the innermost library was entered.
-		if (!fallback ||
-		    (fallback == depth + 1 &&
-		     frame->binary == wr_name_table_frame(names, list.frames[depth])->binary))
-			fallback = depth;
+		if (!best || frame->origin < best->origin ||
+		    (best->origin == WR_ORIGIN_SYSTEM && best_depth == depth + 1 &&
+		     frame->binary == best->binary)) {
+			best = frame;
+			best_depth = depth;
+		}
 	}
-	return fallback;
+	return best_depth;
 }
 
 const struct wr_named_frame *wr_name_table_caller(const struct wr_name_table *names,
@@ -140,8 +126,9 @@ size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_c
 			wr_name_table_frame(names, list.frames[depth - 1]);
 
 		if ((frame->kernel && !frame->named) ||
-		    (count && (frame->label == ret[count - 1]->label || !frame->named ||
-			       wr_name_table_is_runtime(names, frame))))
+		    (count && (frame->brief == ret[count - 1]->brief || !frame->named ||
+			       frame->origin == WR_ORIGIN_SYSTEM ||
+			       (!ret[0]->kernel && frame->origin > ret[0]->origin))))
 			continue;
 		ret[count++] = frame;
 		if (wr_equal(function_at(names, list, depth), "main"))

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "analysis/common/origins.h"
 #include "base/intern.h"
 #include "base/map.h"
 #include "stacks/stacks.h"
@@ -18,6 +19,10 @@ struct wr_named_frame {
 	uint32_t function;
 	/** What to show: the function, with its file and line if those were asked for. */
 	uint32_t label;
+	/** The same for a short chain, where a JIT compiler's name is made plainer. */
+	uint32_t brief;
+	/** An enum wr_origin. */
+	uint32_t origin;
 	uint32_t binary, build_id, source, line;
 	bool kernel, inlined;
 	/** It is no function but a remark in its place, such as "[woken by timer]". */
@@ -81,13 +86,15 @@ static inline struct wr_named_chain wr_name_table_chain(const struct wr_name_tab
 						sizeof(uint32_t) };
 }
 
-/** Whether a frame is in the library of C, C++ or Rust. */
-bool wr_name_table_is_runtime(const struct wr_name_table *names,
-			      const struct wr_named_frame *frame);
+/** Whether a frame is in a language's library or interpreter. */
+static inline bool wr_frame_is_runtime(const struct wr_named_frame *frame)
+{
+	return frame->origin >= WR_ORIGIN_STANDARD;
+}
 
 /**
  * The frame that best says where a program is: the innermost one in its own code, past the kernel
- * and the C and C++ libraries. Failing that, a library's, or NULL.
+ * and the runtime. Failing that, the one whose origin tells most, or NULL.
  */
 const struct wr_named_frame *wr_name_table_caller(const struct wr_name_table *names,
 						  uint32_t named_chain);

@@ -23,7 +23,7 @@ void wr_short_chains_add(struct wr_short_chains *chains, uint32_t named_chain)
 	for (size_t i = 0; i < count; i++) {
 		const uint32_t known = wr_pool_count(&chains->nodes);
 		const uint32_t node =
-			wr_intern(&chains->nodes, &(struct node){ parent, frames[i]->label },
+			wr_intern(&chains->nodes, &(struct node){ parent, frames[i]->brief },
 				  sizeof(struct node));
 
 		wr_vec_at(&chains->callers, node);
@@ -47,7 +47,7 @@ static uint32_t shorten(const struct wr_short_chains *chains, uint32_t named_cha
 
 		if (!i || node)
 			node = wr_pool_find(&chains->nodes,
-					    &(struct node){ node, frames[i]->label },
+					    &(struct node){ node, frames[i]->brief },
 					    sizeof(struct node));
 		if (i >= innermost && !(is_fork && node))
 			continue;
@@ -55,7 +55,7 @@ static uint32_t shorten(const struct wr_short_chains *chains, uint32_t named_cha
 			  !i                   ? ""
 			  : i > last_shown + 1 ? " <- ... <- "
 					       : " <- ",
-			  wr_name_table_text(chains->names, frames[i]->label));
+			  wr_name_table_text(chains->names, frames[i]->brief));
 		telling += i >= innermost;
 		last_shown = i;
 	}

@@ -134,7 +134,7 @@ static bool has_caller(const struct wr_name_table *names, uint32_t named_chain)
 {
 	const struct wr_named_frame *caller = wr_name_table_caller(names, named_chain);
 
-	return caller && !wr_name_table_is_runtime(names, caller);
+	return caller && !wr_frame_is_runtime(caller);
 }
 
 static bool put_row(struct wr_row *row, const struct wr_files *files, const struct wr_file_row *sum)

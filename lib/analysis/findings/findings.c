@@ -129,7 +129,7 @@ static const char *reason_of(const struct writer *writer, const struct wr_group 
 	const struct wr_leader *waker = &group->by[WR_BY_WAKER].top[0];
 	const struct wr_path_part_key *ended =
 		has_share(waker->total, group, LEAST_TOLD) ? &waker->part->key : key;
-	const char *object = text_of(writer, key->object);
+	const char *object = text_of(writer, group->object);
 
 	if (!key->is_idle && ended->waker.kind == WR_WAKER_TIMER &&
 	    wr_syscall_is_in(object, WR_SYSCALL_SLEEPS))

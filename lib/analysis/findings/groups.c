@@ -50,12 +50,25 @@ static uint32_t place_of(struct sorter *sorter, uint32_t named_chain)
 	return wr_map_get(&sorter->places, named_chain);
 }
 
+/** Threads that each sleep on a condition variable of their own, as a JVM's do, do one thing. */
+static uint32_t object_of(struct wr_name_table *names, const struct wr_path_part_key *part)
+{
+	const char *text = wr_name_table_text(names, part->object),
+		   *address = part->is_for_holder ? NULL : strstr(text, " 0x");
+
+	return address ? wr_intern(&names->texts, text, (size_t)(address - text)) : part->object;
+}
+
 static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_key *part,
 			       uint32_t quota)
 {
 	const struct wr_pools *pools = &sorter->why->pools;
-	struct group_key key = { part->section, part->is_idle, wr_pool_name(pools, part->who.comm),
-				 part->state,   part->object,  .quota = quota };
+	struct group_key key = { part->section,
+				 part->is_idle,
+				 wr_pool_name(pools, part->who.comm),
+				 part->state,
+				 object_of(sorter->groups->chains.names, part),
+				 .quota = quota };
 
 	// Where a thread happened to be says nothing of why it had no CPU.
 	if (!wr_is_asleep(part->state)) {
@@ -80,7 +93,7 @@ static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t qu
 			? wr_name_table_caller(sorter->groups->chains.names, from->named_chain)
 			: NULL;
 	const uint32_t optional[WR_ASPECT_COUNT] = {
-		[WR_BY_FUNCTION] = caller ? caller->label : 0,
+		[WR_BY_FUNCTION] = caller ? caller->brief : 0,
 		[WR_BY_WAKER] = from->waker.kind +
 				(wr_pool_name(&sorter->why->pools, from->waker.who.comm) << 3),
 		[WR_BY_TARGET] = from->target,
@@ -94,6 +107,7 @@ static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t qu
 	group->total += amount.total;
 	group->queued += wr_min(part->queued, amount.total);
 	group->quota = quota;
+	group->object = key.object;
 	group->bounds |= wr_bounds_of(from->bound);
 	add_share(sorter, index, WR_BY_TID, (uint32_t)from->who.tid, amount);
 	add_share(sorter, index, WR_BY_COMM, from->who.comm, amount);

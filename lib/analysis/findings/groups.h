@@ -43,6 +43,8 @@ struct wr_group {
 	uint64_t total, queued;
 	/** If its time is that of a throttling, the text of the quota; else 0. */
 	uint32_t quota;
+	/** A text: what its parts wait for. */
+	uint32_t object;
 	wr_bounds bounds;
 	struct wr_leaders by[WR_ASPECT_COUNT];
 };

@@ -20,6 +20,8 @@ struct wr_locks {
 	bool lacks_addresses;
 	/** Some waits are those of Go's scheduler. */
 	bool has_goroutines;
+	/** Some process has an event loop with coroutines. */
+	bool has_coroutines;
 	/** The time in sleeps of which nothing tells what they were for. */
 	uint64_t unexplained;
 	/** In the latest recording: the threads that wait to the end for an unknown owner. */

@@ -4,6 +4,7 @@
 
 #include "analysis/locks/locks.h"
 #include "analysis/view/notes.h"
+#include "analysis/view/runtime_notes.h"
 #include "analysis/view/view.h"
 
 enum {
@@ -37,6 +38,8 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	const struct wr_contents *contents = reading->scope.contents;
 
 	wr_locks_collect(locks);
+	locks->has_coroutines |=
+		(wr_runtimes_shown(&reading->scope) & (WR_HAS_ASYNCIO | WR_HAS_NODE)) != 0;
 	if (locks->lacks_addresses && !contents->syscalls)
 		wr_note_lack(
 			reading, NEEDS,
@@ -370,6 +373,7 @@ static const struct wr_column blind_spot_columns[] = {
 	{ "has_goroutines", WR_TYPE_FLAG },
 	{ "unexplained_ns", WR_TYPE_UNSIGNED },
 	{ "has_unclear_locks", WR_TYPE_FLAG },
+	{ "has_coroutines", WR_TYPE_FLAG },
 	{ NULL },
 	// clang-format on
 };
@@ -388,6 +392,7 @@ static void put_blind_spots(const void *state, struct wr_row *row)
 	wr_put_flag(row, locks->has_goroutines);
 	wr_put_unsigned(row, locks->unexplained);
 	wr_put_flag(row, has_unclear_locks);
+	wr_put_flag(row, locks->has_coroutines);
 	wr_end_row(row);
 }
 

@@ -3,5 +3,6 @@ lib_sources += files(
   'notes.c',
   'reading.c',
   'rows.c',
+  'runtime_notes.c',
   'view.c',
 )

@@ -231,6 +231,11 @@ void wr_history_close(struct wr_history *history)
 		wr_vec_sort(&kept->ticks, by_time);
 }
 
+bool wr_history_is_runtimes_rest(const struct wr_history *history, uint32_t chain)
+{
+	return wr_lock_clues_of(wr_stacks_frames(history->scope->stacks, chain)).is_runtimes_rest;
+}
+
 void wr_history_free(struct wr_history *history)
 {
 	wr_vec_each(kept, &history->threads) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "analysis/view/notes.h"
+#include "analysis/view/runtime_notes.h"
 #include "analysis/view/view.h"
 
 enum {
@@ -30,6 +31,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 		return wr_error_create(
 			"%s has no such thread; `waitreport threads --all` lists its threads, and --tid picks one",
 			reading->name);
+	wr_note_runtimes(reading);
 	if (why->other_matches)
 		wr_note(&reading->diag,
 			"%" PRIu32

@@ -44,13 +44,13 @@ static uint32_t place_of(struct wr_name_table *names, uint32_t named_chain)
 	const size_t count = wr_name_table_callers(names, named_chain, callers, WR_COUNT(callers));
 
 	// The C library's name for a syscall adds nothing to the syscall's.
-	if (!count || (!callers[0]->kernel && wr_name_table_is_runtime(names, callers[0])))
+	if (!count || (!callers[0]->kernel && wr_frame_is_runtime(callers[0])))
 		return 0;
 	if (count < 2)
-		return callers[0]->label;
+		return callers[0]->brief;
 
-	WR_AUTO_FREE char *text = wr_format("%s > %s", wr_name_table_text(names, callers[1]->label),
-					    wr_name_table_text(names, callers[0]->label));
+	WR_AUTO_FREE char *text = wr_format("%s > %s", wr_name_table_text(names, callers[1]->brief),
+					    wr_name_table_text(names, callers[0]->brief));
 
 	return wr_name_table_add_text(names, text);
 }

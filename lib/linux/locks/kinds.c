@@ -8,7 +8,7 @@ enum {
 	/** A lock's functions are near the syscall. Those further out are just running under a
 	 * lock. */
 	MOST_FRAMES = 6,
-	MOST_FRAMES_TO_PARKER = 10,
+	MOST_FRAMES_TO_PARKER = 16,
 };
 
 enum wr_lock_kind wr_lock_kind_of_futex(const uint64_t *args, bool joins)
@@ -100,12 +100,14 @@ static void note_parker(const char *function, struct wr_lock_clues *clues)
 	static const struct {
 		const char *parts;
 		enum wr_lock_kind kind;
+		bool is_common;
 	} parkers[] = {
 		// HotSpot, java.util.concurrent, and Rust's parking_lot.
 		{ "ObjectMonitor::enter|ObjectMonitor::Enter|ObjectMonitor::Reenter|ObjectMonitor::reenter|"
-		  "ReentrantLock.lock|RawMutex::lock_slow|RawMutex>::lock_slow",
-		  WR_LOCK_MUTEX },
-		{ "RawRwLock::lock_|RawRwLock>::lock_", WR_LOCK_RWLOCK },
+		  "ReentrantLock.lock|ReentrantLock.tryLock|RawMutex::lock_slow|RawMutex>::lock_slow",
+		  WR_LOCK_MUTEX, true },
+		{ "RawRwLock::lock_|RawRwLock>::lock_|ReentrantReadWriteLock$ReadLock.lock|ReentrantReadWriteLock$WriteLock.lock|StampedLock.acquire",
+		  WR_LOCK_RWLOCK, true },
 		// PostgreSQL.
 		{ "LWLockAcquire|LWLockWaitForVar", WR_LOCK_SEMAPHORE },
 		{ "ProcSleep", WR_LOCK_LATCH },
@@ -120,7 +122,16 @@ static void note_parker(const char *function, struct wr_lock_clues *clues)
 			continue;
 		clues->parker = function;
 		clues->parked_for = parkers[i].kind;
+		clues->is_common_parker = parkers[i].is_common;
 	}
+}
+
+static bool is_runtimes_rest(const char *function)
+{
+	return has_part(
+		function,
+		"ThreadPoolExecutor.getTask|ForkJoinPool.awaitWork|TimerThread.mainLoop|ReferenceQueue.remove|waitForReferencePendingList|"
+		"runtime.stopm|runtime.stoplockedm|runtime.sysmon|runtime.templateThread|runtime.notetsleepg");
 }
 
 /** The interpreter itself has no other timed wait on a condition variable. */
@@ -157,6 +168,7 @@ struct wr_lock_clues wr_lock_clues_of(struct wr_frames frames)
 			note_primitive(frame->function, &clues);
 		}
 		note_parker(frame->function, &clues);
+		clues.is_runtimes_rest |= !clues.parked_for && is_runtimes_rest(frame->function);
 		seen += !frame->inlined;
 		callee = frame->function;
 	}

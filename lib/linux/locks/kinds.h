@@ -49,6 +49,8 @@ struct wr_lock_clues {
 	bool has_two_words;
 	/** It is how a thread waits for a message or for work. */
 	bool is_idle;
+	/** A runtime's own pool or background thread rests here, whatever the syscall. */
+	bool is_runtimes_rest;
 	bool in_musl;
 	/**
 	 * Some runtimes queue the waiters for a lock themselves, and park each on a futex or in a
@@ -57,6 +59,8 @@ struct wr_lock_clues {
 	 */
 	const char *parker;
 	enum wr_lock_kind parked_for;
+	/** That function serves all of a program's own locks, so its caller says more. */
+	bool is_common_parker;
 	/** The address is that of the lock itself, though only one thread may wait there. */
 	bool never_parks;
 };

@@ -277,6 +277,7 @@ static struct wr_error *seal(struct wr_backend *backend, struct wr_snapshot *sna
 
 	if (problem)
 		return cannot_write(own, problem);
+	wr_tell_all(own->listener, wr_stacks_live_problems(intake->packer.stacks));
 	explain_stop(own);
 	return NULL;
 }

@@ -30,7 +30,9 @@ int wr_intake_open(struct wr_intake *intake, const struct wr_meta *meta,
 	intake->own_pid = getpid();
 	intake->follows_threads = request->last || request->until_wait;
 	wr_events_create(meta, &intake->description.contents, &intake->events);
-	wr_packer_init(packer, meta, &intake->description, &(struct wr_stacks_options){ 0 },
+	wr_packer_init(packer, meta, &intake->description,
+		       &(struct wr_stacks_options){
+			       .are_live = wr_system_is_real(job->setup->host->system) },
 		       meta->diag);
 	wr_stacks_prefetch(packer->stacks);
 	packer->on_fact = intake->follows_threads ? watch_fact : NULL;

@@ -2,7 +2,9 @@
 #include "stacks/binaries/binaries.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "base/name_list.h"
 #include "stacks/binaries/build_id.h"
 
 void wr_binaries_init(struct wr_binaries *binaries, const struct wr_machine *machine,
@@ -24,6 +26,10 @@ static void destroy_binary(struct wr_binary *binary)
 	wr_image_close(binary->file.image);
 	wr_image_close(binary->debug);
 	wr_image_close(binary->overwritten);
+	if (binary->jit.dump_fd)
+		close(binary->jit.dump_fd);
+	if (binary->jit.tmp_fd)
+		close(binary->jit.tmp_fd);
 	free(binary);
 }
 
@@ -35,6 +41,8 @@ void wr_binaries_deinit(struct wr_binaries *binaries)
 	wr_vec_free(&binaries->sites);
 	wr_pool_free(&binaries->paths);
 	wr_pool_free(&binaries->keys);
+	wr_pool_free(&binaries->method_names);
+	wr_diag_free(&binaries->live_problems);
 	wr_finder_deinit(&binaries->finder);
 }
 
@@ -87,11 +95,13 @@ struct wr_binary *wr_binaries_get(struct wr_binaries *binaries, enum wr_binary_k
 		**place = (struct wr_binary){
 			.number = number,
 			.kind = kind,
-			.wanted = { wr_pool_text(&binaries->paths, key.path), id, mapping->inode,
-				    mapping->generation, .first_mapped = UINT64_MAX },
+			.wanted = { wr_pool_text(&binaries->paths, key.path), id,
+				    .inode = mapping->inode, mapping->generation,
+				    .first_mapped = UINT64_MAX },
 			.identity = identity,
 			.kept = find_kept(binaries, identity),
 			.code_offset = UINT64_MAX,
+			.is_python = wr_name_in(wr_basename(mapping->path), "python* libpython*"),
 		};
 	}
 	return *place;
@@ -109,6 +119,14 @@ uint32_t wr_binaries_add_site(struct wr_binaries *binaries, struct wr_binary *bi
 	return site;
 }
 
+uint32_t wr_binaries_method_site(struct wr_binaries *binaries, uint64_t address)
+{
+	if (!binaries->methods)
+		binaries->methods = wr_binaries_get(binaries, WR_BINARY_JIT,
+						    &(struct wr_mapping){ .path = "[java]" });
+	return wr_binaries_site(binaries, binaries->methods, address);
+}
+
 struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary *binary)
 {
 	struct wr_finder *finder = &binaries->finder;
@@ -117,12 +135,20 @@ struct wr_image *wr_binary_image(struct wr_binaries *binaries, struct wr_binary 
 	if (binary->tried_file || !wr_binary_is_elf(binary))
 		return binary->file.image;
 	binary->tried_file = true;
-	if (!wanted->build_id.size)
+	// Several files may have had one path, and the header has only one id for it.
+	if (!wanted->build_id.size && binary->kept) {
+		wanted->build_id = binary->kept->build_id;
+	} else if (!wanted->build_id.size) {
 		wanted->build_id = wr_recorded_build_id(finder, wanted->path);
+		wanted->has_id_by_path = wanted->build_id.size;
+	}
 	binary->file = binary->kind == WR_BINARY_VDSO ? wr_find_vdso(finder, wanted)
 						      : wr_find_binary(finder, wanted);
 	if (binary->file.image)
 		wanted->build_id = binary->file.image->build_id;
+	else if (binary->file.problem == WR_PROBLEM_UNPROVEN)
+		wanted->build_id =
+			(struct wr_build_id){ 0 }; // or it would find the other's debug file
 	wr_vec_each(file, &finder->machine->embedded_files)
 		if (!file->kernel && wr_equal(file->path, wanted->path))
 			binary->embedded = file;

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/diag.h"
 #include "base/map.h"
 #include "stacks/binaries/finder.h"
 
@@ -25,6 +26,28 @@ enum wr_binary_kind {
 	/** One kernel function that is known by name, such as a BPF program. The name is its path.
 	 */
 	WR_BINARY_KERNEL_FUNCTION,
+};
+
+/**
+ * An interpreted method has no code of its own. So in a chain, each Java method stands as this plus
+ * the number of its name: an address that no process can have. Packed files depend on it.
+ */
+#define WR_FIRST_METHOD (UINT64_C(0x7e) << 56)
+
+struct wr_live_jvm;
+
+/** What is known of the runtime behind a process's JIT code. Descriptors are 0 if there are none.
+ */
+struct wr_jit {
+	/** The path of its jitdump file, or NULL. */
+	const char *dump;
+	/** For a container's process: that file; its /tmp; and the pid that it has there. */
+	int dump_fd, tmp_fd;
+	int32_t inner_pid;
+	/** While it runs: its pid, and its JVM once that has been looked for. */
+	int32_t live_pid;
+	struct wr_live_jvm *jvm;
+	bool tried_jvm;
 };
 
 struct wr_binary {
@@ -52,6 +75,11 @@ struct wr_binary {
 	struct wr_image *overwritten;
 	const struct wr_embedded_file *embedded;
 	bool tried_file, tried_debug;
+	struct wr_jit jit;
+	/** A recorder has made sure that it can get at the file. */
+	bool is_at_hand;
+	/** It is CPython's interpreter. */
+	bool is_python;
 	/** There is no debug file but one of another build. */
 	bool has_wrong_debug;
 };
@@ -73,6 +101,11 @@ struct wr_binaries {
 	WR_VEC(struct wr_binary *) all;
 	/** Site 0 stands for every address outside the mappings. */
 	WR_VEC(struct wr_code_site) sites;
+	/** The binary of all Java methods, once there is one; and their names. */
+	struct wr_binary *methods;
+	struct wr_pool method_names;
+	/** What could not be had from running processes. */
+	struct wr_diag live_problems;
 };
 
 /** `binaries` must be all zeroes. */
@@ -96,6 +129,14 @@ static inline uint32_t wr_binaries_site(struct wr_binaries *binaries, struct wr_
 
 	return wr_likely(site) ? site : wr_binaries_add_site(binaries, binary, offset);
 }
+
+static inline bool wr_is_method(uint64_t address)
+{
+	return address >> 32 == WR_FIRST_METHOD >> 32;
+}
+
+/** The site of such an address. */
+uint32_t wr_binaries_method_site(struct wr_binaries *binaries, uint64_t address);
 
 /** Whether it is an ELF file in user space. Only those have images and debug files. */
 static inline bool wr_binary_is_elf(const struct wr_binary *binary)

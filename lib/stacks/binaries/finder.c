@@ -3,6 +3,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "stacks/binaries/dates.h"
@@ -238,14 +239,63 @@ static enum wr_problem judge_copy(const struct wr_finder *finder,
 		       : WR_PROBLEM_NONE;
 }
 
+/*
+ * Whether perf read another file than the one that was mapped. That shows if the file that it read
+ * is still there, as it was before the recording, and has another inode.
+ */
+static bool id_is_of_another(const struct wr_finder *finder, const struct wr_wanted_file *wanted,
+			     const char *path)
+{
+	if (!wanted->has_id_by_path || !wanted->inode || !wr_recorded_here(finder))
+		return false;
+
+	struct wr_image *image = wr_image_open(path);
+	const bool is_other =
+		image && wr_build_ids_match(&wanted->build_id, &image->build_id) &&
+		!has_recorded_inode(wanted, image) &&
+		!is_after_mapping(finder, wanted, wr_max(image->born, last_change(image)));
+
+	wr_image_close(image);
+	return is_other;
+}
+
+struct wr_image *wr_find_in_process(const struct wr_finder *finder,
+				    const struct wr_wanted_file *wanted, int32_t tid,
+				    const struct wr_mapping *mapping)
+{
+	// The last two also lead to a file that has been deleted, or that never had a name.
+	WR_AUTO_FREE char *under_root = wr_format("/proc/%" PRId32 "/root%s", tid, wanted->path);
+	WR_AUTO_FREE char *mapped = wr_format("/proc/%" PRId32 "/map_files/%" PRIx64 "-%" PRIx64,
+					      tid, mapping->start, mapping->start + mapping->size);
+	WR_AUTO_FREE char *program = wr_format("/proc/%" PRId32 "/exe", tid);
+	const char *const paths[] = { under_root, mapped, program };
+
+	for (size_t i = 0; i < WR_COUNT(paths); i++) {
+		struct wr_image *image = wr_image_open_as(paths[i], wanted->path);
+
+		if (image && (wanted->build_id.size
+				      ? wr_build_ids_match(&wanted->build_id, &image->build_id)
+				      : has_recorded_inode(wanted, image) &&
+						!has_other_generation(wanted, image) &&
+						!is_after_mapping(finder, wanted, image->modified)))
+			return image;
+		wr_image_close(image);
+	}
+	return NULL;
+}
+
 struct wr_found_file wr_find_binary(const struct wr_finder *finder,
 				    const struct wr_wanted_file *wanted)
 {
 	const char *symfs = finder->folders.symfs;
 	const size_t cut = wr_ends_with(wanted->path, DELETED) ? strlen(DELETED) : 0;
 	WR_AUTO_FREE char *path = wr_strndup(wanted->path, strlen(wanted->path) - cut);
-	struct search search = { .id = wanted->build_id };
+	const bool has_false_id = id_is_of_another(finder, wanted, path);
+	struct search search = { .id = has_false_id ? (struct wr_build_id){ 0 }
+						    : wanted->build_id };
 
+	if (has_false_id && !symfs)
+		return (struct wr_found_file){ .problem = WR_PROBLEM_UNPROVEN };
 	if (symfs) {
 		try_path(&search, "%s/%s", symfs, path + (path[0] == '/'));
 		search.found.under_symfs = search.found.image;
@@ -267,6 +317,15 @@ struct wr_found_file wr_find_binary(const struct wr_finder *finder,
 
 		if (problem)
 			refuse(&search, search.found.image, problem);
+	}
+	// Without an id, this machine's file may stand in only if it is the very one that was
+	// mapped.
+	if (symfs && !search.id.size && !search.found.image &&
+	    search.found.problem <= WR_PROBLEM_NOT_FOUND && wr_recorded_here(finder)) {
+		try_path(&search, "%s", path);
+		if (search.found.image && (!has_recorded_inode(wanted, search.found.image) ||
+					   judge_local(finder, wanted, search.found.image)))
+			refuse(&search, search.found.image, WR_PROBLEM_NOT_FOUND);
 	}
 	return conclude(&search);
 }

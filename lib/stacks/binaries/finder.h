@@ -38,6 +38,9 @@ struct wr_finder {
 struct wr_wanted_file {
 	const char *path;
 	struct wr_build_id build_id;
+	/** perf took that id from whatever file it found at the path, which a container's is not.
+	 */
+	bool has_id_by_path;
 	/** 0 if not recorded. */
 	uint64_t inode;
 	uint32_t generation;
@@ -73,6 +76,10 @@ struct wr_build_id wr_recorded_build_id(struct wr_finder *finder, const char *pa
 /** Look under --symfs, at the recorded path, and in perf's build-id caches. */
 struct wr_found_file wr_find_binary(const struct wr_finder *finder,
 				    const struct wr_wanted_file *wanted);
+/** Look through a thread that is running here, and that has it mapped. NULL if that fails. */
+struct wr_image *wr_find_in_process(const struct wr_finder *finder,
+				    const struct wr_wanted_file *wanted, int32_t tid,
+				    const struct wr_mapping *mapping);
 /** Look in the caches. Else take our own vDSO, if it is that of the recorded kernel. */
 struct wr_found_file wr_find_vdso(struct wr_finder *finder, const struct wr_wanted_file *wanted);
 /** A binary's separate debug file. `image` is the binary, or NULL if that is missing. */

@@ -105,6 +105,11 @@ static void read_identity(struct wr_image *image, int fd)
 
 struct wr_image *wr_image_open(const char *path)
 {
+	return wr_image_open_as(path, path);
+}
+
+struct wr_image *wr_image_open_as(const char *path, const char *own_path)
+{
 	struct wr_image *image = wr_new(struct wr_image);
 	const int fd = wr_open_regular(path);
 
@@ -116,7 +121,7 @@ struct wr_image *wr_image_open(const char *path)
 		return NULL;
 	}
 	read_identity(image, fd);
-	image->is_mapped = image->size > LARGEST_COPIED || wr_is_packaged(path);
+	image->is_mapped = image->size > LARGEST_COPIED || wr_is_packaged(own_path);
 	image->elf = WR_WATCH_MEMORY(
 		elf_begin(fd, image->is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL));
 	if (image->elf && (elf_kind(image->elf) != ELF_K_ELF ||
@@ -128,6 +133,15 @@ struct wr_image *wr_image_open(const char *path)
 	return read_headers(image, path);
 }
 
+struct wr_image *wr_image_of_bytes(char *bytes, size_t size, const char *name)
+{
+	struct wr_image *image = wr_new(struct wr_image);
+
+	image->memory = bytes;
+	image->elf = WR_WATCH_MEMORY(elf_memory(bytes, size));
+	return read_headers(image, name);
+}
+
 struct wr_image *wr_image_open_vdso(void)
 {
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -137,11 +151,8 @@ struct wr_image *wr_image_open_vdso(void)
 
 	// Nothing gives the vDSO's size, but its section headers are the last thing in it.
 	const size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	struct wr_image *image = wr_new(struct wr_image);
 
-	image->memory = memcpy(wr_alloc(size, 1), header, size);
-	image->elf = WR_WATCH_MEMORY(elf_memory(image->memory, size));
-	return read_headers(image, "[vdso]");
+	return wr_image_of_bytes(memcpy(wr_alloc(size, 1), header, size), size, "[vdso]");
 }
 
 void wr_image_close(struct wr_image *image)
@@ -168,6 +179,19 @@ bool wr_image_address(const struct wr_image *image, uint64_t offset, uint64_t *r
 	return false;
 }
 
+bool wr_image_load_bias(const struct wr_image *image, uint64_t start, uint64_t end, uint64_t offset,
+			uint64_t *ret)
+{
+	wr_vec_each(segment, &image->segments) {
+		if (segment->executable && offset < segment->offset + segment->file_size &&
+		    segment->offset < offset + (end - start)) {
+			*ret = start - offset + segment->offset - segment->address;
+			return true;
+		}
+	}
+	return false;
+}
+
 bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const void *bytes,
 			size_t size)
 {
@@ -178,26 +202,48 @@ bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const voi
 	       memcmp(file + offset, bytes, size) == 0;
 }
 
-bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
+/* False if it has no section of that name with bytes in the file. */
+static bool find_section(const struct wr_image *image, const char *name, GElf_Shdr *ret)
 {
 	size_t names;
-	GElf_Shdr header;
 
 	if (WR_WATCH_MEMORY(elf_getshdrstrndx(image->elf, &names)))
 		return false;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-		if (!WR_WATCH_MEMORY(gelf_getshdr(section, &header)) ||
-		    header.sh_type == SHT_NOBITS)
+		if (!WR_WATCH_MEMORY(gelf_getshdr(section, ret)) || ret->sh_type == SHT_NOBITS)
 			continue;
 
-		const char *found = WR_WATCH_MEMORY(elf_strptr(image->elf, names, header.sh_name));
+		const char *found = WR_WATCH_MEMORY(elf_strptr(image->elf, names, ret->sh_name));
 
-		if (found &&
-		    (wr_starts_with(found, ".debug_") || wr_starts_with(found, ".zdebug_")) &&
-		    wr_equal(strchr(found, '_') + 1, name))
+		if (found && wr_equal(found, name))
 			return true;
 	}
 	return false;
+}
+
+bool wr_image_has_debug_section(const struct wr_image *image, const char *name)
+{
+	WR_AUTO_FREE char *plain = wr_format(".debug_%s", name);
+	WR_AUTO_FREE char *compressed = wr_format(".zdebug_%s", name);
+	GElf_Shdr header;
+
+	return find_section(image, plain, &header) || find_section(image, compressed, &header);
+}
+
+struct wr_cursor wr_image_section_bytes(const struct wr_image *image, const char *name,
+					uint64_t *address)
+{
+	size_t size = 0;
+	const uint8_t *file = (const uint8_t *)WR_WATCH_MEMORY(elf_rawfile(image->elf, &size));
+	GElf_Shdr header;
+
+	if (!file || !find_section(image, name, &header) || header.sh_offset > size ||
+	    header.sh_size > size - header.sh_offset)
+		return (struct wr_cursor){ 0 };
+	if (address)
+		*address = header.sh_addr;
+	return wr_cursor_over(file + header.sh_offset, header.sh_size,
+			      (file[EI_DATA] == ELFDATA2MSB) != WR_HOST_BIG_ENDIAN);
 }
 
 uint32_t wr_image_checksum(const struct wr_image *image)

@@ -10,6 +10,7 @@
 
 #include "base/vec.h"
 #include "stacks/binaries/build_id.h"
+#include "stacks/runtimes/go_table.h"
 
 /** On every architecture, mappings start at a multiple of this. */
 #define WR_SMALLEST_PAGE UINT64_C(4096)
@@ -44,7 +45,8 @@ struct wr_image {
 	WR_VEC(struct wr_segment) segments;
 	Dwarf_CFI *eh_frame;
 	Dwarf *dwarf;
-	bool tried_eh_frame, tried_dwarf;
+	struct wr_go_table go_table;
+	bool tried_eh_frame, tried_dwarf, tried_go_table;
 };
 
 /** Call it before any thread opens an image. */
@@ -52,6 +54,10 @@ void wr_images_init(void);
 
 /** NULL on failure, with errno: ENOEXEC if the file is not ELF, EINVAL if it is no regular file. */
 struct wr_image *wr_image_open(const char *path);
+/** The same for a file that is reached by another path than its own. */
+struct wr_image *wr_image_open_as(const char *path, const char *own_path);
+/** It takes over `bytes`, which must be from malloc(). NULL if they are not ELF. */
+struct wr_image *wr_image_of_bytes(char *bytes, size_t size, const char *name);
 /** This process's own vDSO, or NULL. */
 struct wr_image *wr_image_open_vdso(void);
 /** Whether a path is among the system's files, which are replaced and never overwritten. */
@@ -63,6 +69,10 @@ void wr_image_close(struct wr_image *image);
 
 /** The address of the byte at a file offset. False if that is not loaded. */
 bool wr_image_address(const struct wr_image *image, uint64_t offset, uint64_t *ret);
+/** The distance from its own addresses to those in a process, given where some of its code is
+ * mapped. */
+bool wr_image_load_bias(const struct wr_image *image, uint64_t start, uint64_t end, uint64_t offset,
+			uint64_t *ret);
 /** Whether the file has these bytes at an offset. */
 bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const void *bytes,
 			size_t size);
@@ -70,6 +80,9 @@ bool wr_image_has_bytes(const struct wr_image *image, uint64_t offset, const voi
 bool wr_image_has_debug_section(const struct wr_image *image, const char *name);
 /** Its first section of a type, such as SHT_SYMTAB, or NULL. */
 Elf_Scn *wr_image_section(const struct wr_image *image, uint32_t type);
+/** The bytes of the first section with a name; none if it has no such. `address` may be NULL. */
+struct wr_cursor wr_image_section_bytes(const struct wr_image *image, const char *name,
+					uint64_t *address);
 /** Whether it has a full symbol table, and not only that of its exports. */
 bool wr_image_has_symtab(const struct wr_image *image);
 /** The CRC-32 of the whole file, as a debug link gives it. */
@@ -78,3 +91,5 @@ uint32_t wr_image_checksum(const struct wr_image *image);
 /** Each is NULL if the file has none. The first call for DWARF decompresses all of it. */
 Dwarf_CFI *wr_image_eh_frame(struct wr_image *image);
 Dwarf *wr_image_dwarf(struct wr_image *image);
+/** NULL if it is no Go program, or if it is not certain where its functions start. */
+const struct wr_go_table *wr_image_go_table(struct wr_image *image);

@@ -3,6 +3,7 @@ lib_sources += files(
   'build_id.c',
   'dates.c',
   'finder.c',
+  'go_image.c',
   'image.c',
   'problem.c',
 )

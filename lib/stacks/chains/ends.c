@@ -79,10 +79,22 @@ enum wr_chain_end wr_end_of_part(struct wr_namer *namer, struct wr_chain_part us
 /* How the distinct user parts end, among the chains whose frames were asked for. */
 struct tally {
 	size_t all, by_end[WR_CHAIN_END_COUNT];
-	size_t broken_frame_pointers;
+	size_t broken_frame_pointers, skipping;
 };
 
-static struct tally count_ends(const struct wr_frame_lists *lists)
+/*
+ * A function that keeps no frame pointer leaves its caller's in place, so the kernel goes straight
+ * on to that caller's caller. From the C library, the one that is skipped is the program's own.
+ */
+static bool skips_caller(struct wr_namer *namer, struct wr_chain_maker *maker,
+			 struct wr_chain_part part)
+{
+	return part.end == WR_END_UNJUDGED && part.count > 1 &&
+	       is_in_libc(frame_at(namer, part, 0)) && !is_in_libc(frame_at(namer, part, 1)) &&
+	       wr_chain_maker_lacks_frame(maker, part.sites[0]);
+}
+
+static struct tally count_ends(const struct wr_frame_lists *lists, struct wr_chain_maker *maker)
 {
 	WR_AUTO_FREE bool *seen = wr_alloc(wr_pool_count(&lists->store->parts) + 1, sizeof(*seen));
 	struct tally tally = { 0 };
@@ -100,6 +112,7 @@ static struct tally count_ends(const struct wr_frame_lists *lists)
 
 		seen[user] = true;
 		tally.all++;
+		tally.skipping += end == WR_CHAIN_WHOLE && skips_caller(lists->namer, maker, part);
 		if (end == WR_CHAIN_BROKEN && part.end == WR_END_UNJUDGED)
 			tally.broken_frame_pointers++;
 		else
@@ -120,10 +133,10 @@ static size_t if_common(size_t count, size_t all)
 	return count * 100 >= all * BROKEN_PERCENT ? count : 0;
 }
 
-void wr_explain_ends(const struct wr_frame_lists *lists, const struct wr_chain_maker *maker,
+void wr_explain_ends(const struct wr_frame_lists *lists, struct wr_chain_maker *maker,
 		     struct wr_diag *diag)
 {
-	const struct tally tally = count_ends(lists);
+	const struct tally tally = count_ends(lists, maker);
 	WR_AUTO_FREE char *small_dump =
 		wr_format("where the stack dump of %zu bytes does; ", maker->dump_size);
 
@@ -143,6 +156,11 @@ void wr_explain_ends(const struct wr_frame_lists *lists, const struct wr_chain_m
 	note_cut(
 		diag, tally.by_end[WR_CHAIN_TOO_DEEP], tally.all,
 		"at a depth limit; with -g, raise the sysctl kernel.perf_event_max_stack, up to our limit of 1024");
+	if (tally.skipping)
+		wr_warn(diag,
+			"%zu of %zu user call chain%s look%s whole, but the function that called the C library is missing, as that has no frame pointers; record with --call-graph dwarf, or without --light",
+			tally.skipping, tally.all, wr_plural(tally.all),
+			tally.skipping == 1 ? "s" : "");
 	if (maker->has_foreign_dumps)
 		wr_warn(diag,
 			"some stack dumps are of an architecture that cannot be unwound, so their chains have no user frames; record with -g");

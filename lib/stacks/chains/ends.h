@@ -13,5 +13,5 @@
 enum wr_chain_end wr_end_of_part(struct wr_namer *namer, struct wr_chain_part user);
 
 /** Add to the diagnostics how many of the chains that were given frames end early, and why. */
-void wr_explain_ends(const struct wr_frame_lists *lists, const struct wr_chain_maker *maker,
+void wr_explain_ends(const struct wr_frame_lists *lists, struct wr_chain_maker *maker,
 		     struct wr_diag *diag);

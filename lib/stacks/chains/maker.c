@@ -340,3 +340,17 @@ uint32_t wr_chain_of_names(struct wr_chain_maker *maker, const char *const *name
 	}
 	return wr_store_chain(maker->store, wr_store_part(maker->store, &draft), 0);
 }
+
+bool wr_chain_maker_lacks_frame(struct wr_chain_maker *maker, uint32_t site)
+{
+	struct wr_binaries *binaries = maker->layout->binaries;
+	const struct wr_code_site code = binaries->sites.data[site];
+	const struct wr_image *image = wr_binary_image(binaries, code.binary);
+	const struct wr_arch *arch = image ? wr_arch_by_elf(image->machine, image->is_32bit) : NULL;
+	const struct wr_unwind_rule *rule =
+		arch && arch->link == WR_SLOT_NONE
+			? wr_unwind_rule_at(&maker->rules, binaries, arch, &code)
+			: NULL;
+
+	return rule && rule->kind == WR_RULE_CALL && rule->cfa.base == arch->sp;
+}

@@ -42,3 +42,6 @@ uint32_t wr_chain_of_sample(struct wr_chain_maker *maker, int32_t pid,
 			    const struct wr_sample *sample, uint64_t *cookie);
 uint32_t wr_chain_of_words(struct wr_chain_maker *maker, int32_t pid, struct wr_words words);
 uint32_t wr_chain_of_names(struct wr_chain_maker *maker, const char *const *names, size_t count);
+/** Whether the code at a site is known to have its return address on the stack, and no frame
+ * pointer. */
+bool wr_chain_maker_lacks_frame(struct wr_chain_maker *maker, uint32_t site);

@@ -86,12 +86,17 @@ static void apply_kernel_symbol(struct wr_layout *layout, const struct wr_event 
 			: wr_binaries_get(layout->binaries, WR_BINARY_KERNEL_FUNCTION, &mapping));
 }
 
-/* Whether the kernel's name for a mapping stands for memory with no file that we could open. */
-static bool is_anonymous(const char *path)
+/* Whether a mapping is of memory with no file behind it that could have names. */
+static bool is_anonymous(const struct wr_mapping *mapping)
 {
-	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/memfd:",
-						"/SYSV",  "[heap]",         "[stack",    "[anon" };
+	static const char *const prefixes[] = { "//anon", "/anon_hugepage", "/dev/zero", "/SYSV",
+						"[heap]", "[stack",         "[anon" };
+	const char *path = mapping->path;
 
+	// JIT compilers share a memfd between two mappings. A loader maps a program from one
+	// privately.
+	if (wr_starts_with(path, "/memfd:"))
+		return mapping->shared;
 	for (size_t i = 0; i < WR_COUNT(prefixes) && *path; i++)
 		if (path[1] == prefixes[i][1] && wr_starts_with(path, prefixes[i]))
 			return true;
@@ -106,7 +111,42 @@ static bool is_compat_vdso(const struct wr_layout *layout, const struct wr_mappi
 	return mapping->start <= UINT32_MAX && wr_architecture_of(arch)->is_64bit;
 }
 
-static struct wr_region user_region(struct wr_layout *layout, int32_t pid,
+static struct wr_binary *jit_of(struct wr_layout *layout, struct wr_space *space, int32_t pid)
+{
+	if (!space->jit) {
+		WR_AUTO_FREE char *path = wr_format("/tmp/perf-%d.map", pid);
+
+		space->jit = wr_binaries_get(layout->binaries, WR_BINARY_JIT,
+					     &(struct wr_mapping){ .path = path });
+	}
+	return space->jit;
+}
+
+/*
+ * A program may copy its code onto huge pages, at the same addresses. That shows as anonymous code
+ * where its own was; or, if it was done before the recording, where its own should go on. Gives the
+ * region to count offsets from, or NULL. A library's place may be used again, so it does not count.
+ */
+static const struct wr_region *moved_text(const struct wr_space *space,
+					  const struct wr_mapping *mapping)
+{
+	const struct wr_region *region = wr_maps_floor(space->maps, mapping->start);
+
+	if (!region || region->binary != space->program)
+		return NULL;
+	if (mapping->start < region->end)
+		return region->executable && mapping->size <= region->end - mapping->start ? region
+											   : NULL;
+	return mapping->start == region->end && (region->executable || !region->offset) ? region
+											: NULL;
+}
+
+bool wr_is_jitdump(const char *path)
+{
+	return wr_ends_with(path, ".dump") && wr_starts_with(wr_basename(path), "jit-");
+}
+
+static struct wr_region user_region(struct wr_layout *layout, struct wr_space *space, int32_t pid,
 				    const struct wr_mapping *mapping)
 {
 	struct wr_binaries *binaries = layout->binaries;
@@ -119,15 +159,15 @@ static struct wr_region user_region(struct wr_layout *layout, int32_t pid,
 
 		return region_of(mapping, wr_binaries_get(binaries, WR_BINARY_VDSO, &vdso), 0);
 	}
-	if (mapping->executable && is_anonymous(mapping->path)) {
-		WR_AUTO_FREE char *path = wr_format("/tmp/perf-%d.map", pid);
-		const struct wr_mapping jit = { .path = path };
+	if (mapping->executable && is_anonymous(mapping)) {
+		const struct wr_region *text = moved_text(space, mapping);
 
-		return region_of(mapping, wr_binaries_get(binaries, WR_BINARY_JIT, &jit),
-				 mapping->start);
+		return text ? region_of(mapping, text->binary,
+					wr_region_offset(text, mapping->start))
+			    : region_of(mapping, jit_of(layout, space, pid), mapping->start);
 	}
 
-	const bool is_file = mapping->path[0] != '[' && !is_anonymous(mapping->path);
+	const bool is_file = mapping->path[0] != '[' && !is_anonymous(mapping);
 
 	return region_of(
 		mapping,
@@ -137,8 +177,14 @@ static struct wr_region user_region(struct wr_layout *layout, int32_t pid,
 
 static void apply_user_mapping(struct wr_layout *layout, const struct wr_event *event)
 {
-	const struct wr_region region = user_region(layout, event->pid, &event->mmap);
+	struct wr_space *space = wr_spaces_edit(&layout->spaces, event->pid);
+	const struct wr_region region = user_region(layout, space, event->pid, &event->mmap);
 	struct wr_wanted_file *wanted = &region.binary->wanted;
+
+	if (!space->program && region.binary->kind == WR_BINARY_FILE)
+		space->program = region.binary;
+	if (region.executable && wr_is_jitdump(wanted->path))
+		jit_of(layout, space, event->pid)->jit.dump = wanted->path;
 
 	wanted->first_mapped = wr_min(wanted->first_mapped, event->is_backdated ? 0 : event->time);
 	// A loader first maps from offset 0 over the whole program, which is larger than its file.

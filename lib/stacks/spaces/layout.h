@@ -44,3 +44,5 @@ bool wr_layout_is_32bit(struct wr_layout *layout, int32_t pid);
 
 /** "[name]" for the path of a kernel module's mapping, for the caller to free. */
 char *wr_module_label(const char *path);
+/** Whether a mapped path is that of a jitdump file, which is no code. */
+bool wr_is_jitdump(const char *path);

@@ -24,7 +24,7 @@ static struct wr_space *find(struct wr_spaces *spaces, int32_t pid)
 	return number ? &spaces->all.data[number - 1] : NULL;
 }
 
-static struct wr_space *find_or_add(struct wr_spaces *spaces, int32_t pid)
+struct wr_space *wr_spaces_edit(struct wr_spaces *spaces, int32_t pid)
 {
 	struct wr_space *space = find(spaces, pid);
 
@@ -54,7 +54,7 @@ static void discard(struct wr_spaces *spaces, int32_t pid)
 
 void wr_spaces_add_thread(struct wr_spaces *spaces, int32_t pid, int32_t tid)
 {
-	struct wr_space *space = find_or_add(spaces, pid);
+	struct wr_space *space = wr_spaces_edit(spaces, pid);
 
 	if (wr_map_get(&spaces->generation_by_tid, (uint32_t)tid) == space->generation)
 		return;
@@ -64,7 +64,7 @@ void wr_spaces_add_thread(struct wr_spaces *spaces, int32_t pid, int32_t tid)
 
 void wr_spaces_map(struct wr_spaces *spaces, int32_t pid, struct wr_region region)
 {
-	struct wr_space *space = find_or_add(spaces, pid);
+	struct wr_space *space = wr_spaces_edit(spaces, pid);
 
 	wr_maps_insert(&spaces->store, &space->maps, region);
 	space->stamp = fresh_number(spaces);
@@ -74,11 +74,12 @@ void wr_spaces_fork(struct wr_spaces *spaces, int32_t pid, int32_t parent_pid)
 {
 	discard(spaces, pid);
 
-	struct wr_space *child = find_or_add(spaces, pid);
+	struct wr_space *child = wr_spaces_edit(spaces, pid);
 	const struct wr_space *parent = find(spaces, parent_pid);
 
 	if (parent) {
 		child->maps = wr_maps_copy(parent->maps);
+		child->program = parent->program;
 		// The child does not get `before_exec`, so then its mappings are not quite the
 		// parent's.
 		child->stamp = parent->before_exec ? fresh_number(spaces) : parent->stamp;
@@ -88,7 +89,7 @@ void wr_spaces_fork(struct wr_spaces *spaces, int32_t pid, int32_t parent_pid)
 
 void wr_spaces_exec(struct wr_spaces *spaces, int32_t pid)
 {
-	struct wr_space *space = find_or_add(spaces, pid);
+	struct wr_space *space = wr_spaces_edit(spaces, pid);
 	const uint32_t number = fresh_number(spaces);
 
 	// Whichever thread called it is now the only one, under the leader's tid.

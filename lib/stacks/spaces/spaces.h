@@ -18,6 +18,9 @@ struct wr_space {
 	struct wr_maps *maps;
 	/** Until execve returns, the user registers still point into the old program. */
 	struct wr_maps *before_exec;
+	/** The first file that it has mapped since its exec, and its own JIT code; each may be
+	 * NULL. */
+	struct wr_binary *program, *jit;
 	/** Equal stamps mean equal mappings, also in different processes. */
 	uint32_t stamp;
 	/** Tells this run of a program from earlier ones with the same pid. An exec changes it. */
@@ -48,6 +51,8 @@ void wr_spaces_free(struct wr_spaces *spaces);
 
 void wr_spaces_add_thread(struct wr_spaces *spaces, int32_t pid, int32_t tid);
 void wr_spaces_map(struct wr_spaces *spaces, int32_t pid, struct wr_region region);
+/** A process's space, for changing `program` or `jit`. It is added if need be. */
+struct wr_space *wr_spaces_edit(struct wr_spaces *spaces, int32_t pid);
 void wr_spaces_fork(struct wr_spaces *spaces, int32_t pid, int32_t parent_pid);
 void wr_spaces_exec(struct wr_spaces *spaces, int32_t pid);
 void wr_spaces_exit(struct wr_spaces *spaces, int32_t pid, int32_t tid);

@@ -94,9 +94,9 @@ void wr_elf_symbols_read(const struct wr_image *image, enum wr_symbol_kind kind,
 	}
 }
 
-uint64_t wr_elf_symbol_address(const struct wr_image *image, const char *name)
+static uint64_t address_in(const struct wr_image *image, uint32_t type, const char *name)
 {
-	const struct symbol_table table = find_table(image, SHT_SYMTAB);
+	const struct symbol_table table = find_table(image, type);
 	GElf_Sym entry;
 
 	for (int i = 0; table.entries && gelf_getsym(table.entries, i, &entry); i++) {
@@ -106,4 +106,14 @@ uint64_t wr_elf_symbol_address(const struct wr_image *image, const char *name)
 			return entry.st_value;
 	}
 	return 0;
+}
+
+uint64_t wr_elf_symbol_address(const struct wr_image *image, const char *name)
+{
+	return address_in(image, SHT_SYMTAB, name);
+}
+
+uint64_t wr_elf_export_address(const struct wr_image *image, const char *name)
+{
+	return address_in(image, SHT_DYNSYM, name);
 }

@@ -123,6 +123,17 @@ static bool descend(Dwarf_Die *parent, uint64_t address, unsigned depth,
 	return false;
 }
 
+/* With split debug info, a unit is a skeleton, and its functions are in a .dwo file. */
+static bool find_scopes(Dwarf_Die *unit, Dwarf_Die *ret)
+{
+	uint8_t type = DW_UT_compile;
+	Dwarf_Die split = { 0 };
+
+	WR_WATCH_MEMORY(dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL));
+	*ret = type == DW_UT_skeleton && split.addr ? split : *unit;
+	return type != DW_UT_skeleton || split.addr || dwarf_haschildren(unit) > 0;
+}
+
 void wr_lines_find(const struct wr_line_index *index, uint64_t address, struct wr_line_places *ret)
 {
 	const struct wr_unit_range *range =
@@ -132,14 +143,20 @@ void wr_lines_find(const struct wr_line_index *index, uint64_t address, struct w
 
 	ret->all[0] = (struct wr_line_place){ 0 };
 	ret->count = 1;
+	ret->lacks_split_unit = false;
 	if (!range)
 		return;
 
-	Dwarf_Die unit = range->unit;
+	Dwarf_Die unit = range->unit, scopes;
 	Dwarf_Line *line = WR_WATCH_MEMORY(dwarf_getsrc_die(&unit, address));
 	int number;
 
-	WR_WATCH_MEMORY(descend(&unit, address, 0, ret));
+	// Without its inlined calls, the line would be taken for one of the outer function's.
+	if (!find_scopes(&unit, &scopes)) {
+		ret->lacks_split_unit = true;
+		return;
+	}
+	WR_WATCH_MEMORY(descend(&scopes, address, 0, ret));
 	if (line && !dwarf_lineno(line, &number) && number > 0) {
 		ret->all[ret->count - 1].file = dwarf_linesrc(line, NULL, NULL);
 		ret->all[ret->count - 1].line = (uint32_t)number;

@@ -40,6 +40,8 @@ struct wr_line_places {
 	/** Outermost first: the real function, then what was inlined into it. At least one. */
 	struct wr_line_place all[1 + WR_MOST_INLINED];
 	size_t count;
+	/** Nothing was found, because a .dwo file is missing. */
+	bool lacks_split_unit;
 };
 
 /** `image` may be NULL or lack DWARF; the index then knows nothing. */

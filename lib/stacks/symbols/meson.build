@@ -1,6 +1,7 @@
 lib_sources += files(
   'demangle.c',
   'elf_symbols.c',
+  'jitdump.c',
   'kallsyms.c',
   'keeper.c',
   'kernel.c',

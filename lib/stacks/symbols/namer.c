@@ -172,6 +172,8 @@ static void find_lines(struct wr_namer *namer, const struct wr_code_site *site,
 	else if (wr_binary_is_elf(site->binary) &&
 		 wr_binary_address(context->binaries, site->binary, site->offset, &address))
 		wr_lines_find(lines_of(namer, site->binary), address, places);
+	if (places->lacks_split_unit)
+		wr_vec_at(&namer->by_binary, site->binary->number)->lacks_split_units = true;
 }
 
 static const struct wr_kept_site *kept_site_of(const struct wr_code_site *site)
@@ -251,7 +253,7 @@ void wr_look_up_site(struct wr_namer *namer, const struct wr_code_site *site,
 void wr_namer_explain(const struct wr_namer *namer)
 {
 	const struct wr_provider_context *context = &namer->lookup->context;
-	WR_AUTO_SHORT_LIST nameless = { 0 }, lineless = { 0 };
+	WR_AUTO_SHORT_LIST nameless = { 0 }, lineless = { 0 }, split = { 0 };
 
 	for (size_t number = 1; number < namer->by_binary.count; number++) {
 		const char *name =
@@ -261,11 +263,17 @@ void wr_namer_explain(const struct wr_namer *namer)
 			wr_short_list_add(&nameless, name, NULL);
 		if (namer->by_binary.data[number].lacks_kept_lines)
 			wr_short_list_add(&lineless, name, NULL);
+		if (namer->by_binary.data[number].lacks_split_units)
+			wr_short_list_add(&split, name, NULL);
 	}
 	if (wr_short_list_finish(&nameless))
 		wr_note(context->diag,
 			"some frames in %s had no names where the recording was packed; pass their symbols with --symfs or --kallsyms",
 			nameless.text);
+	if (wr_short_list_finish(&split))
+		wr_note(context->diag,
+			"some frames in %s have no lines, because its debug info is split and their .dwo files cannot be read; keep those where they were built, or build with -C split-debuginfo=off, or without -gsplit-dwarf",
+			split.text);
 	if (wr_short_list_finish(&lineless))
 		wr_note(context->diag,
 			"the recording carries no source lines, and %s cannot be found here; where it was made, run: waitreport pack --inline --lines",

@@ -26,6 +26,8 @@ struct wr_namer_binary {
 	/** The recording carries it, but no name for some site; or none of the lines that are
 	 * wanted. */
 	bool lacks_kept_names, lacks_kept_lines;
+	/** Lines were wanted, and its split debug info was not found. */
+	bool lacks_split_units;
 };
 
 /** Set `lookup`, and leave the rest zero. */

@@ -6,22 +6,6 @@ enum {
 	MOST_REGIONS_BETWEEN = 8
 };
 
-/*
- * The distance from a binary's own addresses to those in the process, given one of its code
- * regions.
- */
-static bool load_bias(const struct wr_image *image, const struct wr_region *code, uint64_t *ret)
-{
-	wr_vec_each(segment, &image->segments) {
-		if (segment->executable && code->offset < segment->offset + segment->file_size &&
-		    segment->offset < wr_region_offset(code, code->end)) {
-			*ret = code->start - code->offset + segment->offset - segment->address;
-			return true;
-		}
-	}
-	return false;
-}
-
 static bool is_loaded(const struct wr_image *image, uint64_t address)
 {
 	wr_vec_each(segment, &image->segments)
@@ -78,7 +62,8 @@ static bool find_variable(struct wr_namer *namer, const struct wr_region *code, 
 		wr_binary_image(namer->lookup->context.binaries, code->binary);
 	uint64_t bias;
 
-	if (!image || !load_bias(image, code, &bias) || !is_loaded(image, address - bias))
+	if (!image || !wr_image_load_bias(image, code->start, code->end, code->offset, &bias) ||
+	    !is_loaded(image, address - bias))
 		return false;
 
 	const struct wr_symbol_name name =

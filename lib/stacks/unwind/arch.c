@@ -40,6 +40,7 @@ static const struct wr_arch x86_64 = {
 	.link = NONE,
 	.leaf = CALL(CFA_IS(7, 8), SAVED_AT(PC, -8)),
 	.frame_pointer = CALL_SAVING(CFA_IS(6, 16), SAVED_AT(PC, -8), SAVED_AT(6, -16)),
+	.python_trampoline = CALL(CFA_IS(7, 16), SAVED_AT(PC, -8)),
 	.compat = &x86_32,
 };
 
@@ -54,6 +55,7 @@ static const struct wr_arch arm64 = {
 	.signal_registers = 312,
 	.leaf = CALL(CFA_IS(31, 0), RETURN_IN(30)),
 	.frame_pointer = CALL_SAVING(CFA_IS(29, 16), SAVED_AT(PC, -8), SAVED_AT(29, -16)),
+	.python_trampoline = CALL_SAVING(CFA_IS(31, 16), SAVED_AT(PC, -8), SAVED_AT(29, -16)),
 };
 
 static const struct wr_arch s390x = {

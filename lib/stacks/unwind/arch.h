@@ -32,10 +32,10 @@ struct wr_arch {
 	uint16_t signal_registers;
 	/**
 	 * Rules for code without CFI: a function that has not touched the stack, one that keeps a
-	 * frame pointer, and the vDSO's syscall entry. Their kind is WR_RULE_NO_TABLE where the
-	 * architecture has none.
+	 * frame pointer, the vDSO's syscall entry, and the stub that names a Python function. Their
+	 * kind is WR_RULE_NO_TABLE where the architecture has none.
 	 */
-	struct wr_unwind_rule leaf, frame_pointer, vdso_syscall;
+	struct wr_unwind_rule leaf, frame_pointer, vdso_syscall, python_trampoline;
 	/** What 32-bit programs run on this architecture, or NULL. */
 	const struct wr_arch *compat;
 };

@@ -196,6 +196,28 @@ static const struct wr_unwind_rule *rule_of_frame(struct wr_unwind_rules *rules,
 	return wr_pool_bytes(&rules->rules, wr_intern(&rules->rules, &rule, sizeof(rule)));
 }
 
+/* On x86-64, a Go function with a frame keeps its caller's frame pointer at the top of it. */
+static const struct wr_unwind_rule *rule_of_go(struct wr_unwind_rules *rules,
+					       const struct wr_arch *arch, struct wr_image *image,
+					       uint64_t address)
+{
+	const struct wr_go_table *table = wr_image_go_table(image);
+	struct wr_unwind_rule rule = arch->frame_pointer;
+	struct wr_go_function function;
+	uint32_t size;
+
+	if (!table || !wr_go_function_of(table, address, &function))
+		return NULL;
+	if (function.is_outermost)
+		return &outermost;
+	if (arch->elf_machine != EM_X86_64 || !wr_go_frame_size(table, &function, address, &size))
+		return NULL;
+	rule.cfa = (struct wr_recipe){ WR_SLOT_CFA, arch->sp, 0, (int32_t)size + arch->word_size };
+	rule.saved_count = size > 0;
+	rule.reach = reach_of(&rule);
+	return wr_pool_bytes(&rules->rules, wr_intern(&rules->rules, &rule, sizeof(rule)));
+}
+
 static Dwarf_CFI *debug_frame(struct wr_image *image)
 {
 	return image && wr_image_has_debug_section(image, "frame")
@@ -220,6 +242,7 @@ const struct wr_unwind_rule *wr_unwind_rule_at(struct wr_unwind_rules *rules,
 {
 	struct wr_image *image = wr_binary_image(binaries, site->binary);
 	WR_AUTO_FREE Dwarf_Frame *frame = NULL;
+	const struct wr_unwind_rule *by_go;
 	bool any_table = false;
 	uint64_t address;
 
@@ -228,6 +251,8 @@ const struct wr_unwind_rule *wr_unwind_rule_at(struct wr_unwind_rules *rules,
 		return &no_table;
 	if (image)
 		frame = look_up(wr_image_eh_frame(image), address, &any_table);
+	if (!frame && image && (by_go = rule_of_go(rules, arch, image, address)))
+		return by_go;
 	if (!frame)
 		frame = look_up(debug_frame(image), address, &any_table);
 	if (!frame)
@@ -235,8 +260,10 @@ const struct wr_unwind_rule *wr_unwind_rule_at(struct wr_unwind_rules *rules,
 				&any_table);
 	if (frame)
 		return rule_of_frame(rules, arch, frame);
-	// The dynamic linker's entry code has no CFI.
-	if (image && image->entry && address - image->entry < ENTRY_CODE_SIZE)
+	// The dynamic linker's entry code has no CFI. A function from `perf inject --jit` has an
+	// entry too.
+	if (image && image->entry && address - image->entry < ENTRY_CODE_SIZE &&
+	    !wr_starts_with(wr_basename(site->binary->wanted.path), "jitted-"))
 		return &outermost;
 	return any_table ? &not_covered : &no_table;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stacks/unwind/unwind.h"
 
+#include "stacks/live.h"
 #include "stacks/unwind/expression.h"
 
 /* One walk up a stack. */
@@ -12,6 +13,8 @@ struct walk {
 	bool dump_is_full;
 	/** Where the last frame was; the next is likely to be there too. */
 	const struct wr_region *region;
+	/** Where the frame before it was, or NULL. */
+	const struct wr_region *callee;
 	/** The frame was stopped at its address, and has made no call from there. */
 	bool interrupted;
 	/**
@@ -38,7 +41,9 @@ uint32_t wr_user_site(struct wr_binaries *binaries, const struct wr_maps *maps, 
 {
 	const struct wr_region *region = code_region(maps, address);
 
-	return region ? site_in(binaries, region, address) : 0;
+	if (!region)
+		return wr_is_method(address) ? wr_binaries_method_site(binaries, address) : 0;
+	return site_in(binaries, region, address);
 }
 
 static const struct wr_unwind_rule *rule_of(const struct wr_unwinder *unwinder, uint32_t number)
@@ -194,12 +199,26 @@ static bool step_by_frame_pointer(struct walk *walk)
 	return true;
 }
 
+/* One that has pushed the frame pointer is stepped over like any other JIT code. */
+static bool is_python_trampoline(const struct walk *walk)
+{
+	const struct wr_arch *arch = walk->unwinder->arch;
+	uint64_t fp;
+
+	return walk->region->binary->kind == WR_BINARY_JIT && walk->callee &&
+	       walk->callee->binary->is_python &&
+	       !(wr_state_get(walk->state, arch->frame_pointer.cfa.base, &fp) &&
+		 fp == walk->state->slots[arch->sp] && !arch->floating_frame_record);
+}
+
 static bool step_without_cfi(struct walk *walk, const struct wr_unwind_rule *rule)
 {
 	const struct wr_arch *arch = walk->unwinder->arch;
 
 	if (walk->interrupted && walk->region->binary->kind == WR_BINARY_VDSO &&
 	    step(walk, &arch->vdso_syscall, true))
+		return true;
+	if (is_python_trampoline(walk) && step(walk, &arch->python_trampoline, true))
 		return true;
 	// glibc's clone() ends its CFI before the syscall, in which the parent of a vfork waits.
 	if (walk->interrupted && rule->kind == WR_RULE_NOT_COVERED && step(walk, &arch->leaf, true))
@@ -225,10 +244,10 @@ static bool step_over_signal(struct walk *walk)
 }
 
 /* The vDSO calls nothing outside itself. So a return to it from outside is a signal handler's. */
-static bool is_signal_return(const struct walk *walk, const struct wr_region *callee)
+static bool is_signal_return(const struct walk *walk)
 {
 	return !walk->interrupted && walk->region->binary->kind == WR_BINARY_VDSO &&
-	       callee->binary != walk->region->binary;
+	       walk->callee->binary != walk->region->binary;
 }
 
 static bool enter_region(struct walk *walk, uint64_t address)
@@ -260,6 +279,37 @@ static bool step_out(struct walk *walk, const struct wr_unwind_rule *rule, bool 
 	return stepped;
 }
 
+static const struct wr_java_frame *java_frame(struct walk *walk)
+{
+	struct wr_jvm *jvm =
+		wr_live_jvm(walk->unwinder->binaries, walk->region->binary, walk->unwinder->maps);
+
+	walk->state->overran = false;
+	return jvm ? wr_jvm_frame(jvm, walk->state) : NULL;
+}
+
+/* Add its methods, and go to its caller. On failure, *why says what stood in the way. */
+static bool take_java_frame(struct walk *walk, const struct wr_java_frame *frame,
+			    struct wr_part_draft *draft, enum wr_chain_end *why)
+{
+	for (size_t i = 0;
+	     i < frame->count && draft->count < WR_MOST_FRAMES && !walk->state->overran; i++) {
+		draft->addresses[draft->count] = WR_FIRST_METHOD + frame->names[i];
+		draft->sites[draft->count++] = wr_binaries_method_site(
+			walk->unwinder->binaries, WR_FIRST_METHOD + frame->names[i]);
+	}
+
+	// A thread that was interrupted may have been building its frame, or taking it down.
+	const bool is_known =
+		!walk->interrupted || frame->kind == WR_JAVA_INTERPRETED || frame->frame_size;
+	const bool stepped = is_known && wr_jvm_step(frame, walk->state);
+
+	walk->interrupted = false;
+	*why = walk->state->overran && walk->dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL
+							  : WR_CHAIN_BROKEN;
+	return stepped;
+}
+
 static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *draft)
 {
 	struct wr_binaries *binaries = walk->unwinder->binaries;
@@ -268,8 +318,8 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *dr
 	for (uint64_t pc; (pc = walk->state->slots[WR_SLOT_PC]);) {
 		// A call may be its function's last instruction, so look inside the call.
 		const uint64_t address = pc - !walk->interrupted;
-		const struct wr_region *callee = walk->region;
 
+		walk->callee = walk->region;
 		if (draft->count == WR_MOST_FRAMES)
 			return WR_CHAIN_TOO_DEEP;
 		if (!enter_region(walk, address)) {
@@ -278,10 +328,18 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *dr
 			return WR_CHAIN_BROKEN;
 		}
 
+		const struct wr_java_frame *java =
+			wr_unlikely(walk->region->binary->jit.live_pid) ? java_frame(walk) : NULL;
+
+		if (java) {
+			if (!take_java_frame(walk, java, draft, &why))
+				return why;
+			continue;
+		}
+
 		const uint32_t site = site_in(binaries, walk->region, address);
 		const struct wr_unwind_rule *rule = rule_of(walk->unwinder, site);
-		const bool is_signal =
-			rule->kind == WR_RULE_SIGNAL || is_signal_return(walk, callee);
+		const bool is_signal = rule->kind == WR_RULE_SIGNAL || is_signal_return(walk);
 
 		// No call leads to a signal trampoline: a handler returns to its first byte.
 		draft->addresses[draft->count] = is_signal ? pc : address;

@@ -12,3 +12,6 @@ endforeach
 
 subjects = executable('subjects', 'subjects.c', kwargs: as_subject)
 test('record-own-live', find_program('live.sh'), args: [waitreport_exe, subjects], timeout: 300)
+foreach runtime : ['go', 'java', 'node']
+  test('record-own-' + runtime, find_program('runtimes.sh'), args: [waitreport_exe, runtime], timeout: 300)
+endforeach

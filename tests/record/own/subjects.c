@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,8 +123,9 @@ FRAME stall(void)
 FRAME family(void)
 {
 	char byte;
+	const bool is_child = !fork();
 
-	if (!fork() && !fork()) {
+	if (is_child && !fork()) {
 		puts("ready");
 		fflush(stdout);
 	}

@@ -196,8 +196,7 @@ static void map_program(struct profile *profile, const struct wr_report *report)
 		const struct wr_named_frame *caller =
 			wr_name_table_caller(profile->names, row->key.named_chain);
 
-		if (caller && !wr_name_table_is_runtime(profile->names, caller) &&
-		    mapping_of(profile, caller))
+		if (caller && !wr_frame_is_runtime(caller) && mapping_of(profile, caller))
 			return;
 	}
 }

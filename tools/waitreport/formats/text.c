@@ -141,6 +141,6 @@ void text_callers(const struct text *text, uint32_t named_chain, size_t most)
 
 	for (size_t i = 0; i < count; i++) {
 		put_safe(text->file, i ? " <- " : "");
-		put_safe(text->file, wr_name_table_text(text->names, callers[i]->label));
+		put_safe(text->file, wr_name_table_text(text->names, callers[i]->brief));
 	}
 }

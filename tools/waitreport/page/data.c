@@ -230,9 +230,7 @@ static const char *kind_of(const struct wr_name_table *names, const struct wr_na
 		return "remark";
 	if (frame->kernel)
 		return "kernel";
-	return !frame->named                            ? "nameless"
-	       : wr_name_table_is_runtime(names, frame) ? "runtime"
-							: "own";
+	return !frame->named ? "nameless" : wr_frame_is_runtime(frame) ? "runtime" : "own";
 }
 
 /** Each is [label, binary, kind]. */

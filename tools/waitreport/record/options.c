@@ -6,6 +6,8 @@
 
 /** Less would not hold a file's header and names. */
 #define SMALLEST_LIMIT (64 << 10)
+/** Node's event loop alone has a frame of 15 kB. */
+#define JIT_STACK_SIZE 32768
 /** The kernel copies no more of a stack. */
 #define LARGEST_STACK_SIZE 65528
 
@@ -150,6 +152,7 @@ static const struct spec {
 	{ "no-syscalls", 0, NULL, "cheaper: only the syscalls that wait", set_no_syscalls },
 	{ "light", 0, NULL, "cheapest: frame pointers, and no syscalls", set_light },
 	{ "stack-size", 0, "SIZE", "unwind this much of each stack (8K)", set_stack_size },
+	{ "jit", 0, NULL, "have Node and Python name their functions", FLAG(request.names_jit_code) },
 	{ "cpu", 0, NULL, "add what the cpu view needs: all CPUs, and interrupts", set_cpu },
 	{ "wall", 0, NULL, "add CPU samples, for report --wall", set_wall },
 	{ "min-wait", 0, "TIME", "save what the kernel can on shorter waits", set_min_wait },
@@ -301,6 +304,11 @@ struct wr_error *record_options_parse(struct record_options *options, char *cons
 		if (wr_equal(word, "--"))
 			break;
 		error = parse_option(&parser, word);
+	}
+	if (request->names_jit_code && request->stack_size == WR_DEFAULT_STACK_SIZE &&
+	    !request->sets_stack_size) {
+		request->stack_size = JIT_STACK_SIZE;
+		request->sets_stack_size = !request->perf.options.count;
 	}
 	request->command = *parser.next ? parser.next : NULL;
 	return error || options->help ? error : check(request);

@@ -165,6 +165,10 @@ static bool print_verdict(const struct answer *answer, bool has_contention)
 		text_line(
 			text,
 			"Go parks goroutines without the kernel, so their waits for a sync.Mutex or a channel do not show; Go's mutex and block profiles have them.");
+	else if (number_of(spots, "has_coroutines"))
+		text_line(
+			text,
+			"Coroutines wait without the kernel, so their waits for a lock such as asyncio.Lock do not show; only those of threads do.");
 	else if (has_contention)
 		return false;
 	else if (number_of(spots, "unexplained_ns"))

@@ -29,8 +29,16 @@ uint32_t wr_lock_name_by_caller(struct wr_scope *scope, uint32_t chain)
 		wr_name_table_caller(scope->names, wr_scope_named_chain(scope, chain));
 
 	return caller ? wr_lock_name_in(scope->names,
-					wr_name_table_text(scope->names, caller->label))
+					wr_name_table_text(scope->names, caller->brief))
 		      : wr_name_table_add_text(scope->names, "[unknown]");
+}
+
+static bool has_own_caller(struct wr_scope *scope, uint32_t chain)
+{
+	const struct wr_named_frame *caller =
+		wr_name_table_caller(scope->names, wr_scope_named_chain(scope, chain));
+
+	return caller && caller->origin == WR_ORIGIN_OWN;
 }
 
 void wr_lock_is_parking_spot(struct wr_lock_table *table, uint32_t lock, enum wr_lock_kind kind)
@@ -41,7 +49,9 @@ void wr_lock_is_parking_spot(struct wr_lock_table *table, uint32_t lock, enum wr
 		.pid = found->is_private ? found->lock.pid : -1,
 		.kind = (uint8_t)kind,
 		.class = WR_CONTENTION,
-		.name = found->parker ? found->parker
-				      : wr_lock_name_by_caller(table->scope, found->chain),
+		.name = found->parker && !(found->has_common_parker &&
+					   has_own_caller(table->scope, found->chain))
+				? found->parker
+				: wr_lock_name_by_caller(table->scope, found->chain),
 	};
 }

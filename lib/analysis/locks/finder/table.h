@@ -16,6 +16,8 @@ struct wr_found_lock {
 	uint32_t place;
 	/** The name that it then goes by; 0 for that of the chain's caller. */
 	uint32_t parker;
+	/** As `is_common_parker` among the clues. */
+	bool has_common_parker;
 	/** The value that its first wait expected, and whether another expected another. */
 	uint32_t value;
 	bool has_other_values;

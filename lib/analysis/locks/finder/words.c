@@ -83,6 +83,7 @@ static uint32_t add(struct wr_lock_words *words, struct wr_lock_table *table,
 	if (clues->parker || (lock.kind == WR_LOCK_SEMAPHORE && !clues->never_parks &&
 			      (key->address || key->thread)))
 		found->place = place_of(words, wr_stacks_frames(scope->stacks, key->chain));
+	found->has_common_parker = clues->is_common_parker;
 	if (clues->parked_for && clues->parked_for != WR_LOCK_JOIN)
 		wr_lock_is_parking_spot(table, id, lock.kind);
 	return id;

@@ -8,6 +8,22 @@ enum {
 	TICKER_WORK = 50,
 };
 
+/** Whether an event loop of Node or Python has called the code that waits, and so is held up by it.
+ */
+static bool is_in_handler(const struct wr_history *history, uint32_t chain)
+{
+	const struct wr_frames frames = wr_stacks_frames(history->scope->stacks, chain);
+
+	for (size_t i = 0; i < frames.count; i++) {
+		const char *function = frames.frames[i]->function;
+
+		if (wr_starts_with(function, "node::SyncProcessRunner::") ||
+		    wr_starts_with(function, "py::Handle._run:"))
+			return true;
+	}
+	return false;
+}
+
 static enum wr_purpose find_purpose(struct wr_history *history, const struct wr_span_kind *kind,
 				    uint32_t chain)
 {
@@ -22,10 +38,12 @@ static enum wr_purpose find_purpose(struct wr_history *history, const struct wr_
 		return WR_PURPOSE_IDLENESS;
 	if (wr_history_waits_for_holder(history, kind) || role == WR_ROLE_PEER ||
 	    (kind->state != WR_STATE_SLEEP && kind->state != WR_STATE_WAITING) ||
-	    classes & WR_SYSCALL_WAITS_FOR_ROOM)
+	    classes & WR_SYSCALL_WAITS_FOR_ROOM || is_in_handler(history, chain))
 		return WR_PURPOSE_WORK;
 	if (role == WR_ROLE_CLIENTS || classes & WR_SYSCALL_WAITS_FOR_WORK ||
-	    wr_equal(syscall, WR_KERNEL_THREAD))
+	    wr_equal(syscall, WR_KERNEL_THREAD) ||
+	    (classes & (WR_SYSCALL_MAY_WAIT_ON_FUTEX | WR_SYSCALL_SLEEPS) &&
+	     wr_history_is_runtimes_rest(history, chain)))
 		return WR_PURPOSE_IDLENESS;
 	if (classes & WR_SYSCALL_SLEEPS)
 		return WR_PURPOSE_SLEEP;

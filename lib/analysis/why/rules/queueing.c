@@ -26,7 +26,7 @@ static bool serves(const struct wr_history *history, uint32_t waker, uint32_t ch
 	uint32_t asked = 0, last = 0;
 	size_t wakeups = 0;
 
-	if (ever_waits_at(history, waker, chain))
+	if (ever_waits_at(history, waker, chain) || wr_history_is_runtimes_rest(history, chain))
 		return false;
 	wr_vec_each(span, &history->threads.data[waker].spans) {
 		const struct wr_span_kind *kind = wr_history_kind(history, span->kind);

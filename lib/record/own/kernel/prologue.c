@@ -110,7 +110,7 @@ static bool tell_mappings(const struct wr_system *system, int32_t pid, int32_t t
 {
 	WR_AUTO_FREE char *maps =
 		wr_system_text(system, "/proc/%" PRId32 "/task/%" PRId32 "/maps", pid, tid);
-	struct wr_event event = wr_prologue_event(WR_EVENT_MMAP, pid, pid);
+	struct wr_event event = wr_prologue_event(WR_EVENT_MMAP, pid, tid);
 
 	if (!maps || !*maps)
 		return false;

@@ -113,6 +113,8 @@ enum wr_live_purpose wr_live_purpose_of(struct wr_live_purposes *purposes,
 	const struct wr_lock_clues clues =
 		by_frames ? clues_of(purposes, seen) : (struct wr_lock_clues){ 0 };
 
+	if (clues.is_runtimes_rest)
+		return WR_LIVE_IDLENESS;
 	if (classes & WR_SYSCALL_MAY_WAIT_ON_FUTEX)
 		return purpose_of_futex(thread, &clues);
 	if (clues.parked_for || classes & WR_SYSCALL_WAITS_FOR_ROOM ||

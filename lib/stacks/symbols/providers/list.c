@@ -10,9 +10,13 @@
 	X(wr_kernel_provider)                                                                      \
 	X(wr_elf_symtab_provider)                                                                  \
 	X(wr_debug_file_provider)                                                                  \
+	X(wr_mini_debug_info_provider)                                                             \
+	X(wr_go_provider)                                                                          \
 	X(wr_elf_exports_provider)                                                                 \
 	X(wr_embedded_symbols_provider)                                                            \
 	X(wr_embedded_function_provider)                                                           \
+	X(wr_java_provider)                                                                        \
+	X(wr_jitdump_provider)                                                                     \
 	X(wr_perf_map_provider)                                                                    \
 	X(wr_kernel_module_provider)
 
