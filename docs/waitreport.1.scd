@@ -42,6 +42,13 @@ and unknown. All but the first and the last are waits.
 	that ends, that is its critical path; for a server, the time of the threads
 	that did the work. *--tid* and *--comm* ask for the path of one thread.
 
+*requests*
+	How long requests took, as the syscalls on sockets show them: those that were
+	sent, those that were served, and the turns of event loops. It says where the
+	time of the typical and of the slow ones went. *--slowest* lists single ones,
+	each with its critical path. *--min-wait* and *--max-wait* pick requests by
+	their length.
+
 *waits*
 	Single waits with their wakers, in the order of their ends.
 
@@ -191,7 +198,7 @@ threads merely have no waits of some state or length.
 	Add running time, by the chains of CPU samples (report).
 
 *--slowest* _N_
-	Only the _N_ longest waits or calls (waits, syscalls).
+	Only the _N_ longest requests, waits or calls (requests, waits, syscalls).
 
 *--each*
 	List single calls (syscalls).

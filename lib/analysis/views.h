@@ -11,6 +11,7 @@
 #define WR_EACH_VIEW(X)                                                                            \
 	X(report)                                                                                  \
 	X(why)                                                                                     \
+	X(requests)                                                                                \
 	X(waits)                                                                                   \
 	X(threads)                                                                                 \
 	X(syscalls)                                                                                \

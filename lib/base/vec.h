@@ -66,6 +66,16 @@ void *wr_vec_enlarge(void *data, size_t *capacity, size_t wanted, size_t item_si
 		low_;                                                                              \
 	})
 
+/** Take out the items that do not meet a condition. The others stay in their order. */
+#define wr_vec_keep(item, vec, condition)                                                          \
+	do {                                                                                       \
+		size_t kept_ = 0;                                                                  \
+		wr_vec_each(item, vec)                                                             \
+			if (condition)                                                             \
+				(vec)->data[kept_++] = *item;                                      \
+		(vec)->count = kept_;                                                              \
+	} while (0)
+
 #define wr_vec_sort(vec, compare)                                                                  \
 	((vec)->count > 1 ? qsort((vec)->data, (vec)->count, wr_vec_item_size(vec), compare)       \
 			  : (void)0)

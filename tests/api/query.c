@@ -118,6 +118,8 @@ static const struct {
 	{ "report", CHAIN, "by", "name" },
 	{ "report", CHAIN, "min-wait", "1ms" },
 	{ "why", CHAIN },
+	{ "requests", "6.1/shop.data" },
+	{ "requests", "6.1/shop.data", "slowest", "3" },
 	{ "waits", CHAIN, "comm", "worker" },
 	{ "waits", CHAIN, "slowest", "3" },
 	{ "threads", CHAIN, "all" },

@@ -25,7 +25,7 @@ offers() {
 }
 
 offers waits,why w
-offers record,report re
+offers record,report,requests re
 offers --wakers,--wall --wa
 offers --slowest waits --sl
 offers '' threads --sl

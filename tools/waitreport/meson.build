@@ -37,6 +37,7 @@ tool_sources = files(
   'views/locks.c',
   'views/profiles.c',
   'views/report.c',
+  'views/requests.c',
   'views/syscalls.c',
   'views/syscalls_each.c',
   'views/syscalls_subsystems.c',

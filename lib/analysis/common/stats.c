@@ -165,6 +165,18 @@ uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent)
 	return stats->max;
 }
 
+uint64_t wr_stats_count_below(const struct wr_stats *stats, uint64_t limit)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; !stats->buckets && i < stats->count; i++)
+		count += stats->cells[i] < limit;
+	for (unsigned int i = 0; i < stats->buckets && stats->first_bucket + i < bucket_of(limit);
+	     i++)
+		count += stats->cells[i];
+	return count;
+}
+
 void wr_stats_free(struct wr_stats *stats)
 {
 	free(stats->cells);

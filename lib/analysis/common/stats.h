@@ -56,6 +56,8 @@ void wr_stats_merge(struct wr_stats *into, const struct wr_stats *from);
 void wr_stats_take(struct wr_stats *into, struct wr_stats *from);
 /** The smallest value that `percent` of all do not exceed: exact up to 64 values, else to 1.6%. */
 uint64_t wr_stats_percentile(const struct wr_stats *stats, unsigned int percent);
+/** How many values are below a power of two. This is exact. */
+uint64_t wr_stats_count_below(const struct wr_stats *stats, uint64_t limit);
 void wr_stats_free(struct wr_stats *stats);
 
 static inline uint64_t wr_stats_mean(const struct wr_stats *stats)

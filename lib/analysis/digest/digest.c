@@ -43,8 +43,11 @@ static void choose_steps(struct wr_digest *digest, const struct wr_reading *read
 {
 	const struct wr_contents *contents = &digest->contents;
 	const struct shares shares = weigh(&digest->result.why.parts, &reading->names);
+	const struct wr_requests *requests = &digest->result.why.requests;
 	const uint64_t much = shares.all / 10;
 
+	if (requests->rows.count && requests->rows.data->key.kind == WR_SERVED)
+		suggest(digest, WR_NEXT_REQUESTS);
 	if (shares.runnable > much)
 		suggest(digest, contents->interrupts ? WR_NEXT_CPU : WR_NEXT_RECORD_CPU);
 	if (shares.running > shares.all / 2)

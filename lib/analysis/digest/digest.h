@@ -14,6 +14,7 @@ enum {
 
 /** What to do next: look at a view, or record again with what that view needs. */
 enum wr_next_step {
+	WR_NEXT_REQUESTS,
 	WR_NEXT_CPU,
 	WR_NEXT_RECORD_CPU,
 	WR_NEXT_WALL,

@@ -41,19 +41,49 @@ static struct wr_file *polled_by(const struct wr_attempt *attempt)
 	return member->descriptors && member->kind != WR_FILE_SOCKET ? member : file;
 }
 
-static void add_sleep(void *exchanges, const struct wr_span *span, const struct wr_attempt *attempt)
+static void take_wakeup(void *arg, const struct wr_call *call)
 {
+	struct wr_wait_targets *targets = arg;
+
+	if (targets->observer.arg)
+		targets->observer.wakes(targets->observer.arg, call);
+	wr_exchanges_wake(&targets->talk, call);
+}
+
+static void take_call(void *arg, const struct wr_call *call)
+{
+	struct wr_wait_targets *targets = arg;
+
+	if (targets->observer.arg)
+		targets->observer.ends(targets->observer.arg, call);
+	wr_exchanges_take(&targets->talk, call);
+}
+
+static void take_sleep(void *arg, const struct wr_span *span, const struct wr_attempt *attempt)
+{
+	struct wr_wait_targets *targets = arg;
+
+	if (targets->observer.arg)
+		targets->observer.slept(targets->observer.arg, span, attempt);
 	if (is_poll(attempt))
-		wr_exchanges_poll(exchanges, span, polled_by(attempt));
+		wr_exchanges_poll(&targets->talk, span, polled_by(attempt));
+}
+
+static void retire(void *arg, struct wr_file *socket)
+{
+	struct wr_wait_targets *targets = arg;
+
+	if (targets->observer.arg)
+		targets->observer.retires(targets->observer.arg, socket);
+	wr_exchanges_retire(&targets->talk, socket);
 }
 
 void wr_wait_targets_attach(struct wr_wait_targets *targets, struct wr_scope *scope)
 {
 	targets->scope = scope;
 	targets->talk = (struct wr_exchanges){ &targets->skim.replay, &targets->exchanges };
-	targets->skim =
-		(struct wr_skim){ wr_exchanges_wake, wr_exchanges_take, add_sleep, &targets->talk,
-				  .replay.files = { wr_exchanges_retire, &targets->talk } };
+	targets->skim = (struct wr_skim){ take_wakeup, take_call, take_sleep, targets,
+					  .replay.files = { retire, targets } };
 	wr_skim_attach(&targets->skim, scope, WR_WANT_FAULTS);
 }
 
@@ -244,6 +274,7 @@ void wr_wait_targets_close(struct wr_wait_targets *targets)
 
 void wr_wait_targets_free(struct wr_wait_targets *targets)
 {
+	targets->observer.arg = NULL;
 	wr_skim_free(&targets->skim);
 	wr_exchanges_free(&targets->talk);
 	wr_vec_free(&targets->exchanges);

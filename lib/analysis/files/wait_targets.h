@@ -17,11 +17,24 @@ struct wr_wait_target {
 	enum wr_target_role role;
 };
 
+/** Whoever else follows the sockets. It gets what the hooks of a skim do, before the exchanges. */
+struct wr_socket_observer {
+	void (*wakes)(void *arg, const struct wr_call *call);
+	void (*ends)(void *arg, const struct wr_call *call);
+	void (*slept)(void *arg, const struct wr_span *span, const struct wr_attempt *attempt);
+	/** Nothing refers to a socket any more, and its id may be used again. */
+	void (*retires)(void *arg, struct wr_file *socket);
+	void *arg;
+};
+
 /** It must not move once it is attached. */
 struct wr_wait_targets {
 	struct wr_scope *scope;
 	/** After wr_wait_targets_close(): those during which their thread slept in a poll. */
 	wr_exchange_list exchanges;
+
+	/** May be set once it is attached: all of it, or nothing. */
+	struct wr_socket_observer observer;
 
 	struct wr_skim skim;
 	struct wr_exchanges talk;

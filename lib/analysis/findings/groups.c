@@ -20,7 +20,7 @@ struct share {
 };
 
 struct sorter {
-	const struct wr_why *why;
+	const struct wr_pools *pools;
 	struct wr_groups *groups;
 	struct wr_pool group_keys, share_keys;
 	WR_VEC(struct share) shares;
@@ -62,7 +62,7 @@ static uint32_t object_of(struct wr_name_table *names, const struct wr_path_part
 static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_key *part,
 			       uint32_t quota)
 {
-	const struct wr_pools *pools = &sorter->why->pools;
+	const struct wr_pools *pools = sorter->pools;
 	struct group_key key = { part->section,
 				 part->is_idle,
 				 wr_pool_name(pools, part->who.comm),
@@ -94,12 +94,12 @@ static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t qu
 			: NULL;
 	const uint32_t optional[WR_ASPECT_COUNT] = {
 		[WR_BY_FUNCTION] = caller ? caller->brief : 0,
-		[WR_BY_WAKER] = from->waker.kind +
-				(wr_pool_name(&sorter->why->pools, from->waker.who.comm) << 3),
+		[WR_BY_WAKER] =
+			from->waker.kind + (wr_pool_name(sorter->pools, from->waker.who.comm) << 3),
 		[WR_BY_TARGET] = from->target,
 		[WR_BY_HELD_LOCK] = from->held,
 		// While a cgroup is throttled, whoever runs instead is innocent.
-		[WR_BY_RIVAL] = quota ? 0 : wr_pool_name(&sorter->why->pools, from->rival),
+		[WR_BY_RIVAL] = quota ? 0 : wr_pool_name(sorter->pools, from->rival),
 	};
 
 	if (!group->part)
@@ -159,13 +159,14 @@ static void add_neighbours(const struct wr_parts *parts, struct wr_short_chains 
 		wr_vec_free(&times[i]);
 }
 
-void wr_groups_make(const struct wr_why *why, struct wr_name_table *names, struct wr_groups *ret)
+void wr_groups_make(const struct wr_parts *parts, const struct wr_pools *pools,
+		    struct wr_name_table *names, struct wr_groups *ret)
 {
-	struct sorter sorter = { why, ret };
+	struct sorter sorter = { pools, ret };
 
 	ret->chains.names = names;
-	add_neighbours(&why->parts, &ret->chains);
-	wr_vec_each(part, &why->parts.list) {
+	add_neighbours(parts, &ret->chains);
+	wr_vec_each(part, &parts->list) {
 		if (part->throttled)
 			add_part(&sorter, (struct wr_leader){ part, part->throttled }, part->quota);
 		if (part->throttled < part->stats.total)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/common/short_chains.h"
-#include "analysis/why/why.h"
+#include "analysis/why/parts.h"
 
 enum {
 	WR_MOST_LEADERS = 3
@@ -56,6 +56,7 @@ struct wr_groups {
 	struct wr_short_chains chains;
 };
 
-/** `why` must be sorted, and outlive the groups. *ret must be all zeroes. */
-void wr_groups_make(const struct wr_why *why, struct wr_name_table *names, struct wr_groups *ret);
+/** The parts must be sorted, and outlive the groups. *ret must be all zeroes. */
+void wr_groups_make(const struct wr_parts *parts, const struct wr_pools *pools,
+		    struct wr_name_table *names, struct wr_groups *ret);
 void wr_groups_free(struct wr_groups *groups);

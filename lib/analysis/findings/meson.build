@@ -1,4 +1,7 @@
 lib_sources += files(
   'findings.c',
   'groups.c',
+  'latencies.c',
+  'sentences.c',
+  'writer.c',
 )

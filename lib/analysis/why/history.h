@@ -101,9 +101,9 @@ struct wr_history {
 void wr_history_attach(struct wr_history *history, struct wr_scope *scope);
 /** Call this once the recording has been read. */
 void wr_history_close(struct wr_history *history);
-/** Makes it empty again. */
 /** Whether a chain is where a language's runtime lets its own threads wait for work. */
 bool wr_history_is_runtimes_rest(const struct wr_history *history, uint32_t chain);
+/** Makes it empty again. */
 void wr_history_free(struct wr_history *history);
 
 /** The first span that ends after `time`; the count of spans if there is none. */

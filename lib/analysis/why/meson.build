@@ -4,6 +4,7 @@ lib_sources += files(
   'path.c',
   'route.c',
   'subject.c',
+  'thinning.c',
   'view.c',
   'walk.c',
   'why.c',

@@ -141,12 +141,11 @@ static void advance(struct wr_path *path)
 	}
 }
 
-void wr_path_explain(struct wr_path *path, uint32_t thread, size_t span, struct wr_interval part)
+void wr_path_explain(struct wr_path *path, struct wr_step part)
 {
 	wr_vec_at(&path->is_open, path->causes->history->threads.count);
-	path->is_open.data[thread] = true;
-	wr_vec_push(&path->levels,
-		    (struct wr_path_level){ { part.start, part.end, thread, span }, UINT64_MAX });
+	path->is_open.data[part.thread] = true;
+	wr_vec_push(&path->levels, (struct wr_path_level){ part, UINT64_MAX });
 	while (path->levels.count)
 		advance(path);
 }

@@ -60,5 +60,5 @@ struct wr_path {
 };
 
 /** Explain a part of one span of a thread. */
-void wr_path_explain(struct wr_path *path, uint32_t thread, size_t span, struct wr_interval part);
+void wr_path_explain(struct wr_path *path, struct wr_step part);
 void wr_path_free(struct wr_path *path);

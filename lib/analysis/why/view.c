@@ -147,15 +147,6 @@ static void put_findings(const void *state, struct wr_row *row)
 	const struct wr_why_result *result = state;
 
 	wr_vec_each(finding, &result->findings.list) {
-		WR_AUTO_FREE char *sentence =
-			wr_format("%s %s%s", wr_name_table_text(row->names, finding->who),
-				  wr_name_table_text(row->names, finding->verb),
-				  wr_name_table_text(row->names, finding->rest));
-		WR_AUTO_FREE char *details = wr_strdup("");
-
-		for (size_t i = 0; i < finding->detail_count; i++)
-			wr_append(&details, "%s%s", i ? "; " : "",
-				  wr_name_table_text(row->names, finding->details[i]));
 		wr_put_string(row, wr_finding_kind_name(finding->kind));
 		wr_put_unsigned(row, finding->total);
 		if (finding->whole)
@@ -164,8 +155,8 @@ static void put_findings(const void *state, struct wr_row *row)
 			wr_put_nothing(row);
 		wr_put_bounds(row, finding->bounds);
 		wr_put_state(row, finding->state);
-		wr_put_string(row, sentence);
-		wr_put_string(row, details);
+		wr_put_string(row, wr_finding_sentence(row->names, finding));
+		wr_put_string(row, wr_finding_details(row->names, finding));
 		if (!wr_end_row(row))
 			break;
 	}

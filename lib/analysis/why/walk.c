@@ -163,11 +163,12 @@ static void add_ticks(struct wr_walk *walk, uint32_t part, const struct wr_threa
 	}
 }
 
-static void sum_step(struct wr_walk *walk, const struct wr_step *step, bool is_idle)
+/** `span` is the step's, or stands in for it. */
+static void sum_span(struct wr_walk *walk, const struct wr_step *step,
+		     const struct wr_kept_span *span, bool is_idle)
 {
 	struct wr_history *history = history_of(walk);
 	const struct wr_thread_history *kept = &history->threads.data[step->thread];
-	const struct wr_kept_span *span = &kept->spans.data[step->span];
 	const struct wr_span_kind *kind = wr_history_kind(history, span->kind);
 	const uint64_t length = step->end - step->start;
 	const struct raw_part raw = {
@@ -178,7 +179,8 @@ static void sum_step(struct wr_walk *walk, const struct wr_step *step, bool is_i
 		is_idle,      step->holder_waits
 	};
 
-	if (!wr_scope_shows_state(history->scope, kind->state))
+	if (!wr_scope_shows_state(history->scope, kind->state) ||
+	    (walk->filters_steps && !wr_scope_shows_chain(history->scope, span->chain)))
 		return;
 
 	const uint32_t part = wr_intern(&walk->raw_parts, &raw, sizeof(raw));
@@ -233,7 +235,7 @@ static void add_step(void *arg, const struct wr_step *step)
 		walk->idle += step->end - step->start;
 	else if (purpose == WR_PURPOSE_SLEEP)
 		note_sleep(walk, step);
-	sum_step(walk, step, purpose == WR_PURPOSE_IDLENESS);
+	sum_span(walk, step, span, purpose == WR_PURPOSE_IDLENESS);
 }
 
 /** --focus and --min-wait ask about waits, and so leave the thread's own running out. */
@@ -260,17 +262,56 @@ static bool is_passed_over(struct wr_walk *walk, uint32_t thread, size_t span, e
 					      wr_is_idle(walk->idleness, thread, span)));
 }
 
+static void explain(struct wr_walk *walk, struct wr_step part)
+{
+	walk->path.causes = walk->idleness->causes;
+	walk->path.queueing = walk->idleness->queueing;
+	walk->path.arg = walk;
+	walk->path.hop = add_hop;
+	walk->path.step = add_step;
+	wr_path_explain(&walk->path, part);
+}
+
+void wr_walk_leg(struct wr_walk *walk, uint32_t thread, struct wr_interval when, uint32_t route)
+{
+	const struct wr_thread_history *kept = &history_of(walk)->threads.data[thread];
+
+	for (size_t i = wr_thread_history_span_at(kept, when.start);
+	     i < kept->spans.count && wr_thread_history_start_of(kept, i) < when.end; i++) {
+		const struct wr_interval part = part_within(kept, i, when);
+
+		explain(walk, (struct wr_step){ part.start, part.end, thread, i, .route = route,
+						.is_needed = true });
+	}
+}
+
+void wr_walk_as_wait(struct wr_walk *walk, struct wr_step step)
+{
+	struct wr_history *history = history_of(walk);
+	struct wr_kept_span span = history->threads.data[step.thread].spans.data[step.span];
+	const struct wr_span_kind *kind = wr_history_kind(history, span.kind);
+
+	if (!wr_is_asleep(kind->state)) {
+		const struct wr_span_kind awake = { kind->comm, .state = WR_STATE_WAITING };
+
+		span = (struct wr_kept_span){ .kind = wr_intern(&history->kinds, &awake,
+								sizeof(awake)) };
+	}
+	step.ending = span.kind;
+	sum_span(walk, &step, &span, false);
+}
+
+uint32_t wr_walk_hop(struct wr_walk *walk, struct wr_step from)
+{
+	return add_hop(walk, &from, &(struct wr_cause){ .peer = from.peer });
+}
+
 void wr_walk_thread(struct wr_walk *walk, uint32_t thread, struct wr_interval window)
 {
 	struct wr_history *history = history_of(walk);
 	const struct wr_thread_history *kept = &history->threads.data[thread];
 	bool asked = false;
 
-	walk->path.causes = walk->idleness->causes;
-	walk->path.queueing = walk->idleness->queueing;
-	walk->path.arg = walk;
-	walk->path.hop = add_hop;
-	walk->path.step = add_step;
 	for (size_t i = 0; i < kept->spans.count; i++) {
 		const struct wr_span_kind *kind = wr_history_kind_of(history, kept, i);
 		const struct wr_interval part = part_within(kept, i, window);
@@ -282,7 +323,7 @@ void wr_walk_thread(struct wr_walk *walk, uint32_t thread, struct wr_interval wi
 			asked = is_asked_about(history->scope, &kept->spans.data[i], kind,
 					       wr_thread_history_length_of(kept, i));
 		if (asked && part.start < part.end && !is_passed_over(walk, thread, i, kind->state))
-			wr_path_explain(&walk->path, thread, i, part);
+			explain(walk, (struct wr_step){ part.start, part.end, thread, i });
 	}
 }
 
@@ -294,10 +335,10 @@ void wr_walk_idle_waits(struct wr_walk *walk, uint32_t thread, struct wr_interva
 		const struct wr_interval part = part_within(kept, i, window);
 
 		if (part.start < part.end && wr_is_idle(walk->idleness, thread, i))
-			sum_step(walk,
+			sum_span(walk,
 				 &(struct wr_step){ part.start, part.end, thread, i,
 						    kept->spans.data[i].kind },
-				 true);
+				 &kept->spans.data[i], true);
 	}
 }
 

@@ -19,6 +19,8 @@ struct wr_walk {
 
 	/** If set, idle waits are passed over. The idleness must have been judged. */
 	bool skips_idle;
+	/** If set, --focus and --ignore pick among the stretches at which the path ends. */
+	bool filters_steps;
 	/** May be set. */
 	wr_stretch_fn *take;
 	void *arg;
@@ -45,6 +47,16 @@ struct wr_walk {
 void wr_walk_thread(struct wr_walk *walk, uint32_t thread, struct wr_interval window);
 /** Sum a thread's idle waits within a window as they are, without following them. */
 void wr_walk_idle_waits(struct wr_walk *walk, uint32_t thread, struct wr_interval window);
+
+/* For a path whose first hops the caller has found, as that of a request. */
+
+/** Explain some of a thread's time, none of which is idle, and which `route` leads to. */
+void wr_walk_leg(struct wr_walk *walk, uint32_t thread, struct wr_interval when, uint32_t route);
+/** Put all of a step's time down to the wait that is its span, and follow that no further. */
+void wr_walk_as_wait(struct wr_walk *walk, struct wr_step step);
+/** The route that goes on from a step, to its peer if it has one. */
+uint32_t wr_walk_hop(struct wr_walk *walk, struct wr_step from);
+
 /** Name the sums, and add them to a section of the parts. */
 void wr_walk_commit(struct wr_walk *walk, enum wr_section section);
 void wr_walk_free(struct wr_walk *walk);

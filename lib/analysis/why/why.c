@@ -31,7 +31,9 @@ struct inquiry {
 
 void wr_why_attach(struct wr_why *why, struct wr_scope *scope)
 {
+	why->requests.explains_rows = true;
 	wr_history_attach(&why->history, scope);
+	wr_requests_attach(&why->requests, &why->history, false);
 }
 
 static struct wr_walk start_walk(struct inquiry *inquiry)
@@ -252,6 +254,7 @@ bool wr_why_collect(struct wr_why *why, struct wr_reading *reading)
 	const bool has_answer =
 		inquiry.subject.thread || !wr_filter_picks_threads(inquiry.scope->filter);
 
+	wr_requests_close(&why->requests);
 	wr_history_close(history);
 	inquiry.window = wr_scope_window(inquiry.scope);
 	wr_pools_find(&why->pools, inquiry.scope);
@@ -261,6 +264,7 @@ bool wr_why_collect(struct wr_why *why, struct wr_reading *reading)
 		explain_program(&inquiry);
 	else if (has_answer)
 		explain_machine(&inquiry);
+	wr_requests_collect(&why->requests, reading, &inquiry.idleness, &why->pools);
 	keep_deadlocks(why);
 	wr_note_throttling(reading, &history->throttling);
 
@@ -276,11 +280,13 @@ bool wr_why_collect(struct wr_why *why, struct wr_reading *reading)
 void wr_why_sort(struct wr_why *why)
 {
 	wr_parts_sort(&why->parts);
+	wr_requests_sort(&why->requests);
 }
 
 void wr_why_free(struct wr_why *why)
 {
 	wr_history_free(&why->history);
+	wr_requests_free(&why->requests);
 	wr_parts_free(&why->parts);
 	wr_pools_free(&why->pools);
 	wr_vec_free(&why->deadlocked);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "analysis/requests/requests.h"
 #include "analysis/view/reading.h"
 #include "analysis/why/walk.h"
 
@@ -43,6 +44,9 @@ struct wr_why {
 	bool is_clipped, is_partial;
 	/** Some recording lacks the wake-ups by interrupts and by other programs. */
 	bool misses_outsiders;
+
+	/** A reader may ask for more of them than the findings need, before the first recording. */
+	struct wr_requests requests;
 
 	struct wr_history history;
 };

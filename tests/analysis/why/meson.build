@@ -3,7 +3,7 @@ stage_dep = declare_dependency(
   dependencies: support_dep,
 )
 
-foreach suite : ['children', 'findings', 'holders', 'path', 'peers', 'servers', 'simulated']
+foreach suite : ['children', 'findings', 'holders', 'path', 'peers', 'requests', 'servers', 'simulated']
   test('analysis-why-' + suite, executable('test-' + suite, suite + '.c', dependencies: stage_dep),
     depends: waitreport_exe,
     timeout: 300,

@@ -83,7 +83,7 @@ static void print_finding(const struct printer *printer, const struct wr_finding
 /** `place` is its place among those of its kind. */
 static bool is_shown(const struct wr_finding *finding, size_t place, struct findings_limits limits)
 {
-	return place < (finding->kind == WR_FINDING_IDLE ? limits.most_idle : limits.most) &&
+	return place < (finding->kind >= WR_FINDING_REQUESTS ? limits.most_aside : limits.most) &&
 	       (!finding->whole ||
 		wr_percent_of(finding->total, finding->whole) >= limits.least_percent);
 }

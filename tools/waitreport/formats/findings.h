@@ -8,8 +8,8 @@
 /** How much of the list to print. What is left out is summed in a line. */
 struct findings_limits {
 	double least_percent;
-	/** Of each kind of finding; and of those about waiting for work. */
-	size_t most, most_idle;
+	/** Of each kind of finding; and of those about requests, and about waiting for work. */
+	size_t most, most_aside;
 };
 
 void print_findings(const struct text *text, const struct wr_findings *findings,

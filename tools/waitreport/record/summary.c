@@ -15,6 +15,7 @@ static const struct step_words {
 	/** It makes another recording, and so is not given this one's name. */
 	bool records;
 } step_words[] = {
+	[WR_NEXT_REQUESTS] = { "requests", "how long they took, and why the slowest were slow" },
 	[WR_NEXT_CPU] = { "cpu", "what took the CPU" },
 	[WR_NEXT_RECORD_CPU] = { "record --cpu ...", "then the cpu view shows what took the CPU",
 				 true },
@@ -31,7 +32,7 @@ static void print_first_findings(const struct text *text, const struct wr_digest
 {
 	static const struct findings_limits first = { .least_percent = 2,
 						      .most = 4,
-						      .most_idle = 2 };
+						      .most_aside = 2 };
 
 	if (!digest->result.why.length)
 		return;

@@ -6,7 +6,7 @@
 #include "views/profiles.h"
 
 enum {
-	MOST_IDLE = 8
+	MOST_ASIDE = 8
 };
 
 static void print(const struct app *app, const void *state)
@@ -16,7 +16,7 @@ static void print(const struct app *app, const void *state)
 
 	print_findings(
 		&app->text, &result->findings,
-		(struct findings_limits){ least, SIZE_MAX, least > 0 ? MOST_IDLE : SIZE_MAX });
+		(struct findings_limits){ least, SIZE_MAX, least > 0 ? MOST_ASIDE : SIZE_MAX });
 }
 
 const struct command why_command = {

@@ -4,12 +4,6 @@
 #include "analysis/files/targets.h"
 #include "linux/syscall_classes.h"
 
-/** A thread's write on an accepted connection. `listener` is a text, or 0. */
-struct answer {
-	uint64_t time;
-	uint32_t thread, listener;
-};
-
 struct wr_connection {
 	struct wr_conversation conversation;
 	/** When its latest question began, and the id of the thread that wrote or read that. */
@@ -34,7 +28,7 @@ struct wr_connection {
 	struct wr_exchange whole;
 
 	/* For the end that answers. */
-	struct answer answer;
+	struct wr_reply answer;
 };
 
 struct wr_talker {
@@ -43,7 +37,7 @@ struct wr_talker {
 	/** It has polled for clients. */
 	bool listens;
 	/** Its latest answer to a client, and the one of another thread that last woke it. */
-	struct answer answer, woken_by;
+	struct wr_reply answer, woken_by;
 	/** Those that have ended since it last slept, and count if it now writes to a client. */
 	wr_exchange_list unclaimed;
 	/** The place of its latest among those that are kept, plus one. */
@@ -143,7 +137,7 @@ static void note_answer(struct wr_exchanges *exchanges, const struct wr_file *so
 	if (socket->socket.remote && !connection->answer.thread)
 		wr_map_set(&exchanges->clients, socket->socket.remote, socket->id);
 	talker_of(exchanges, write->thread->id)->answer = connection->answer =
-		(struct answer){ write->start, write->thread->id, socket->socket.listener };
+		(struct wr_reply){ write->start, write->thread->id, socket->socket.listener };
 }
 
 static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file *socket,
@@ -176,7 +170,7 @@ static void take_as_server(struct wr_exchanges *exchanges, const struct wr_file 
 }
 
 /** The client may have read the answer before the write returns, so this cannot wait for that. */
-void wr_exchanges_wake(void *exchanges, const struct wr_call *call)
+void wr_exchanges_wake(struct wr_exchanges *exchanges, const struct wr_call *call)
 {
 	const struct wr_transfer transfer = wr_transfer_of(call, WR_OUTWARD);
 
@@ -187,15 +181,14 @@ void wr_exchanges_wake(void *exchanges, const struct wr_call *call)
 
 /* The end that asks. */
 
-/** Who wrote what a thread has just read: by the two ends' addresses, or else by who woke it. */
-static struct answer find_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
-				 struct wr_talker *talker, uint64_t since)
+struct wr_reply wr_exchanges_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
+				    uint32_t reader, uint64_t since)
 {
 	const uint32_t id = wr_map_get(&exchanges->clients, socket->socket.local);
 	const struct wr_file *other = id ? exchanges->replay->files.all.data[id - 1] : NULL;
 	const struct wr_sockets *sockets = &exchanges->replay->sockets;
-	struct answer by_address = { 0 };
-	const struct answer by_wakeup = talker->woken_by;
+	struct wr_reply by_address = { 0 };
+	const struct wr_reply by_wakeup = talker_of(exchanges, reader)->woken_by;
 
 	if (other && exchanges->connections.data[id].answer.time >= since &&
 	    other->socket.remote == socket->socket.local &&
@@ -205,7 +198,6 @@ static struct answer find_answer(struct wr_exchanges *exchanges, const struct wr
 		return by_address;
 	if (by_wakeup.time < since || !wr_socket_may_reach(sockets, socket, by_wakeup.listener))
 		return by_address;
-	talker->woken_by = (struct answer){ 0 };
 	return by_wakeup;
 }
 
@@ -214,10 +206,13 @@ static struct wr_exchange answered(struct wr_exchanges *exchanges, const struct 
 				   const struct wr_syscall *read, uint64_t start)
 {
 	const struct wr_connection *connection = &exchanges->connections.data[socket->id];
-	const struct answer answer =
-		find_answer(exchanges, socket, talker_of(exchanges, read->thread->id),
-			    wr_max(start, connection->heard_at));
+	const struct wr_reply answer = wr_exchanges_answer(exchanges, socket, read->thread->id,
+							   wr_max(start, connection->heard_at));
+	struct wr_reply *woken_by = &talker_of(exchanges, read->thread->id)->woken_by;
 
+	// One wake-up tells of one answer.
+	if (answer.time == woken_by->time && answer.thread == woken_by->thread)
+		*woken_by = (struct wr_reply){ 0 };
 	return (struct wr_exchange){ start,
 				     read->end,
 				     connection->silence,
@@ -408,7 +403,7 @@ static void take_transfer(struct wr_exchanges *exchanges, const struct wr_call *
 		connection->is_stalled = move == WR_MOVE_STALLS;
 }
 
-void wr_exchanges_take(void *exchanges, const struct wr_call *call)
+void wr_exchanges_take(struct wr_exchanges *exchanges, const struct wr_call *call)
 {
 	const bool copies = call->operation->action == WR_ACTION_COPY;
 
@@ -439,9 +434,9 @@ static struct wr_file *first_client(struct wr_exchanges *exchanges, const struct
 void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *span,
 		       struct wr_file *polled)
 {
-	const struct answer answer = span->waker.thread
-					     ? talker_of(exchanges, span->waker.thread->id)->answer
-					     : (struct answer){ 0 };
+	const struct wr_reply answer =
+		span->waker.thread ? talker_of(exchanges, span->waker.thread->id)->answer
+				   : (struct wr_reply){ 0 };
 	struct wr_talker *talker = talker_of(exchanges, span->thread->id);
 
 	talker->unclaimed.count = 0;
@@ -517,9 +512,8 @@ bool wr_exchanges_serves(const struct wr_exchanges *exchanges, uint32_t thread)
 	return thread < exchanges->talkers.count && exchanges->talkers.data[thread].request_at;
 }
 
-void wr_exchanges_retire(void *arg, struct wr_file *file)
+void wr_exchanges_retire(struct wr_exchanges *exchanges, struct wr_file *file)
 {
-	struct wr_exchanges *exchanges = arg;
 	struct wr_connection *connection = &exchanges->connections.data[file->id];
 
 	conclude(exchanges, file);
@@ -528,6 +522,12 @@ void wr_exchanges_retire(void *arg, struct wr_file *file)
 	if (wr_map_get(&exchanges->clients, file->socket.remote) == file->id)
 		wr_map_set(&exchanges->clients, file->socket.remote, 0);
 	*connection = (struct wr_connection){ 0 };
+}
+
+void wr_exchanges_forget_latest(struct wr_exchanges *exchanges)
+{
+	wr_vec_each(talker, &exchanges->talkers)
+		talker->latest = 0;
 }
 
 void wr_exchanges_close(struct wr_exchanges *exchanges)

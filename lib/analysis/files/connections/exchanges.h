@@ -40,6 +40,12 @@ struct wr_exchange {
 	bool needs_proof;
 };
 
+/** A thread's write on an accepted connection. `listener` is a text, or 0. */
+struct wr_reply {
+	uint64_t time;
+	uint32_t thread, listener;
+};
+
 typedef WR_VEC(struct wr_exchange) wr_exchange_list;
 
 /** Set the first two, and zero the rest. */
@@ -65,20 +71,28 @@ struct wr_exchanges {
 };
 
 /* For the hooks of a skim. */
-void wr_exchanges_wake(void *exchanges, const struct wr_call *call);
-void wr_exchanges_take(void *exchanges, const struct wr_call *call);
+void wr_exchanges_wake(struct wr_exchanges *exchanges, const struct wr_call *call);
+void wr_exchanges_take(struct wr_exchanges *exchanges, const struct wr_call *call);
 
 /** A thread has slept in a poll of `polled`: a list, an epoll instance, or one file. */
 void wr_exchanges_poll(struct wr_exchanges *exchanges, const struct wr_span *span,
 		       struct wr_file *polled);
 /** For the `retire` of the replay's files. */
-void wr_exchanges_retire(void *exchanges, struct wr_file *file);
+void wr_exchanges_retire(struct wr_exchanges *exchanges, struct wr_file *file);
+/** Call this after taking any out of `kept`. */
+void wr_exchanges_forget_latest(struct wr_exchanges *exchanges);
 void wr_exchanges_close(struct wr_exchanges *exchanges);
 void wr_exchanges_free(struct wr_exchanges *exchanges);
 
 enum wr_socket_side wr_exchanges_side(struct wr_exchanges *exchanges, struct wr_file *socket);
 /** A text: the address at a socket's other end, or else what kind of socket it is. */
 uint32_t wr_exchanges_peer(struct wr_exchanges *exchanges, const struct wr_file *socket);
+/**
+ * Who wrote, after `since`, what a thread has just read: by the two ends' addresses, or else by who
+ * woke it. All zeroes if no recorded thread is known to have.
+ */
+struct wr_reply wr_exchanges_answer(struct wr_exchanges *exchanges, const struct wr_file *socket,
+				    uint32_t reader, uint64_t since);
 /** What a socket is to a wait that moves bytes in a direction; or either way, if it is a poll. */
 enum wr_target_role wr_exchanges_role(struct wr_exchanges *exchanges, const struct wr_span *span,
 				      struct wr_transfer transfer);
