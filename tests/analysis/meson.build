@@ -9,6 +9,7 @@ foreach suite : [
   'files-registers',
   'files-sockets',
   'files-tables',
+  'lanes',
   'syscalls',
   'threads',
   'throttling',

@@ -13,7 +13,8 @@ enum {
 };
 
 /* Options under which a view takes another way through the recording. */
-static const char *const variants[] = { "syscalls --each", "report --all --wakers --format json" };
+static const char *const variants[] = { "syscalls --each", "requests --slowest 3",
+					"report --all --wakers --format json" };
 
 /* Headers are at the start and tracepoint formats at the end, so hit those more often. */
 static size_t pick_offset(uint64_t *seed, size_t size)

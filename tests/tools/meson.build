@@ -5,7 +5,6 @@ foreach suite : [
   'filters',
   'flamegraph',
   'output',
-  'page',
   'pprof',
   'recordings',
   'recursion',
@@ -27,3 +26,12 @@ test('tools-threaded',
   depends: waitreport_exe,
   timeout: 300,
 )
+
+test_page = executable('test-page', 'page.c', dependencies: stage_dep)
+foreach browser : ['chromium', 'firefox']
+  test('tools-page-' + browser, test_page,
+    depends: waitreport_exe,
+    env: {'BROWSER_NAME': browser},
+    timeout: 600,
+  )
+endforeach

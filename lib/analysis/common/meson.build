@@ -1,5 +1,6 @@
 lib_sources += files(
   'filter.c',
+  'journal.c',
   'matches.c',
   'name_table.c',
   'origins.c',

@@ -21,6 +21,8 @@ struct wr_file_use {
 	struct wr_syscall_sums sums;
 	uint64_t bytes, chain_length;
 	uint32_t chain;
+	/** Its item in the journal, once it has entries. */
+	uint32_t item;
 	bool has_bytes;
 };
 
@@ -50,6 +52,8 @@ static void add_use(struct wr_files *files, const struct wr_file *file,
 	const uint32_t place = wr_intern(&files->keys, &key, sizeof(key)) - 1;
 	struct wr_file_row *row = wr_vec_at(&files->rows, place);
 
+	if (use->item)
+		wr_journal_resolve(files->journal, use->item, place + 1);
 	row->key = key;
 	row->family = name.family;
 	row->guessed = name.guessed;
@@ -117,6 +121,35 @@ static struct wr_file_use *use_of(struct wr_files *files, struct wr_file *file, 
 	return use;
 }
 
+/** `use` may be NULL. */
+static void add_entry(struct wr_files *files, struct wr_file_use *use,
+		      const struct wr_syscall *syscall, const struct wr_syscall_time *time,
+		      uint64_t bytes)
+{
+	const bool is_event = syscall->name && !syscall->glimpsed;
+	const uint64_t name = is_event ? wr_scope_text(files->waits.scope, syscall->resumes) : 0;
+	const uint64_t wait_bounds =
+		time->wait_bounds | (time->has_wait ? 0 : wr_bounds_of(WR_BOUND_AT_LEAST));
+	const uint64_t flags =
+		(time->counts ? WR_CALL_COUNTS : 0) |
+		(time->begins && wr_syscall_outcome(syscall) == WR_FAILED ? WR_CALL_FAILED : 0) |
+		(uint64_t)wr_bounds_of(syscall->bound) << WR_CALL_BOUNDS_SHIFT |
+		wait_bounds << WR_CALL_WAIT_BOUNDS_SHIFT | name << WR_CALL_NAME_SHIFT;
+
+	if (use && !use->item && wr_journal_is_whole(files->journal)) {
+		use->item = wr_journal_next_item(files->journal);
+		wr_journal_resolve(files->journal, use->item, 0);
+	}
+	wr_journal_add(
+		files->journal, syscall->thread->id,
+		(struct wr_entry){ time->start,
+				   time->end,
+				   use ? use->item : 0,
+				   { flags,
+				     time->waited ? time->end - time->start - time->waited + 1 : 0,
+				     bytes } });
+}
+
 /** Add a call, or the part of it that is shown, to the sums of what it was about. */
 static struct wr_file_use *add_call(struct wr_files *files, const struct wr_syscall *syscall,
 				    uint32_t syscall_name, struct wr_subject subject,
@@ -132,11 +165,16 @@ static struct wr_file_use *add_call(struct wr_files *files, const struct wr_sysc
 	struct wr_file_use *use =
 		use_of(files, subject.file, wr_intern(&files->contexts, &context, sizeof(context)));
 	const enum wr_outcome outcome = wr_syscall_outcome(syscall);
+	const uint64_t bytes = time.begins && subject.returns_bytes && outcome == WR_SUCCEEDED &&
+					       syscall->result > 0
+				       ? (uint64_t)syscall->result
+				       : 0;
 
 	wr_syscall_sums_add(&use->sums, syscall, outcome, &time, false);
 	use->has_bytes |= subject.returns_bytes && syscall->has_result;
-	if (time.begins && subject.returns_bytes && outcome == WR_SUCCEEDED && syscall->result > 0)
-		use->bytes += (uint64_t)syscall->result;
+	use->bytes += bytes;
+	if (files->journal)
+		add_entry(files, use, syscall, &time, bytes);
 	if (syscall->chain && time.end - time.start >= use->chain_length) {
 		use->chain = syscall->chain;
 		use->chain_length = time.end - time.start;
@@ -150,8 +188,13 @@ static void add_syscall(void *arg, const struct wr_syscall *syscall)
 	const struct wr_subject subject = wr_replay_syscall(&files->replay, syscall);
 	struct wr_syscall_time time;
 
-	if (!wr_syscall_waits_take(&files->waits, syscall, &time) || !subject.file)
+	if (!wr_syscall_waits_take(&files->waits, syscall, &time))
 		return;
+	if (!subject.file) {
+		if (files->journal)
+			add_entry(files, NULL, syscall, &time, 0);
+		return;
+	}
 	files->glimpses += syscall->glimpsed;
 	add_call(files, syscall, wr_scope_text(files->waits.scope, syscall->resumes), subject,
 		 time);

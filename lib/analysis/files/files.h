@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "analysis/common/journal.h"
 #include "analysis/files/replay.h"
 #include "analysis/syscalls/waits.h"
 
@@ -39,7 +40,24 @@ struct wr_file_row {
 
 typedef WR_VEC(struct wr_file_row) wr_file_rows;
 
+/**
+ * A journal of files has an entry for every call, also if it is about no file. Its first value is
+ * these bits; its second how long the call did not wait, plus one, or 0 if it never waited; and its
+ * third the bytes.
+ */
+enum {
+	WR_CALL_COUNTS = 1 << 0,
+	WR_CALL_FAILED = 1 << 1,
+	/** Three bits each of wr_bounds, for its length and its waiting. */
+	WR_CALL_BOUNDS_SHIFT = 2,
+	WR_CALL_WAIT_BOUNDS_SHIFT = 5,
+	/** From here on, the text of its syscall; 0 if the syscalls view does not count it. */
+	WR_CALL_NAME_SHIFT = 8,
+};
+
 struct wr_files {
+	/** May be set before the first recording. */
+	struct wr_journal *journal;
 	/** Set its grouping before the first recording. */
 	struct wr_syscall_waits waits;
 	/** Largest first, after wr_files_sort(). */

@@ -80,6 +80,11 @@ static void note_briefly(const void *files, struct wr_reading *reading)
 	note_limits(reading, files, WR_SYSCALLS_NEEDS);
 }
 
+static void keep_journal(void *state, struct wr_journal *journal)
+{
+	((struct wr_files *)state)->journal = journal;
+}
+
 static void finish(void *state, struct wr_reading *reading)
 {
 	struct wr_files *files = state;
@@ -116,6 +121,7 @@ static const struct wr_column columns[] = {
 	{ "has_caller", WR_TYPE_FLAG, .internal = true },
 	// The waker's share of the waiting; empty unless it is a thread that explains the time.
 	{ "waker_percent", WR_TYPE_REAL, .internal = true },
+	{ "entry", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -164,6 +170,7 @@ static bool put_row(struct wr_row *row, const struct wr_files *files, const stru
 		wr_put_real(row, wr_percent_of(sum->waker_time, sum->sums.waited));
 	else
 		wr_put_nothing(row);
+	wr_put_unsigned(row, wr_pool_find(&files->keys, &sum->key, sizeof(sum->key)));
 	return wr_end_row(row);
 }
 
@@ -257,6 +264,7 @@ const struct wr_view wr_files_view = {
 	.attach = attach,
 	.collect = collect,
 	.note_briefly = note_briefly,
+	.keep_journal = keep_journal,
 	.finish = finish,
 	.free = free_state,
 	.tables = {

@@ -107,15 +107,17 @@ static void add_groups(const struct wr_writer *writer, const struct wr_groups *g
 	}
 }
 
-void wr_findings_make(const struct wr_why *why, struct wr_reading *reading, struct wr_findings *ret)
+void wr_findings_make(const struct wr_why *why, const struct wr_pools *pools,
+		      struct wr_reading *reading, struct wr_findings *ret)
 {
 	struct wr_groups groups = { 0 };
-	const struct wr_writer writer = { reading,           &reading->names,      &groups.chains,
-					  &why->parts,       &why->pools,          why->who.pid,
-					  why->command_line, why->misses_outsiders };
+	const struct wr_writer writer = {
+		reading, &reading->names, &groups.chains,    &why->parts,
+		pools,   why->who.pid,    why->command_line, why->misses_outsiders
+	};
 	const struct wr_deadlock_member *members = why->deadlocked.data;
 
-	wr_groups_make(&why->parts, &why->pools, &reading->names, &groups);
+	wr_groups_make(&why->parts, pools, &reading->names, &groups);
 	ret->headings[WR_FINDING_MAIN] = main_heading(&writer, why);
 	ret->headings[WR_FINDING_MEANWHILE] = wr_writer_words(
 		&writer, "Meanwhile, %s:", describe_workers(&writer, why, WR_SECTION_MEANWHILE));
@@ -128,5 +130,13 @@ void wr_findings_make(const struct wr_why *why, struct wr_reading *reading, stru
 		add_deadlock(&writer, members + first, end - first, ret);
 	}
 	add_groups(&writer, &groups, &why->requests, ret);
+	ret->of_parts = groups.of_parts;
+	groups.of_parts = (wr_memberships){ 0 };
 	wr_groups_free(&groups);
+}
+
+void wr_findings_free(struct wr_findings *findings)
+{
+	wr_vec_free(&findings->list);
+	wr_vec_free(&findings->of_parts);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/findings/groups.h"
 #include "analysis/findings/writer.h"
 #include "analysis/why/why.h"
 
@@ -13,8 +14,10 @@ struct wr_findings {
 	uint32_t headings[WR_FINDING_KIND_COUNT];
 	/** Kind by kind, each with the largest first. */
 	wr_finding_list list;
+	wr_memberships of_parts;
 };
 
-/** `why` must be sorted. *ret must be all zeroes, and the caller frees its list. */
-void wr_findings_make(const struct wr_why *why, struct wr_reading *reading,
-		      struct wr_findings *ret);
+/** `why` must be sorted. *ret must be all zeroes. */
+void wr_findings_make(const struct wr_why *why, const struct wr_pools *pools,
+		      struct wr_reading *reading, struct wr_findings *ret);
+void wr_findings_free(struct wr_findings *findings);

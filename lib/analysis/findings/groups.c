@@ -80,8 +80,9 @@ static struct group_key key_of(struct sorter *sorter, const struct wr_path_part_
 	return key;
 }
 
-/** Add some of a part's time: that in which a `quota` throttled it, or with 0 the rest. */
-static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t quota)
+/** Add some of a part's time: that in which a `quota` throttled it, or with 0 the rest. Gives the
+ * group's number. */
+static uint32_t add_part(struct sorter *sorter, struct wr_leader amount, uint32_t quota)
 {
 	const struct wr_path_part *part = amount.part;
 	const struct wr_path_part_key *from = &part->key;
@@ -115,6 +116,7 @@ static void add_part(struct sorter *sorter, struct wr_leader amount, uint32_t qu
 	for (enum wr_aspect aspect = 0; aspect < WR_ASPECT_COUNT; aspect++)
 		if (optional[aspect])
 			add_share(sorter, index, aspect, optional[aspect], amount);
+	return group->number = index + 1;
 }
 
 static void rank(struct wr_leaders *leaders, struct wr_leader leader)
@@ -167,12 +169,15 @@ void wr_groups_make(const struct wr_parts *parts, const struct wr_pools *pools,
 	ret->chains.names = names;
 	add_neighbours(parts, &ret->chains);
 	wr_vec_each(part, &parts->list) {
+		struct wr_membership *groups = wr_vec_add(&ret->of_parts);
+
 		if (part->throttled)
-			add_part(&sorter, (struct wr_leader){ part, part->throttled }, part->quota);
+			groups->throttled = add_part(
+				&sorter, (struct wr_leader){ part, part->throttled }, part->quota);
 		if (part->throttled < part->stats.total)
-			add_part(&sorter,
-				 (struct wr_leader){ part, part->stats.total - part->throttled },
-				 0);
+			groups->plain = add_part(
+				&sorter,
+				(struct wr_leader){ part, part->stats.total - part->throttled }, 0);
 	}
 	wr_vec_each(share, &sorter.shares)
 		rank(&ret->list.data[share->group].by[share->aspect], share->leader);
@@ -186,5 +191,6 @@ void wr_groups_make(const struct wr_parts *parts, const struct wr_pools *pools,
 void wr_groups_free(struct wr_groups *groups)
 {
 	wr_vec_free(&groups->list);
+	wr_vec_free(&groups->of_parts);
 	wr_short_chains_free(&groups->chains);
 }

@@ -47,9 +47,18 @@ struct wr_group {
 	uint32_t object;
 	wr_bounds bounds;
 	struct wr_leaders by[WR_ASPECT_COUNT];
+	/** From 1, in the order in which the groups were made. */
+	uint32_t number;
 };
 
+/** By part: the numbers of the groups that have its time, and its throttled time; or 0. */
+typedef WR_VEC(struct wr_membership {
+	uint32_t plain;
+	uint32_t throttled;
+}) wr_memberships;
+
 struct wr_groups {
+	wr_memberships of_parts;
 	/** Section by section. In each the largest come first, but idle ones last. */
 	WR_VEC(struct wr_group) list;
 	/** The chains of the larger waits, to tell them apart by. */

@@ -290,6 +290,7 @@ struct wr_finding wr_finding_of_group(const struct wr_writer *writer, const stru
 					      : writer->parts->totals[key->section],
 				      group->bounds,
 				      key->state,
+				      .group = group->number,
 				      .named_chain = key->named_chain,
 				      .peer = key->is_for_peer ? key->target : 0 };
 

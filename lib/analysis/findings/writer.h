@@ -40,6 +40,8 @@ struct wr_finding {
 	size_t detail_count, first_route;
 	/** The chain of its largest part; and the text of the peer that it waits for, or 0. */
 	uint32_t named_chain, peer;
+	/** The number of the group that it is made from, or 0. */
+	uint32_t group;
 };
 
 typedef WR_VEC(struct wr_finding) wr_finding_list;

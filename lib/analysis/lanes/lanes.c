@@ -2,88 +2,101 @@
 #include "analysis/lanes/lanes.h"
 
 enum {
-	MOST_ITEMS = 60000,
-	MOST_LANES = 2000,
-	/** Until the lanes to drop are known, many brief threads must not blur the others. */
-	SPARE_ITEMS_OF_A_LANE = 8,
+	MOST_SPANS = 3200000,
+	MOST_TICKS = 1000000,
+	MOST_KINDS = 60000,
+	BOUND_COUNT = WR_BOUND_AT_LEAST + 1,
 };
 
-static uint64_t length_of(const struct wr_lane_item *item)
+static uint32_t merged_kind(struct wr_lanes *lanes, uint32_t state, uint32_t bound)
 {
-	return item->time.end - item->time.start;
+	const struct wr_lane_kind kind = { .state = state, .bound = bound, .is_merged = true };
+
+	return wr_intern(&lanes->kinds, &kind, sizeof(kind));
 }
 
-static void add_times(uint64_t *times, const struct wr_lane_item *item)
+/** Neighbours that are being merged. */
+struct blend {
+	struct wr_entry first;
+	uint64_t entries;
+	struct {
+		uint64_t time, spans;
+	} shares[WR_STATE_COUNT][BOUND_COUNT];
+};
+
+static void add_to_blend(const struct wr_lanes *lanes, struct blend *blend,
+			 const struct wr_entry *entry)
 {
-	if (item->count == 1)
-		times[item->span.state] += length_of(item);
-	else
-		for (int state = 0; state < WR_STATE_COUNT; state++)
-			times[state] += item->times[state];
+	const struct wr_lane_kind *kind = wr_pool_bytes(&lanes->kinds, entry->item);
+
+	if (!blend->entries++)
+		blend->first = *entry;
+	blend->shares[kind->state][kind->bound].time += entry->end - entry->start;
+	blend->shares[kind->state][kind->bound].spans += wr_max(entry->values[1], 1);
 }
 
-/** False if either is long enough to be seen, or a filter has left too much room between them. */
-static bool merge(struct wr_lane_item *into, const struct wr_lane_item *next, uint64_t resolution)
+static void end_blend(struct wr_lanes *lanes, struct blend *blend, struct wr_journal_track *into)
 {
-	if (length_of(into) >= resolution || length_of(next) >= resolution ||
-	    (next->time.end - into->time.start) / 2 > resolution)
-		return false;
-	if (into->count == 1) {
-		uint64_t times[WR_STATE_COUNT] = { 0 };
+	uint64_t start = blend->first.start;
 
-		add_times(times, into);
-		memcpy(into->times, times, sizeof(times));
-	}
-	add_times(into->times, next);
-	into->time.end = next->time.end;
-	into->count += next->count;
-	into->bounds |= next->bounds;
-	return true;
-}
+	if (!blend->entries)
+		return;
+	if (blend->entries == 1)
+		wr_track_add(into, &blend->first);
+	for (uint32_t state = 0; blend->entries > 1 && state < WR_STATE_COUNT; state++) {
+		for (uint32_t bound = 0; bound < BOUND_COUNT; bound++) {
+			const uint64_t time = blend->shares[state][bound].time,
+				       spans = blend->shares[state][bound].spans;
 
-static void coarsen(struct wr_lanes *lanes, size_t most)
-{
-	while (lanes->items > most && lanes->resolution <= UINT64_MAX / 2) {
-		lanes->resolution = wr_max(2 * lanes->resolution, WR_US);
-		lanes->items = 0;
-		wr_vec_each(lane, &lanes->list) {
-			size_t kept = 0;
-
-			wr_vec_each(item, &lane->items)
-				if (!kept ||
-				    !merge(&lane->items.data[kept - 1], item, lanes->resolution))
-					lane->items.data[kept++] = *item;
-			lane->items.count = kept;
-			lanes->items += kept;
+			if (spans)
+				wr_track_add(into,
+					     &(struct wr_entry){ start,
+								 start + time,
+								 merged_kind(lanes, state, bound),
+								 { 0, spans } });
+			start += time;
 		}
 	}
+	*blend = (struct blend){ 0 };
 }
 
-static struct wr_lane *lane_of(struct wr_lanes *lanes, uint32_t thread)
+static void coarsen_track(struct wr_lanes *lanes, struct wr_journal_track *track)
 {
-	uint32_t *place = wr_vec_at(&lanes->places, thread);
+	struct wr_track_reader reader = { track };
+	struct wr_journal_track coarse = { 0 };
+	struct blend blend = { 0 };
 
-	if (!*place) {
-		wr_vec_push(&lanes->list,
-			    (struct wr_lane){ .is_path = !thread, .recording = lanes->recording });
-		*place = (uint32_t)lanes->list.count;
+	for (struct wr_entry entry; wr_track_next(&reader, &entry);) {
+		const bool is_long = entry.end - entry.start >= lanes->resolution;
+
+		if (is_long || (entry.end - blend.first.start) / 2 > lanes->resolution)
+			end_blend(lanes, &blend, &coarse);
+		if (is_long)
+			wr_track_add(&coarse, &entry);
+		else
+			add_to_blend(lanes, &blend, &entry);
 	}
-	return &lanes->list.data[*place - 1];
+	end_blend(lanes, &blend, &coarse);
+	lanes->spans.count -= track->count - coarse.count;
+	wr_track_free(track);
+	*track = coarse;
 }
 
-static void add_item(struct wr_lanes *lanes, struct wr_lane *lane, const struct wr_wait *span,
-		     uint32_t note)
+bool wr_lanes_coarsen(struct wr_lanes *lanes, uint64_t most)
 {
-	const struct wr_lane_item item = {
-		{ span->start, span->end }, 1, wr_bounds_of(span->bound), note, { *span }
-	};
+	while (lanes->spans.count > most && lanes->resolution <= UINT64_MAX / 2) {
+		lanes->resolution = wr_max(2 * lanes->resolution, 16 * WR_US);
+		wr_vec_each(track, &lanes->spans.tracks)
+			coarsen_track(lanes, track);
+	}
+	return lanes->spans.count <= most;
+}
 
-	lane->spans++;
-	if (lane->items.count && merge(wr_vec_last(&lane->items), &item, lanes->resolution))
-		return;
-	wr_vec_push(&lane->items, item);
-	lanes->items++;
-	coarsen(lanes, MOST_ITEMS + SPARE_ITEMS_OF_A_LANE * lanes->list.count);
+/** 0 if it is new, and there is no room for it. */
+static uint32_t number_in(struct wr_pool *pool, const void *bytes, size_t size)
+{
+	return wr_pool_count(pool) < MOST_KINDS ? wr_intern(pool, bytes, size)
+						: wr_pool_find(pool, bytes, size);
 }
 
 static void add_span(void *arg, const struct wr_span *span)
@@ -100,83 +113,100 @@ static void add_span(void *arg, const struct wr_span *span)
 	}
 
 	const struct wr_wait named = wr_wait_of(scope, span, shown);
-	struct wr_lane *lane = lane_of(lanes, span->thread->id);
+	const struct wr_lane_kind key = { named.who.comm, named.state,        named.bound,
+					  named.ended_by, named.syscall_name, named.named_chain };
+	const uint32_t kind = number_in(&lanes->kinds, &key, sizeof(key));
+	const uint32_t waker =
+		named.waker.kind ? number_in(&lanes->wakers, &named.waker, sizeof(named.waker)) : 0;
 
-	lane->who = named.who;
-	add_item(lanes, lane, &named, 0);
+	lanes->blurred += !kind || (named.waker.kind && !waker);
+	wr_journal_add(&lanes->spans, span->thread->id,
+		       (struct wr_entry){ shown.start,
+					  shown.end,
+					  kind ? kind : merged_kind(lanes, key.state, key.bound),
+					  { waker } });
+	// A lane can always be merged into a few entries, and there are far fewer lanes than this.
+	if (lanes->spans.count > MOST_SPANS)
+		wr_lanes_coarsen(lanes, MOST_SPANS / 2);
 }
 
-void wr_lanes_attach(struct wr_lanes *lanes, struct wr_scope *scope)
+static void add_tick(void *arg, const struct wr_tick *tick)
+{
+	struct wr_lanes *lanes = arg;
+	struct wr_scope *scope = lanes->scope;
+
+	if (!wr_scope_shows_thread(scope, tick->thread, tick->comm) ||
+	    !wr_scope_shows_moment(scope, tick->time))
+		return;
+
+	const struct wr_lane_kind key = { wr_scope_text(scope, tick->comm), WR_STATE_RUNNING,
+					  .named_chain = wr_scope_named_chain(scope, tick->chain) };
+	const uint32_t kind = number_in(&lanes->kinds, &key, sizeof(key));
+
+	wr_journal_add(&lanes->ticks, tick->thread->id,
+		       (struct wr_entry){ tick->time,
+					  tick->time,
+					  kind ? kind : merged_kind(lanes, key.state, key.bound),
+					  { tick->weight } });
+}
+
+void wr_lanes_attach(struct wr_lanes *lanes, struct wr_scope *scope, bool has_ticks)
 {
 	lanes->scope = scope;
-	wr_timeline_add_sink(
-		scope->timeline,
-		(struct wr_sink){ lanes, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS, .span = add_span });
+	lanes->roster.origin = &scope->facts->start;
+	lanes->spans.roster = lanes->ticks.roster = &lanes->roster;
+	lanes->spans.most = UINT64_MAX;
+	lanes->ticks.most = MOST_TICKS;
+	wr_timeline_add_sink(scope->timeline,
+			     (struct wr_sink){ lanes, WR_WANT_CHAINS | WR_WANT_WAKER_CHAINS,
+					       .span = add_span,
+					       .tick = has_ticks ? add_tick : NULL });
 }
 
-void wr_lanes_add_path(struct wr_lanes *lanes, struct wr_who who, const struct wr_wait *part,
-		       uint32_t note)
+static void describe(struct wr_lanes *lanes, const struct wr_thread *thread, struct wr_lane *lane)
 {
-	struct wr_lane *lane = lane_of(lanes, 0);
+	struct wr_scope *scope = lanes->scope;
+	struct wr_interval life = { thread->start, wr_max(thread->start, thread->end) };
 
-	lane->who = who;
-	add_item(lanes, lane, part, note);
+	lane->who = wr_scope_who(scope, thread, 0);
+	if (wr_scope_clip(scope, &life))
+		lane->life = (struct wr_interval){ life.start - scope->facts->start,
+						   life.end - scope->facts->start };
 }
 
 void wr_lanes_collect(struct wr_lanes *lanes)
 {
-	wr_vec_each(place, &lanes->places)
-		if (*place)
-			lanes->list.data[*place - 1].origin = lanes->scope->facts->start;
-	lanes->places.count = 0;
-	lanes->recording++;
-}
+	struct wr_scope *scope = lanes->scope;
 
-static int in_reading_order(const void *left, const void *right)
-{
-	const struct wr_lane *a = left, *b = right;
-	const uint64_t keys[][2] = {
-		{ a->recording, b->recording },
-		{ b->is_path, a->is_path },
-		{ (uint32_t)a->who.pid, (uint32_t)b->who.pid },
-		{ b->who.tid == b->who.pid, a->who.tid == a->who.pid },
-		{ (uint32_t)a->who.tid, (uint32_t)b->who.tid },
-		{ a->items.data->time.start, b->items.data->time.start },
-	};
-	int order = 0;
+	for (uint32_t id = 0; id <= scope->facts->threads; id++) {
+		const struct wr_thread *thread =
+			id ? wr_timeline_thread(scope->timeline, id) : NULL;
 
-	for (size_t i = 0; i < WR_COUNT(keys) && !order; i++)
-		order = wr_compare(keys[i][0], keys[i][1]);
-	return order;
-}
+		if (!*wr_vec_at(&lanes->roster.lanes, id) &&
+		    !(thread && thread->recorded &&
+		      wr_scope_shows_thread(scope, thread, thread->comm)))
+			continue;
 
-static int busiest_first(const void *left, const void *right)
-{
-	const struct wr_lane *a = left, *b = right;
-	const int order =
-		a->is_path != b->is_path ? b->is_path - a->is_path : wr_compare(b->spans, a->spans);
+		const uint32_t number = wr_roster_lane(&lanes->roster, id);
+		struct wr_lane *lane = wr_vec_at(&lanes->list, number);
 
-	return order ? order : in_reading_order(a, b);
-}
-
-void wr_lanes_finish(struct wr_lanes *lanes)
-{
-	wr_vec_sort(&lanes->list, busiest_first);
-	for (; lanes->list.count > MOST_LANES; lanes->list.count--, lanes->left_out++) {
-		lanes->items -= wr_vec_last(&lanes->list)->items.count;
-		wr_vec_free(&wr_vec_last(&lanes->list)->items);
+		*lane = (struct wr_lane){ { 0, -1, -1 }, (uint32_t)lanes->origins.count };
+		if (number == WR_MOST_LANES - 1)
+			lane->who.comm = wr_name_table_add_text(scope->names, "[other threads]");
+		else if (thread)
+			describe(lanes, thread, lane);
 	}
-	coarsen(lanes, MOST_ITEMS);
-	wr_vec_sort(&lanes->list, in_reading_order);
-	wr_vec_each(lane, &lanes->list)
-		wr_vec_each(item, &lane->items)
-			lanes->merged += item->count > 1 ? item->count : 0;
+	lanes->roster.lanes.count = 0;
+	wr_vec_push(&lanes->origins, scope->facts->start);
 }
 
 void wr_lanes_free(struct wr_lanes *lanes)
 {
-	wr_vec_each(lane, &lanes->list)
-		wr_vec_free(&lane->items);
+	wr_vec_free(&lanes->roster.lanes);
 	wr_vec_free(&lanes->list);
-	wr_vec_free(&lanes->places);
+	wr_vec_free(&lanes->origins);
+	wr_journal_free(&lanes->spans);
+	wr_journal_free(&lanes->ticks);
+	wr_pool_free(&lanes->kinds);
+	wr_pool_free(&lanes->wakers);
 }

@@ -1,4 +1,5 @@
 lib_sources += files(
   'lanes.c',
+  'paths.c',
   'slices.c',
 )

@@ -26,6 +26,7 @@ struct recent_wait {
 struct open_wait {
 	/** Its lock is 0 if there is no such wait. */
 	struct wr_lock_key key;
+	uint32_t thread;
 	/** Its row plus one, once that has been needed. */
 	uint32_t row;
 	/** The part of it that is in the window; and from where to where that is. */
@@ -108,6 +109,15 @@ static void close_wait(struct wr_locks *locks, struct open_wait *wait)
 
 		(wait->counts ? wr_stats_add : wr_stats_carry)(&sum->stats, wait->time);
 		sum->bounds |= wait->bounds;
+		if (locks->journal)
+			wr_journal_add(
+				locks->journal, wait->thread,
+				(struct wr_entry){ wait->shown.start,
+						   wait->shown.end,
+						   locks->first_item + row,
+						   { wait->counts, wait->bounds,
+						     wr_minus(wait->shown.end - wait->shown.start,
+							      wait->time) } });
 	}
 	*wait = (struct open_wait){ 0 };
 }
@@ -158,6 +168,7 @@ static void add_lock_wait(struct wr_locks *locks, struct open_wait *wait,
 						    thread->pid, -1 },
 						  span->chain,
 						  raw_waker(&span->waker) };
+		wait->thread = thread->id;
 		wait->counts = is_shown && shown.start == span->start;
 		wait->is_tried = is_tried;
 	}
@@ -235,6 +246,7 @@ static void end_thread(void *arg, const struct wr_thread *thread)
 void wr_locks_attach(struct wr_locks *locks, struct wr_scope *scope)
 {
 	locks->scope = scope;
+	locks->first_item = locks->journal ? wr_journal_next_item(locks->journal) : 0;
 	locks->finder.listener =
 		(struct wr_holder_listener){ .on_tries_end = end_tries, .arg = locks };
 	wr_wait_targets_attach(&locks->targets, scope);
@@ -313,6 +325,14 @@ static void name_holdup(void *arg, struct wr_holdup *holdup)
 	holdup->chain = wr_scope_named_chain(scope, holdup->chain);
 }
 
+static void resolve(void *arg, uint32_t from, uint32_t into)
+{
+	struct wr_locks *locks = arg;
+
+	if (locks->journal)
+		wr_journal_resolve(locks->journal, locks->first_item + from, into + 1);
+}
+
 static void close_last_waits(struct wr_locks *locks)
 {
 	for (uint32_t thread = 1; thread < locks->lockers.count; thread++) {
@@ -348,8 +368,11 @@ void wr_locks_collect(struct wr_locks *locks)
 	wr_wait_targets_close(&locks->targets);
 	wr_lock_finder_close(&locks->finder);
 	close_last_waits(locks);
+	if (locks->journal)
+		wr_journal_resolve(locks->journal,
+				   locks->first_item + (uint32_t)locks->raw.rows.count, 0);
 	wr_lock_sums_merge(&locks->sums, &locks->raw,
-			   (struct wr_lock_translation){ name_key, name_holdup, locks });
+			   (struct wr_lock_translation){ name_key, name_holdup, locks, resolve });
 	wr_vec_each(member, &locks->finder.deadlocked) {
 		wr_vec_push(&locks->deadlocked, *member);
 		wr_vec_last(&locks->deadlocked)->deadlock += earlier;

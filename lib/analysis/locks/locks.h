@@ -5,10 +5,16 @@
  */
 #pragma once
 
+#include "analysis/common/journal.h"
 #include "analysis/locks/lock_finder.h"
 #include "analysis/locks/outline.h"
 
 struct wr_locks {
+	/**
+	 * May be set before the first recording. The values of a wait's entry are whether it
+	 * counts, its wr_bounds, and how long its thread did other things between its tries.
+	 */
+	struct wr_journal *journal;
 	/** Sorted by wr_locks_finish(). */
 	struct wr_lock_sums sums;
 	/** The `struct wr_lock` for each number in those. */
@@ -34,6 +40,8 @@ struct wr_locks {
 	struct wr_lock_finder finder;
 	/** With the recording's own names and chains, and the finder's locks. */
 	struct wr_lock_sums raw;
+	/** The journal's item for the first of those rows. */
+	uint32_t first_item;
 	/** By thread. */
 	WR_VEC(struct wr_locker) lockers;
 	/** A ring of the threads that ended last, whose recent waits are still kept. */

@@ -48,6 +48,8 @@ void wr_lock_sums_merge(struct wr_lock_sums *into, const struct wr_lock_sums *fr
 		const uint32_t row = wr_lock_sums_row(into, &key);
 		struct wr_lock_row *sum = &into->rows.data[row];
 
+		if (translation.moved)
+			translation.moved(translation.arg, (uint32_t)(part - from->rows.data), row);
 		wr_stats_merge(&sum->stats, &part->stats);
 		sum->bounds |= part->bounds;
 		if (!keeps_holdups)

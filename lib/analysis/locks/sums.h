@@ -60,6 +60,8 @@ struct wr_lock_translation {
 	bool (*key)(void *arg, struct wr_lock_key *key, bool *keeps_holdups);
 	void (*holdup)(void *arg, struct wr_holdup *holdup);
 	void *arg;
+	/** Is told which row, by its index, has gone into which. May be NULL. */
+	void (*moved)(void *arg, uint32_t from, uint32_t into);
 };
 
 /** Add all of a table that has not been sorted to another. */

@@ -58,6 +58,11 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	return wr_check_waits(reading);
 }
 
+static void keep_journal(void *state, struct wr_journal *journal)
+{
+	((struct wr_locks *)state)->journal = journal;
+}
+
 static void finish(void *locks, struct wr_reading *reading)
 {
 	wr_locks_finish(locks, &reading->names);
@@ -89,6 +94,9 @@ static const struct wr_column columns[] = {
 	{ "releaser_wait_callchain", WR_TYPE_CHAIN },
 	{ "owner_tid", WR_TYPE_UNSIGNED },
 	{ "idle", WR_TYPE_FLAG },
+	// The rows of one lock have the same.
+	{ "lock_number", WR_TYPE_UNSIGNED, .internal = true },
+	{ "entry", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -127,6 +135,8 @@ static bool put_row(struct wr_row *row, const struct wr_locks *locks, const stru
 	wr_put_chain(row, sum->holdup.chain);
 	wr_put_unsigned_if(row, sum->key.owner.tid > 0, (uint64_t)sum->key.owner.tid);
 	wr_put_flag(row, !wr_lock_has_holder(lock));
+	wr_put_unsigned(row, sum->key.lock);
+	wr_put_unsigned(row, wr_pool_find(&locks->sums.keys, &sum->key, sizeof(sum->key)));
 	return wr_end_row(row);
 }
 
@@ -403,6 +413,7 @@ const struct wr_view wr_locks_view = {
 	.size = sizeof(struct wr_locks),
 	.attach = attach,
 	.collect = collect,
+	.keep_journal = keep_journal,
 	.finish = finish,
 	.free = free_state,
 	.tables = {

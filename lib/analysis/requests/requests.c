@@ -34,10 +34,12 @@ void wr_requests_attach(struct wr_requests *requests, struct wr_history *history
 {
 	if (!wr_scope_has_requests(history->scope))
 		return;
-	requests->finder =
-		(struct wr_request_finder){ thins,
-					    { NULL, requests->is_grouped, requests->grouping,
-					      wr_max(requests->most, MOST_SLOW) } };
+	requests->finder = (struct wr_request_finder){
+		thins,
+		{ NULL, requests->is_grouped, requests->grouping, wr_max(requests->most, MOST_SLOW),
+		  requests->journal,
+		  requests->journal ? wr_journal_next_item(requests->journal) : 0 }
+	};
 	wr_request_finder_attach(&requests->finder, history);
 }
 
@@ -47,8 +49,10 @@ void wr_requests_close(struct wr_requests *requests)
 		wr_request_finder_close(&requests->finder);
 }
 
-static void add_step(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
+static void add_step(void *arg, const struct wr_stretch *stretch)
 {
+	const struct wr_path_part_key *key = &stretch->key;
+	const struct wr_interval when = stretch->when;
 	struct explainer *explainer = arg;
 	struct wr_slow_request *request = explainer->single;
 
@@ -114,10 +118,12 @@ static void add_to_row(struct explainer *explainer, struct wr_tally *tally)
 	const uint32_t number = wr_intern(&requests->row_keys, &tally->key, sizeof(tally->key));
 	const bool explains =
 		requests->explains_rows && (requests->explains_sent || tally->key.kind != WR_SENT);
+	const struct wr_tallies *tallies = &requests->finder.tallies;
 	const size_t sampled = tally->sample.count;
 
 	if (number > requests->rows.count)
-		wr_vec_push(&requests->rows, (struct wr_request_row){ tally->key, tally->pid });
+		wr_vec_push(&requests->rows,
+			    (struct wr_request_row){ tally->key, tally->pid, .number = number });
 
 	struct wr_request_row *row = &requests->rows.data[number - 1];
 
@@ -135,6 +141,10 @@ static void add_to_row(struct explainer *explainer, struct wr_tally *tally)
 			sampled - 2 * ((sampled + 1) / 3) + (sampled == 2), &row->typical);
 	}
 	row->pid = row->pid == tally->pid ? row->pid : -1;
+	if (requests->journal)
+		wr_journal_resolve(requests->journal,
+				   tallies->first_item + (uint32_t)(tally - tallies->list.data),
+				   number);
 	row->cut += tally->cut;
 	wr_stats_merge(&row->stats, &tally->stats);
 }
@@ -195,7 +205,9 @@ static void add_slowest(struct explainer *explainer, wr_request_list *longest)
 		wr_vec_push(&requests->slowest,
 			    (struct wr_slow_request){ { request->kind, who, request->peer },
 						      { request->start, request->end },
-						      request->is_cut });
+						      request->is_cut,
+						      explainer->reading->overview.recordings - 1,
+						      scope->facts->start });
 		explainer->single = wr_vec_last(&requests->slowest);
 		explain(explainer, request, 1, &explainer->single->explanation);
 	}
@@ -225,6 +237,10 @@ void wr_requests_collect(struct wr_requests *requests, struct wr_reading *readin
 	wr_request_list longest = { 0 };
 	bool has_server = false;
 
+	if (finder->tallies.journal)
+		wr_journal_resolve(
+			requests->journal,
+			finder->tallies.first_item + (uint32_t)finder->tallies.list.count, 0);
 	wr_vec_each(tally, &finder->tallies.list) {
 		tidy(finder, tally);
 		has_server |= tally->key.kind == WR_SERVED && tally->longest.count;

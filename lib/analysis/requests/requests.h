@@ -30,6 +30,8 @@ struct wr_request_row {
 	struct wr_explanation typical, slow;
 	/** The count of the tally that `typical` is from. */
 	uint64_t typical_of;
+	/** From 1, in the order in which the rows were made. */
+	uint32_t number;
 };
 
 /** A stretch of a request's path. */
@@ -44,6 +46,9 @@ struct wr_slow_request {
 	struct wr_request_key key;
 	struct wr_interval when;
 	bool is_cut;
+	/** Which recording it is from, counting from 0, and when that starts. */
+	size_t recording;
+	uint64_t origin;
 	struct wr_explanation explanation;
 	/** In the order of time, without the very short ones. */
 	WR_VEC(struct wr_request_step) steps;
@@ -57,6 +62,7 @@ struct wr_requests {
 	/** As in `struct wr_tallies`. */
 	bool is_grouped;
 	enum wr_grouping grouping;
+	struct wr_journal *journal;
 
 	/** After wr_requests_sort(): kind by kind, each with the most time first. */
 	WR_VEC(struct wr_request_row) rows;

@@ -79,6 +79,12 @@ bool wr_tallies_add(struct wr_tallies *tallies, const struct wr_request *request
 	if (!tally || !wr_scope_shows_moment(tallies->scope, request->start) ||
 	    !wr_scope_shows_length(tallies->scope, length))
 		return false;
+	if (tallies->journal)
+		wr_journal_add(tallies->journal, request->thread,
+			       (struct wr_entry){ request->start,
+						  request->end,
+						  tallies->first_item + hint->tally - 1,
+						  { request->is_cut } });
 	if (request->is_cut) {
 		wr_stats_carry(&tally->stats, length);
 		tally->cut++;

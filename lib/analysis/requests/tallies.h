@@ -3,10 +3,11 @@
  * Counts the requests of one recording that pass the filter, in bounded memory. Of each tally it
  * keeps the longest and a random sample, which are the ones that will be explained.
  *
- * Set the first four members, and zero the rest.
+ * Set the members down to `first_item`, and zero the rest.
  */
 #pragma once
 
+#include "analysis/common/journal.h"
 #include "analysis/common/scope.h"
 #include "analysis/common/stats.h"
 #include "analysis/requests/request.h"
@@ -42,6 +43,10 @@ struct wr_tallies {
 	enum wr_grouping grouping;
 	/** How many of the longest each must keep. */
 	size_t most;
+	/** May be NULL. An entry's item is `first_item` plus its tally's place; its value, whether
+	 * it is cut. */
+	struct wr_journal *journal;
+	uint32_t first_item;
 
 	WR_VEC(struct wr_tally) list;
 	struct wr_pool keys;

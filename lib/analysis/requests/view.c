@@ -18,6 +18,7 @@ static const struct wr_column columns[] = {
 	{ "slow", WR_TYPE_TEXT },
 	{ "slow_percent", WR_TYPE_REAL },
 	{ "slow_callchain", WR_TYPE_CHAIN },
+	{ "entry", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -52,6 +53,7 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_unsigned(row, stats->total);
 		wr_put_largest_cause(row, &sum->typical);
 		wr_put_largest_cause(row, &sum->slow);
+		wr_put_unsigned(row, sum->number);
 		if (!wr_end_row(row))
 			break;
 	}

@@ -12,6 +12,9 @@ static const struct wr_column columns[] = {
 	{ "cause", WR_TYPE_TEXT },
 	{ "percent", WR_TYPE_REAL },
 	{ "callchain", WR_TYPE_CHAIN },
+	{ "recording", WR_TYPE_UNSIGNED, .internal = true },
+	// From the start of that.
+	{ "offset_ns", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -29,6 +32,8 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_bound(row, request->is_cut ? WR_BOUND_AT_LEAST : WR_BOUND_EXACT);
 		wr_put_state(row, findings->count ? findings->data->state : WR_STATE_UNKNOWN);
 		wr_put_largest_cause(row, &request->explanation);
+		wr_put_unsigned(row, request->recording);
+		wr_put_unsigned(row, wr_minus(request->when.start, request->origin));
 		if (!wr_end_row(row))
 			break;
 	}
@@ -68,6 +73,7 @@ static const struct wr_column path_columns[] = {
 	{ "target", WR_TYPE_TEXT },
 	{ "via", WR_TYPE_TEXT },
 	{ "callchain", WR_TYPE_CHAIN },
+	{ "offset_ns", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -87,6 +93,8 @@ static void put_paths(const void *state, struct wr_row *row)
 			wr_put_text(row, step->target);
 			wr_put_text(row, step->via);
 			wr_put_chain(row, step->span.named_chain);
+			wr_put_unsigned(
+				row, wr_minus(step->span.start, requests->slowest.data[i].origin));
 			wr_end_row(row);
 		}
 	}

@@ -55,6 +55,8 @@ static const struct wr_column columns[] = {
 	{ "run_bound", WR_TYPE_TEXT, .internal = true },
 	// The time of all its threads. Only the first row of a group has it.
 	{ "group_ns", WR_TYPE_UNSIGNED, .internal = true },
+	// What the journal of the files view calls it.
+	{ "entry", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -97,6 +99,7 @@ static bool put_row(struct wr_row *row, const struct wr_syscalls *syscalls,
 	wr_put_who(row, group->who);
 	wr_put_bounds(row, run_bounds(&sum->sums));
 	wr_put_unsigned_if(row, is_first, group->time);
+	wr_put_unsigned(row, sum->syscall_name);
 	return wr_end_row(row);
 }
 

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "analysis/common/journal.h"
 #include "analysis/view/reading.h"
 
 enum {
@@ -52,6 +53,11 @@ struct wr_view {
 	 * This then adds the few that matter. May be NULL.
 	 */
 	void (*note_briefly)(const void *state, struct wr_reading *reading);
+	/**
+	 * Before the first recording: have it note in a journal what it sums. Its main table then
+	 * has the internal column "entry". May be NULL.
+	 */
+	void (*keep_journal)(void *state, struct wr_journal *journal);
 	/** All recordings have been collected without an error. May be NULL. */
 	void (*finish)(void *state, struct wr_reading *reading);
 	/** Free what the state holds, at any point of its life. */

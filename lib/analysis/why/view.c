@@ -52,7 +52,7 @@ static void finish(void *state, struct wr_reading *reading)
 	struct wr_why_result *result = state;
 
 	wr_why_sort(&result->why);
-	wr_findings_make(&result->why, reading, &result->findings);
+	wr_findings_make(&result->why, &result->why.pools, reading, &result->findings);
 }
 
 static void free_state(void *state)
@@ -60,7 +60,7 @@ static void free_state(void *state)
 	struct wr_why_result *result = state;
 
 	wr_why_free(&result->why);
-	wr_vec_free(&result->findings.list);
+	wr_findings_free(&result->findings);
 }
 
 static const struct wr_column columns[] = {
@@ -84,6 +84,10 @@ static const struct wr_column columns[] = {
 	{ "holds", WR_TYPE_TEXT },
 	{ "preempted_by", WR_TYPE_TEXT },
 	{ "cmdline", WR_TYPE_TEXT },
+	// The findings that have its time, and its throttled time.
+	{ "group", WR_TYPE_UNSIGNED, .internal = true },
+	{ "throttled_group", WR_TYPE_UNSIGNED, .internal = true },
+	{ "entry", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -98,6 +102,8 @@ static struct wr_extent measure(const void *state)
 static void put_rows(const void *state, struct wr_row *row)
 {
 	const struct wr_parts *parts = &((const struct wr_why_result *)state)->why.parts;
+	const struct wr_membership *groups =
+		((const struct wr_why_result *)state)->findings.of_parts.data;
 
 	for (size_t i = 0; i < parts->counts[WR_SECTION_MAIN]; i++) {
 		const struct wr_path_part *part = &parts->list.data[i];
@@ -124,6 +130,9 @@ static void put_rows(const void *state, struct wr_row *row)
 		wr_put_text(row, key->holder_waits ? 0 : key->held);
 		wr_put_text(row, key->rival);
 		wr_put_text(row, part->command_line);
+		wr_put_unsigned(row, groups[i].plain);
+		wr_put_unsigned(row, groups[i].throttled);
+		wr_put_unsigned(row, i + 1);
 		if (!wr_end_row(row))
 			break;
 	}
@@ -138,6 +147,7 @@ static const struct wr_column finding_columns[] = {
 	{ "state", WR_TYPE_TEXT },
 	{ "sentence", WR_TYPE_TEXT },
 	{ "details", WR_TYPE_TEXT },
+	{ "group", WR_TYPE_UNSIGNED, .internal = true },
 	{ NULL },
 	// clang-format on
 };
@@ -157,6 +167,7 @@ static void put_findings(const void *state, struct wr_row *row)
 		wr_put_state(row, finding->state);
 		wr_put_string(row, wr_finding_sentence(row->names, finding));
 		wr_put_string(row, wr_finding_details(row->names, finding));
+		wr_put_unsigned(row, finding->group);
 		if (!wr_end_row(row))
 			break;
 	}

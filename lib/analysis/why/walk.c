@@ -189,17 +189,22 @@ static void sum_span(struct wr_walk *walk, const struct wr_step *step,
 	walk->total += length;
 	wr_stats_tally(&sum->stats, length);
 	sum->queued += step->is_queued ? length : 0;
-	if (wr_is_runnable(kind->state))
-		sum->throttled += wr_throttled_time(&history->throttling,
-						    wr_history_thread(history, step->thread),
-						    step->start, step->end);
+
+	const uint64_t throttled =
+		wr_is_runnable(kind->state)
+			? wr_throttled_time(&history->throttling,
+					    wr_history_thread(history, step->thread), step->start,
+					    step->end)
+			: 0;
+
+	sum->throttled += throttled;
 	if (kind->state == WR_STATE_RUNNING && kept->ticks.count)
 		add_ticks(walk, part, kept, step);
-	if (walk->take) {
-		const struct wr_path_part_key key = name_part(walk, &raw);
-
-		walk->take(walk->arg, &key, (struct wr_interval){ step->start, step->end });
-	}
+	if (walk->take)
+		walk->take(walk->arg, &(struct wr_stretch){ name_part(walk, &raw),
+							    { step->start, step->end },
+							    throttled,
+							    walk->worker });
 }
 
 static void note_sleep(struct wr_walk *walk, const struct wr_step *step)

@@ -7,8 +7,18 @@
 #include "analysis/why/path.h"
 #include "analysis/why/rules/idleness.h"
 
-/** Gets each stretch of a path, in the order of time. Running stretches have no named chain. */
-typedef void wr_stretch_fn(void *arg, const struct wr_path_part_key *key, struct wr_interval when);
+struct wr_stretch {
+	/** Running stretches have no named chain. */
+	struct wr_path_part_key key;
+	struct wr_interval when;
+	/** How much of it a CPU quota took. */
+	uint64_t throttled;
+	/** The walk's `worker`. */
+	uint32_t worker;
+};
+
+/** Gets each stretch of a path, in the order of time. */
+typedef void wr_stretch_fn(void *arg, const struct wr_stretch *stretch);
 
 /** Set the first three members, zero the rest, and do not move it once it is in use. */
 struct wr_walk {
@@ -24,6 +34,8 @@ struct wr_walk {
 	/** May be set. */
 	wr_stretch_fn *take;
 	void *arg;
+	/** Where a server is explained by its workers: the id of the one that is being walked. */
+	uint32_t worker;
 	/** The time so far; of that, where the path ends at a wait that is surely idle or was cut
 	 * short; and where it ends at the plain sleep of a process's main thread. */
 	uint64_t total, idle, main_sleep;

@@ -111,7 +111,11 @@ static void explain_workers(struct inquiry *inquiry, enum wr_section section)
 	for (uint32_t id = 1; id < inquiry->work.count; id++) {
 		if (!is_shown(inquiry, id))
 			continue;
-		work.take = id == busiest && section == WR_SECTION_MAIN ? inquiry->why->take : NULL;
+		work.worker = id;
+		work.take = (id == busiest || inquiry->why->takes_all_workers) &&
+					    section == WR_SECTION_MAIN
+				    ? inquiry->why->take
+				    : NULL;
 		wr_walk_thread(&work, id, window);
 		if (!inquiry->scope->filter->focus.count)
 			wr_walk_idle_waits(&idle, id, window);
@@ -202,22 +206,43 @@ static void explain_subject(struct inquiry *inquiry, uint64_t length, bool has_e
 	wr_walk_free(&path);
 }
 
+/** Say whose time is explained, from `main`'s start to `last`'s end. `length` of it is in the
+ * window. */
+static void introduce(struct wr_why *why, struct wr_scope *scope, const struct wr_thread *main,
+		      const struct wr_thread *last, uint64_t length)
+{
+	why->stretches_of = why->who = wr_scope_who(scope, main, main->comm);
+	why->command_line = wr_scope_text(scope, main->arguments);
+	why->length += length;
+	why->is_clipped |= length < last->end - main->start;
+	why->is_partial |= !last->exited || !(main->forked || main->in_command);
+}
+
 static void explain_program(struct inquiry *inquiry)
 {
-	struct wr_why *why = inquiry->why;
 	const struct wr_thread *main = inquiry->subject.thread, *last = main;
-	uint64_t length = 0, start = main->start;
+	uint64_t length = 0;
 
 	wr_vec_each(leg, &inquiry->subject.legs) {
 		length += leg->when.end - leg->when.start;
 		last = leg->thread->end > last->end ? leg->thread : last;
 	}
-	why->stretches_of = why->who = wr_scope_who(inquiry->scope, main, main->comm);
-	why->command_line = wr_scope_text(inquiry->scope, main->arguments);
-	why->length += length;
-	why->is_clipped |= length < last->end - start;
-	why->is_partial |= !last->exited || !(main->forked || main->in_command);
+	introduce(inquiry->why, inquiry->scope, main, last, length);
 	explain_subject(inquiry, length, last->exited);
+}
+
+void wr_why_of_thread(struct wr_why *why, struct wr_idleness *idleness,
+		      const struct wr_pools *pools, const struct wr_thread *thread)
+{
+	struct wr_scope *scope = idleness->history->scope;
+	const struct wr_interval lifetime = wr_lifetime_shown(scope, thread);
+	struct wr_walk walk = { &why->parts, idleness, pools, .take = why->take, .arg = why->arg };
+
+	introduce(why, scope, thread, thread, lifetime.end - lifetime.start);
+	why->misses_outsiders = !scope->facts->system_wide;
+	wr_walk_thread(&walk, thread->id, lifetime);
+	wr_walk_commit(&walk, WR_SECTION_MAIN);
+	wr_walk_free(&walk);
 }
 
 /** A recording of the whole machine has no one program to ask about. */
@@ -267,6 +292,8 @@ bool wr_why_collect(struct wr_why *why, struct wr_reading *reading)
 	wr_requests_collect(&why->requests, reading, &inquiry.idleness, &why->pools);
 	keep_deadlocks(why);
 	wr_note_throttling(reading, &history->throttling);
+	if (why->walk_more)
+		why->walk_more(why->arg, reading, &inquiry.idleness);
 
 	wr_vec_free(&inquiry.subject.legs);
 	wr_vec_free(&inquiry.work);

@@ -22,7 +22,11 @@ struct wr_why {
 	/** If set, it gets the path during wr_why_collect(); of a server, the busiest thread's. */
 	wr_stretch_fn *take;
 	void *arg;
-	/** Whose path that is. */
+	/** If set, `take` gets the paths of all of a server's workers. */
+	bool takes_all_workers;
+	/** If set, it is called last in wr_why_collect(), and may walk further paths. */
+	void (*walk_more)(void *arg, struct wr_reading *reading, struct wr_idleness *idleness);
+	/** Whose path `take` gets; of all workers, the busiest. */
 	struct wr_who stretches_of;
 
 	struct wr_parts parts;
@@ -54,6 +58,10 @@ struct wr_why {
 void wr_why_attach(struct wr_why *why, struct wr_scope *scope);
 /** False if the filter leaves no thread to explain. */
 bool wr_why_collect(struct wr_why *why, struct wr_reading *reading);
+/** Within another's `walk_more`: fill an empty one with a thread's path, as --tid asks for it. It
+ * gets no pools. */
+void wr_why_of_thread(struct wr_why *why, struct wr_idleness *idleness,
+		      const struct wr_pools *pools, const struct wr_thread *thread);
 /** After the last recording. */
 void wr_why_sort(struct wr_why *why);
 void wr_why_free(struct wr_why *why);

@@ -1,124 +1,170 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Uses a page as a person would: visit.js PAGE.html VISIT...
+ * Uses pages as a person would: visit.js BROWSER VISIT:PAGE.html...
  *
- * Prints the figures that it read as JSON, for page.c to hold against the CSV. Every visit fails on
- * anything in the console, and on any request but the one for the page.
+ * Prints the figures that it read as JSON, for page.c to check. Every visit fails on anything in the
+ * console, and in Chromium on any request but the one for the page.
  */
 'use strict';
 
 const assert = require('assert').strict;
 const { Browser } = require('./browser');
-
-function nanoseconds(text) {
-  return Number(/([\d,]+) ns/.exec(text)[1].replace(/,/g, ''));
-}
-
-async function hover(browser, frame) {
-  await browser.mouse('mouseMoved', await browser.find('.frame', frame));
-  return nanoseconds(await browser.text('#tooltip > .faint:not(.name)'));
-}
+const { compareAll, compareFlame, flameTotal, nanoseconds } = require('./agreement');
+const { faintTexts } = require('./contrast');
 
 async function isFullWidth(browser, frame) {
   return (await browser.find('.frame', frame)).width >= (await browser.find('#frames')).width - 1;
 }
 
-/** The time in the lanes that `isPath` picks, in states other than those `without`. */
-function laneTime(browser, isPath, without) {
-  return browser.value(`report.timeline.lanes.filter((lane) => lane.is_path === ${isPath})
-    .flatMap((lane) => lane.items)
-    .flatMap((item) => item.times || [[item.span.state, item.end - item.start]])
-    .filter(([state]) => !${JSON.stringify(without)}.includes(state))
-    .reduce((sum, [, time]) => sum + time, 0)`);
+function isInSight(browser, selector) {
+  return browser.run((one) => {
+    const { top, bottom } = document.querySelector(one).getBoundingClientRect();
+
+    return top >= document.getElementById('selection').getBoundingClientRect().bottom &&
+      bottom <= innerHeight && bottom > top;
+  }, selector);
 }
 
-/** The point of a lane at a share of the timeline's width. */
-async function lanePoint(browser, name, share) {
-  const { y } = await browser.find('#lane-names div', name);
-  const { left, width } = await browser.value(
-    'document.getElementById("lanes").getBoundingClientRect().toJSON()');
-
-  return { x: left + share * width, y };
+function fragment(browser) {
+  return browser.run(() => location.hash);
 }
 
-async function totals(browser) {
-  return {
-    flame: await hover(browser, 'all'),
-    lanes: await laneTime(browser, false, ['running', 'unknown']),
-    path: await laneTime(browser, true, []),
-  };
+async function dragWindow(browser, from, to) {
+  await browser.drag(await browser.lanePoint('', from), await browser.lanePoint('', to));
 }
 
-async function names(browser) {
-  const odd = ['<b>x</b>;y', 'a,b "c"', 'two\\nlines\\x1b[1m', 'été 日本語'];
-  const lanes = await browser.texts('#lane-names .name');
+/* Visits for any page. */
 
-  for (const name of odd) {
-    assert(lanes.includes(name), `${name} is not among ${lanes}`);
-    await browser.click('#flame-reset');
-    await browser.press('/', ...name);
+/** For the whole, a window, a thread in that window, and that thread alone. */
+async function agreement(browser, file) {
+  let rows = await compareAll(browser, true);
+
+  await dragWindow(browser, 0.3, 0.6);
+  rows += await compareAll(browser, false);
+  await browser.click('#lane-names .member + .member');
+  rows += await compareAll(browser, false);
+  await browser.open(file, (await fragment(browser)).replace(/time=[\d,]+/, ''));
+  return { compared: rows + await compareAll(browser, true) };
+}
+
+async function flameAgrees(browser) {
+  await compareFlame(browser);
+  await dragWindow(browser, 0.2, 0.7);
+  await compareFlame(browser);
+}
+
+async function isEmpty(browser) {
+  assert.equal(await browser.text('#flame-about'), 'No waits to show');
+}
+
+async function contrast(browser) {
+  const background = () => browser.run(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+
+  await browser.click('#key summary');
+  await dragWindow(browser, 0.1, 0.9);
+  assert.deepEqual(await browser.run(faintTexts), []);
+  await browser.click('#theme');
+  assert.notEqual(await background(), light);
+  assert.deepEqual(await browser.run(faintTexts), []);
+}
+
+/** lives.data has these threads, and page.c gives it a name to be wary of. */
+async function names(browser, file) {
+  for (const name of ['<b>x</b>;y', 'a,b "c"', 'two\\nlines\\x1b[1m', 'été 日本語']) {
+    await browser.open(file, `#${new URLSearchParams({ find: name, search: name })}`);
+    assert((await browser.texts('#lane-names .name')).includes(name), name);
     assert.match(await browser.text('#flame-status'), /^Matches/);
+    await browser.click('.frame.match');
+    await browser.click('#select-found');
+    await browser.open(file, await fragment(browser));
+    assert(await isFullWidth(browser, name));
+    assert(!(await browser.texts('b')).includes('x'));
+    await compareFlame(browser);
   }
-  assert(!(await browser.texts('b')).includes('x'));
-  return {};
+  await browser.open(file, '#tids=$(x),7&time=9,x&zoom=[1,[2],["k"],[]]&pick=0.1e9&request=-1&view=<b>');
+  assert.match(await browser.copied('#selection .command'), / --tid 7 /);
 }
 
-/* The visits from here on are for the scene that page.c builds. */
+/** shop.data */
+async function requests(browser) {
+  assert((await browser.texts('#requests .histogram i')).length > 8);
+  assert.match(await browser.text('#locks tbody'), /catalogue_lock.*refresher.*download_catalogue/);
+  await browser.click('#slowest tbody button', '+');
+  assert(await isInSight(browser, '#lanes-view'));
+
+  const { y } = await browser.find('#lane-names div', 'Request');
+  const point = { x: (await browser.find('#lanes')).x, y };
+
+  await browser.drag(point, point);
+  assert.match(await browser.text('#details dl'), /refresher.*download_catalogue/);
+  await browser.run(() => history.back());
+  await browser.expect('#selected', /the whole recording/);
+}
+
+/* The visits from here on are for the scenes that page.c builds. */
 
 async function flameGraph(browser) {
-  const figures = { hovered: await hover(browser, 'pipe_read') };
+  const figures = { hovered: await flameTotal(browser, 'pipe_read') };
 
+  await browser.click('#search');
+  await browser.press(...'NANOs ');
+  assert.deepEqual([...new Set(await browser.texts('.frame.match'))], ['do_nanosleep']);
+  figures.found = nanoseconds(await browser.text('#flame-status'));
   assert(!await isFullWidth(browser, 'pipe_read'));
   await browser.click('.frame', 'pipe_read');
   assert(await isFullWidth(browser, 'pipe_read'));
-  assert.doesNotMatch(await browser.text('.frame'), /do_nanosleep/);
+  assert.equal(await browser.text('#flame-status'), 'Nothing matches within the zoom');
+  assert.equal(await browser.copied('#copy-chain'), 'ksys_read;pipe_read');
+  await browser.click('#invert');
+  figures.inverted_zoom = await flameTotal(browser, 'schedule');
   await browser.click('#flame-reset');
-  await browser.click('#search');
-  await browser.press(...'NANOs');
-  assert.deepEqual([...new Set(await browser.texts('.frame.match'))], ['do_nanosleep']);
-  figures.found = nanoseconds(await browser.text('#flame-status'));
-  await browser.press('?');
+  assert.deepEqual(await browser.texts('#flame [aria-pressed="true"]'), ['By state', 'Kernel']);
+  await browser.press('/', ...'runq');
   assert.equal(await browser.text('#flame-status'), 'Nothing matches');
-  await browser.click('#flame-reset');
   await browser.click('#by-state');
   await browser.click('#invert');
-  assert(await isFullWidth(browser, 'schedule'));
-  figures.inverted = await hover(browser, 'schedule');
+  figures.inverted = await flameTotal(browser, 'schedule');
   await browser.click('#kernel');
   assert.doesNotMatch(await browser.text('.frame'), /schedule/);
   return figures;
 }
 
-async function timeline(browser) {
-  const wait = await lanePoint(browser, 'app', 0.2);
+async function timeline(browser, file) {
+  const clickAt = async (share) => {
+    const point = await browser.lanePoint('app', share);
 
-  await browser.drag(wait, wait);
+    await browser.drag(point, point);
+  };
+
+  await clickAt(0.2);
+  assert(await isInSight(browser, '#details dl'));
   assert.match(await browser.text('#details dl'), /Syscallread.*Waker<\/script> \(tid 101\)/);
-  assert.deepEqual(await browser.texts('#details li'),
-    ['schedule', 'pipe_read', 'ksys_read', 'try_to_wake_up', 'the_waker']);
+  assert.equal(await browser.copied('#details button', 'Copy chain'), 'ksys_read;pipe_read;schedule');
 
   const figures = { clicked: nanoseconds(await browser.text('#details dl')) };
 
   await browser.click('#details button', 'Go to the waker');
   assert.match(await browser.text('#timeline-status'), /^<\/script> \(tid 101\): running/);
-  await browser.drag(await lanePoint(browser, 'app', 0.5), await lanePoint(browser, 'app', 0.75));
+  await dragWindow(browser, 0.5, 0.75);
+
+  const before = await fragment(browser);
+
+  await clickAt(0.2);
+  assert.match(await browser.text('#details'), /(waker is|was not recorded).*do_nanosleep/);
+  await browser.until((old) => location.hash !== old, before);
+  await browser.open(file, await fragment(browser));
   assert.match(await browser.text('#range'), /^2[45]\.\d ms, from \+0\.0(49|50)/);
-
-  const nap = await lanePoint(browser, 'app', 0.2);
-
-  await browser.drag(nap, nap);
   assert.match(await browser.text('#details .chain'), /do_nanosleep/);
-  await browser.mouse('mouseWheel', nap, { deltaX: 0, deltaY: -40, modifiers: 2 });
-  await browser.value('new Promise(requestAnimationFrame)');
-  assert.match(await browser.text('#range'), /^1\d\.\d ms/);
+  assert.doesNotMatch(await browser.text('.frame'), /pipe_read/);
   await browser.click('#timeline-reset');
   assert.match(await browser.text('#range'), /over 100 ms/);
   return figures;
 }
 
 async function tabTo(browser, id) {
-  for (let presses = 0; await browser.value('document.activeElement.id') !== id; presses++) {
-    assert(presses < 30, `Tab does not reach ${id}`);
+  for (let presses = 0; await browser.run(() => document.activeElement.id) !== id; presses++) {
+    assert(presses < 40, `Tab does not reach ${id}`);
     await browser.press('Tab');
   }
 }
@@ -127,6 +173,7 @@ async function keyboard(browser) {
   await tabTo(browser, 'flame-view');
   await browser.press('ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight');
   assert.match(await browser.text('#flame-status'), /^ksys_read: 20.0 ms/);
+  assert(await isInSight(browser, '.frame.current'));
   await browser.press('Enter');
   assert(await isFullWidth(browser, 'ksys_read'));
   await browser.press('Escape');
@@ -134,14 +181,14 @@ async function keyboard(browser) {
   await tabTo(browser, 'lanes-view');
   await browser.press('ArrowDown', 'ArrowDown', 'ArrowRight');
   assert.match(await browser.text('#timeline-status'), /^app \(tid 100\): sleep 20.0 ms in read/);
-  await browser.press('+', 'Enter');
+  await browser.press('+', 'Enter', ' ');
   assert.match(await browser.text('#timeline-status'), /tid 101/);
-  assert.match(await browser.text('#range'), /^50.0 ms/);
-  return {};
+  await browser.expect('#selected', /^<\/script> \(tid 101\) · 50.0 ms/);
+  assert(await isInSight(browser, '#lane-names .current') && await isInSight(browser, '#details dl'));
 }
 
 async function tables(browser) {
-  const order = () => browser.texts('#syscalls td:nth-child(2)');
+  const order = () => browser.texts('#syscalls [data-key="syscall"]');
 
   assert.deepEqual(await order(), ['nanosleep', 'read']);
   await browser.click('#syscalls th button', 'Total');
@@ -149,54 +196,42 @@ async function tables(browser) {
   assert.deepEqual(await order(), ['read', 'nanosleep']);
   await browser.click('#syscalls th button', 'Syscall');
   assert.deepEqual(await order(), ['nanosleep', 'read']);
+  assert.match(await browser.copied('#syscalls .quiet'), /\tsyscall=nanosleep\ttotal_ns=32000000\t/);
   assert.match(await browser.text('#why tbody'), /<\/script>101running/);
   assert.match(await browser.text('.warning'), /lost/);
-  return { longest: nanoseconds(await browser.value('document.querySelector("#syscalls [title]").title')) };
 }
 
-async function themes(browser, file) {
-  const look = () => browser.value(
-    '[getComputedStyle(document.body).backgroundColor, document.getElementById("lanes").toDataURL()]');
-  const light = await look();
-
-  await browser.click('#theme');
-
-  const dark = await look();
-
-  assert(dark[0] !== light[0] && dark[1] !== light[1]);
-  await browser.open(file, { scheme: 'dark' });
-  assert.deepEqual(await look(), dark);
-  return {};
+async function trouble(browser, file) {
+  for (const selection of ['', '#tids=100&time=0,23000000']) {
+    await browser.open(file, selection);
+    assert.match(await browser.text('#verdict .finding'), /^≥.* in a deadlock/);
+    assert.match(await browser.text('#locks .finding'), /backward \(tid 101\) waits/);
+    assert.match(await browser.text('#why [data-key="throttled_ns"]'), selection ? /15.0 ms/ : /30.0 ms/);
+  }
+  assert.match(await browser.text('#verdict'), /15.0 msapp was throttled by the CPU quota of cgroup \/web/);
 }
 
 async function limits(browser) {
+  const wait = await browser.lanePoint('app', 0.9);
+
   assert.match(await browser.text('#flame-limits'), /smallest rows .* are merged/);
-  assert.match(await browser.text('#timeline-limits'), /spans shorter than .* are merged/);
-
-  const blend = await lanePoint(browser, 'app', 0.1);
-
-  await browser.drag(blend, blend);
-  assert.match(await browser.text('#details'), /merged spans.*--time \+/);
-
-  const long = await lanePoint(browser, 'app', 0.9);
-
-  await browser.drag(long, long);
-  return { clicked: nanoseconds(await browser.text('#details dl')), ...await totals(browser) };
+  assert.match(await browser.text('#timeline-limits'), /no room for the call chains .* of [\d,]+ spans/);
+  await browser.drag(wait, wait);
+  return { clicked: nanoseconds(await browser.text('#details dl')) };
 }
 
-async function main([file, ...wanted]) {
-  const visits = { totals, names, flameGraph, timeline, keyboard, tables, themes, limits };
-  const browser = new Browser();
+async function main([name, ...wanted]) {
+  const visits = { agreement, flameAgrees, isEmpty, contrast, names, requests, flameGraph, timeline,
+    keyboard, tables, trouble, limits };
+  const browser = new Browser(name);
   const figures = {};
 
   try {
-    for (const name of wanted) {
+    for (const [visit, file] of wanted.map((each) => each.split(':'))) {
       await browser.open(file);
-      assert.deepEqual(browser.problems, []);
-      Object.assign(figures, await visits[name](browser, file));
+      Object.assign(figures, await visits[visit](browser, file));
+      assert.deepEqual(browser.problems(), []);
     }
-    assert.deepEqual(browser.problems, []);
-    assert.deepEqual(browser.requests.filter((url) => url !== browser.url), []);
     console.log(JSON.stringify(figures));
   } finally {
     await browser.close();

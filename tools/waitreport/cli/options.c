@@ -14,7 +14,6 @@ struct parser {
 	struct options *options;
 	struct wr_query *query;
 	char **next, **end;
-	WR_VEC(const struct option_spec *) used;
 };
 
 static bool names_option(const char *list, const struct option_spec *spec)
@@ -64,10 +63,7 @@ static struct wr_error *apply(struct parser *parser, const struct option_spec *s
 			return wr_error_create("--%s needs a value: %s", spec->name, spec->value);
 		value = *parser->next++;
 	}
-	wr_vec_push(&parser->used, spec);
-	if (wr_equal(option_section(spec), FILTER_SECTION))
-		wr_append(&parser->options->filters_given, " --%s%s%s", spec->name,
-			  value ? " " : "", value ? value : "");
+	wr_vec_push(&parser->options->given, (struct given_option){ spec, value });
 	if (spec->takes_several)
 		return set_each(parser, spec->name, value);
 	if (!spec->parse && !spec->flag)
@@ -160,9 +156,9 @@ static struct wr_error *check(const struct parser *parser)
 	if (!options->view_named && options->files.count > 1 && !strpbrk(first, "./-") &&
 	    access(first, F_OK) < 0)
 		return wr_error_create("there is no view or file called '%s'", first);
-	wr_vec_each(spec, &parser->used)
-		if (!option_applies(*spec, command))
-			return refuse_option(*spec, command);
+	wr_vec_each(given, &parser->options->given)
+		if (!option_applies(given->spec, command))
+			return refuse_option(given->spec, command);
 	// To name a recording is the graver mistake, which opening the output reports.
 	if (options->output && !options->format_given && promises_other_format(options->output) &&
 	    !wr_belongs_to_recording(options->output))
@@ -201,12 +197,11 @@ struct wr_error *options_parse(struct options *options, struct wr_query *query, 
 		options->format = format_of_file(options->output);
 	if (!error && !options->help && !options->version)
 		error = check(&parser);
-	wr_vec_free(&parser.used);
 	return error;
 }
 
 void options_free(struct options *options)
 {
 	wr_vec_free(&options->files);
-	free(options->filters_given);
+	wr_vec_free(&options->given);
 }

@@ -40,8 +40,12 @@ struct options {
 	bool format_given;
 	enum colour_choice colour;
 	bool help, version, strict, quiet;
-	/** The filters as they were given, each after a space; or NULL. */
-	char *filters_given;
+	/** The options in the order in which they were given. The values are the arguments
+	 * themselves. */
+	WR_VEC(struct given_option {
+		const struct option_spec *spec;
+		const char *value;
+	}) given;
 	bool callers;
 	double percent_limit;
 };

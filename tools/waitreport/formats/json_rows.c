@@ -5,11 +5,6 @@ static void put_chain(const struct json_rows *rows, const struct wr_row *row, si
 {
 	const char *function;
 
-	if (rows->number_chain) {
-		json_number(rows->json,
-			    rows->number_chain(rows->arg, (uint32_t)wr_row_unsigned(row, column)));
-		return;
-	}
 	json_open(rows->json, '[');
 	for (size_t i = 0; (function = wr_row_function(row, column, i)); i++)
 		json_string(rows->json, function);

@@ -8,12 +8,9 @@
 #include "base/vec.h"
 #include "formats/json.h"
 
-/** Set the first members, and zero the others. The array becomes the next value of `json`. */
+/** Set the first member, and zero the others. The array becomes the next value of `json`. */
 struct json_rows {
 	struct json *json;
-	/** If set, a call chain is not an array of names, but the number that this gives for it. */
-	uint32_t (*number_chain)(void *arg, uint32_t named_chain);
-	void *arg;
 
 	/** The columns' names, from the first row on. */
 	WR_VEC(const char *) keys;

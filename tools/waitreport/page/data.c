@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "page/data.h"
 
-#include <inttypes.h>
-
-#include "formats/text.h"
-
-/** Each costs some tens of bytes; the rows beyond them are summed without their chains. */
 enum {
-	MOST_FLAME_ROWS = 40000,
-	MOST_FLAME_FRAMES = 200000,
+	MOST_LINKS = 200000,
+	MOST_TEXT_BYTES = 3000000,
 };
 
 /** The page's number for one of the name table's; 0 stays 0. */
@@ -22,7 +17,15 @@ static uint32_t original(const struct wr_pool *pool, uint32_t number)
 	return *(const uint32_t *)wr_pool_bytes(pool, number);
 }
 
-uint32_t page_data_chain(struct page_data *data, uint32_t named_chain)
+uint32_t page_data_text(struct page_data *data, uint32_t text)
+{
+	const uint32_t known = wr_pool_count(&data->texts), number = renumber(&data->texts, text);
+
+	data->text_bytes += number > known ? strlen(wr_name_table_text(data->names, text)) : 0;
+	return number;
+}
+
+static uint32_t link_chain(struct page_data *data, uint32_t named_chain)
 {
 	const struct wr_named_chain list = wr_name_table_chain(data->names, named_chain);
 	uint32_t *chain = wr_vec_at(&data->chains_by_named_chain, named_chain);
@@ -37,191 +40,112 @@ uint32_t page_data_chain(struct page_data *data, uint32_t named_chain)
 	return *chain;
 }
 
-static void put_numbers(struct json *json, const uint32_t *numbers, size_t count)
+uint32_t page_data_other_chains(struct page_data *data)
 {
-	for (size_t i = 0; i < count; i++)
-		json_number(json, numbers[i]);
-}
+	const uint32_t frame = wr_name_table_add_remark(data->names, "[smaller chains]");
 
-/** Written as [thread, state, bounds, chain, total, waits]. */
-struct flame_key {
-	uint32_t thread, state, bounds, chain;
-};
-
-struct flame_sum {
-	uint64_t total, waits;
-};
-
-static uint32_t remark_chain(struct page_data *data, const char *text)
-{
-	const uint32_t frame = wr_name_table_add_remark(data->names, text);
-
-	return page_data_chain(
+	return link_chain(
 		data, wr_name_table_add_chain(data->names, (struct wr_named_chain){ &frame, 1 }));
 }
 
-static struct flame_key flame_key_of(struct page_data *data, const struct wr_report_key *key,
-				     bool has_room)
+uint32_t page_data_chain(struct page_data *data, uint32_t named_chain)
 {
-	struct wr_name_table *names = data->names;
-	uint32_t thread = wr_name_table_add_text(names, wr_who_text(names, key->who));
-
-	if (!has_room && !wr_pool_find(&data->texts, &thread, sizeof(thread)))
-		thread = wr_name_table_add_text(names, "[other threads]");
-	return (struct flame_key){
-		renumber(&data->texts, thread),
-		key->state,
-		wr_bounds_of(key->bound),
-		has_room ? page_data_chain(data, wr_report_named_chain(names, key))
-			 : remark_chain(data, "[smaller chains]"),
-	};
+	if (!named_chain || *wr_vec_at(&data->chains_by_named_chain, named_chain) ||
+	    wr_pool_count(&data->links) < MOST_LINKS)
+		return link_chain(data, named_chain);
+	data->chains_left_out++;
+	return data->chains_by_named_chain.data[named_chain] = page_data_other_chains(data);
 }
 
-void page_data_flame(struct page_data *data, const struct wr_report *report, const char *about)
+void page_data_numbers(struct page_data *data, const uint32_t *numbers, size_t count)
 {
-	struct json *json = data->json;
-	struct wr_pool keys = { 0 };
-	WR_AUTO_FREE struct flame_sum *sums = wr_alloc(report->rows.count + 1, sizeof(*sums));
-	uint64_t merged = 0;
-
-	wr_vec_each(row, &report->rows) {
-		const bool has_room = wr_pool_count(&keys) < MOST_FLAME_ROWS &&
-				      wr_pool_count(&data->links) < MOST_FLAME_FRAMES;
-		const struct flame_key key = flame_key_of(data, &row->key, has_room);
-		struct flame_sum *sum = &sums[wr_intern(&keys, &key, sizeof(key))];
-
-		sum->total += row->stats.total;
-		sum->waits += wr_is_wait(row->key.state) ? row->stats.count : 0;
-		merged += !has_room;
-	}
-	json_open(json_key(json, "flame"), '{');
-	json_string(json_key(json, "about"), about);
-	json_number(json_key(json, "rows_merged"), merged);
-	json_open(json_key(json, "rows"), '[');
-	for (uint32_t id = 1; id <= wr_pool_count(&keys); id++) {
-		json_open(json, '[');
-		put_numbers(json, wr_pool_bytes(&keys, id),
-			    sizeof(struct flame_key) / sizeof(uint32_t));
-		json_number(json, sums[id].total);
-		json_number(json, sums[id].waits);
-		json_close(json, ']');
-	}
-	json_close(json, ']');
-	json_close(json, '}');
-	wr_pool_free(&keys);
+	for (size_t i = 0; i < count; i++)
+		json_number(data->json, numbers[i]);
 }
 
-/** All about a span but its time. Each member is written as a signed number, in this order. */
-struct span_kind {
-	uint32_t comm;
-	int32_t tid;
-	uint32_t state, bounds, ending, syscall_name, chain, waker;
-	int32_t waker_tid;
-	uint32_t waker_chain, note;
+struct table_writer {
+	struct page_data *data;
+	size_t written, most;
 };
 
-static uint32_t span_of(struct page_data *data, const struct wr_lane_item *item)
+static void put_cell(struct page_data *data, const struct wr_cell *cell)
 {
-	const struct wr_wait *span = &item->span;
-	const struct span_kind kind = {
-		renumber(&data->texts, span->who.comm),
-		span->who.tid,
-		span->state,
-		item->bounds,
-		span->ended_by,
-		renumber(&data->texts, span->syscall_name),
-		page_data_chain(data, span->named_chain),
-		renumber(&data->texts, wr_named_waker_text(data->names, &span->waker)),
-		span->waker.kind == WR_WAKER_THREAD ? span->waker.who.tid : -1,
-		page_data_chain(data, span->waker.named_chain),
-		renumber(&data->texts, item->note),
+	if (cell->type == WR_TYPE_NONE)
+		json_string(data->json, NULL);
+	else if (cell->type == WR_TYPE_TEXT)
+		json_number(data->json,
+			    page_data_text(data, wr_name_table_add_text(data->names, cell->text)));
+	else if (cell->type == WR_TYPE_CHAIN)
+		json_number(data->json, page_data_chain(data, (uint32_t)cell->number));
+	else if (cell->type == WR_TYPE_REAL)
+		json_real(data->json, cell->real);
+	else if (cell->type == WR_TYPE_SIGNED)
+		json_signed(data->json, cell->integer);
+	else
+		json_number(data->json, cell->number);
+}
+
+static int put_row(const struct wr_row *row, void *arg)
+{
+	enum {
+		/** Every table gets this many rows, however many texts there are already. */
+		LEAST_ROWS = 100
 	};
+	struct table_writer *writer = arg;
 
-	return wr_intern(&data->spans, &kind, sizeof(kind)) - 1;
+	json_open(writer->data->json, '[');
+	for (size_t i = 0; row->table->columns[i].name; i++)
+		put_cell(writer->data, &row->cells[i]);
+	json_close(writer->data->json, ']');
+	return ++writer->written == writer->most ||
+	       (writer->written >= LEAST_ROWS && writer->data->text_bytes > MOST_TEXT_BYTES);
 }
 
-/** [gap, length, span]; or for a blend [gap, length, count, bounds, state, time, state...]. */
-static void put_item(struct page_data *data, const struct wr_lane_item *item, uint64_t since)
+static size_t put_rows(struct page_data *data, const struct wr_table *table, const void *state,
+		       size_t most)
 {
-	struct json *json = data->json;
+	struct table_writer writer = { data, .most = most };
 
-	json_open(json, '[');
-	json_signed(json, (int64_t)(item->time.start - since));
-	json_number(json, item->time.end - item->time.start);
-	if (item->count == 1) {
-		json_number(json, span_of(data, item));
-	} else {
-		json_number(json, item->count);
-		json_number(json, item->bounds);
-		for (unsigned int state = 0; state < WR_STATE_COUNT; state++) {
-			if (item->times[state]) {
-				json_number(json, state);
-				json_number(json, item->times[state]);
-			}
-		}
+	json_open(json_key(data->json, "rows"), '[');
+	wr_table_rows(table, state, data->names, put_row, &writer);
+	json_close(data->json, ']');
+	return writer.written;
+}
+
+static void put_members(struct page_data *data, const struct wr_table *table, const void *state,
+			size_t most)
+{
+	const size_t written = put_rows(data, table, state, most);
+
+	if (table->measure) {
+		const struct wr_extent extent = table->measure(state);
+
+		json_number(json_key(data->json, "total"), extent.total);
+		json_number(json_key(data->json, "left_out"), extent.rows - written);
 	}
-	json_close(json, ']');
 }
 
-static void put_lane(struct page_data *data, const struct wr_lane *lane)
+void page_data_rows(struct page_data *data, const struct wr_table *table, const void *state,
+		    size_t most)
+{
+	json_open(data->json, '{');
+	put_members(data, table, state, most);
+	json_close(data->json, '}');
+}
+
+void page_data_table(struct page_data *data, const struct wr_table *table, const void *state,
+		     size_t most)
 {
 	struct json *json = data->json;
-	uint64_t since = lane->origin;
 
 	json_open(json, '{');
-	json_string(json_key(json, "comm"), wr_name_table_text(data->names, lane->who.comm));
-	json_signed(json_key(json, "pid"), lane->who.pid);
-	json_signed(json_key(json, "tid"), lane->who.tid);
-	json_bool(json_key(json, "is_path"), lane->is_path);
-	json_number(json_key(json, "recording"), lane->recording);
-	json_string(json_key(json, "origin"), wr_word_of("%" PRIu64, lane->origin).text);
-	json_open(json_key(json, "items"), '[');
-	wr_vec_each(item, &lane->items) {
-		put_item(data, item, since);
-		since = item->time.end;
-	}
-	json_close(json, ']');
+	// Each column's name, and whether its cells are texts.
+	json_open(json_key(json, "columns"), '{');
+	for (const struct wr_column *column = table->columns; column->name; column++)
+		json_bool(json_key(json, column->name), column->type == WR_TYPE_TEXT);
 	json_close(json, '}');
-}
-
-void page_data_timeline(struct page_data *data, const struct wr_lanes *lanes)
-{
-	struct json *json = data->json;
-	uint64_t from = lanes->list.count ? UINT64_MAX : 0, to = 0;
-
-	// A wait that began long before its recording would squeeze all else into a corner.
-	wr_vec_each(lane, &lanes->list) {
-		from = wr_min(from, wr_minus(lane->items.data->time.start, lane->origin));
-		to = wr_max(to, wr_minus(wr_vec_last(&lane->items)->time.end, lane->origin));
-	}
-	json_open(json_key(json, "timeline"), '{');
-	json_number(json_key(json, "from"), from);
-	json_number(json_key(json, "to"), to);
-	json_number(json_key(json, "resolution"), lanes->resolution);
-	json_number(json_key(json, "merged"), lanes->merged);
-	json_number(json_key(json, "lanes_left_out"), lanes->left_out);
-	json_number(json_key(json, "timeless"), lanes->timeless);
-	json_open(json_key(json, "lanes"), '[');
-	wr_vec_each(lane, &lanes->list)
-		put_lane(data, lane);
-	json_close(json, ']');
+	put_members(data, table, state, most);
 	json_close(json, '}');
-}
-
-static void put_spans(const struct page_data *data)
-{
-	struct json *json = data->json;
-
-	json_open(json_key(json, "spans"), '[');
-	for (uint32_t id = 1; id <= wr_pool_count(&data->spans); id++) {
-		const int32_t *members = wr_pool_bytes(&data->spans, id);
-
-		json_open(json, '[');
-		for (size_t i = 0; i < sizeof(struct span_kind) / sizeof(*members); i++)
-			json_signed(json, members[i]);
-		json_close(json, ']');
-	}
-	json_close(json, ']');
 }
 
 static const char *kind_of(const struct wr_name_table *names, const struct wr_named_frame *frame)
@@ -244,8 +168,8 @@ static void put_frames(struct page_data *data)
 			wr_name_table_frame(data->names, original(&data->frames, id));
 
 		json_open(json, '[');
-		json_number(json, renumber(&data->texts, frame->label));
-		json_number(json, renumber(&data->texts, frame->binary));
+		json_number(json, page_data_text(data, frame->label));
+		json_number(json, page_data_text(data, frame->binary));
 		json_string(json, kind_of(data->names, frame));
 		json_close(json, ']');
 	}
@@ -256,11 +180,11 @@ void page_data_end(struct page_data *data)
 {
 	struct json *json = data->json;
 
-	put_spans(data);
+	json_number(json_key(json, "chains_left_out"), data->chains_left_out);
 	// A caller's frame and a frame, in turn, from frame 1 on.
 	json_open(json_key(json, "frames"), '[');
 	for (uint32_t id = 1; id <= wr_pool_count(&data->links); id++)
-		put_numbers(json, wr_pool_bytes(&data->links, id), 2);
+		page_data_numbers(data, wr_pool_bytes(&data->links, id), 2);
 	json_close(json, ']');
 	put_frames(data);
 	json_open(json_key(json, "texts"), '[');
@@ -271,6 +195,5 @@ void page_data_end(struct page_data *data)
 	wr_pool_free(&data->texts);
 	wr_pool_free(&data->frames);
 	wr_pool_free(&data->links);
-	wr_pool_free(&data->spans);
 	wr_vec_free(&data->chains_by_named_chain);
 }

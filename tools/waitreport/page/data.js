@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The report, unpacked. data.c says how it is packed. Times are nanoseconds. */
-/* exported report, texts, framesOf, callersOf, isAsleep, itemAt */
+/* The report, unpacked. report.d.ts says how it is packed. Times are nanoseconds. */
+/* exported report, texts, framesOf, callersOf, isWait, isAsleep, lanes, kinds, wakers, tables, paths,
+   cached */
 
+/** @type {PageData} */
 const report = JSON.parse(document.getElementById('data').textContent);
 const texts = report.texts;
 
@@ -32,60 +34,48 @@ function callersOf(chain) {
   return labels.slice(0, Math.min(3, labels.indexOf('main') + 1 || 3)).join(' ← ');
 }
 
+function isWait(state) {
+  return state !== 'running' && state !== 'unknown';
+}
+
 function isAsleep(state) {
-  return !['running', 'unknown', 'runqueue', 'preempted'].includes(state);
+  return isWait(state) && state !== 'runqueue' && state !== 'preempted';
 }
 
-const spans = report.spans.map(([comm, tid, state, bounds, ending, syscall, chain, waker, wakerTid,
-  wakerChain, via]) => ({
-  comm: texts[comm],
-  tid,
-  state: report.states[state],
-  bounds,
-  ending: report.endings[ending],
-  syscall: texts[syscall],
-  chain,
-  waker: texts[waker],
-  wakerTid,
-  wakerChain,
-  via: texts[via],
-}));
-
-/** An item has a `span`; or it is a blend of `count` spans, with `times` as [state, time] pairs. */
-function unpackItems(packed) {
-  let now = 0;
-
-  return packed.map((numbers) => {
-    const start = now + numbers[0];
-    const times = [];
-
-    now = start + numbers[1];
-    if (numbers.length === 3) {
-      return { start, end: now, span: spans[numbers[2]] };
-    }
-    for (let i = 4; i < numbers.length; i += 2) {
-      times.push([report.states[numbers[i]], numbers[i + 1]]);
-    }
-    return { start, end: now, count: numbers[2], bounds: numbers[3], times };
-  });
-}
-
-for (const lane of report.timeline.lanes) {
-  lane.items = unpackItems(lane.items);
-}
-
-/** The place of a lane's first item that ends after `time`; its length if there is none. */
-function itemAt(lane, time) {
-  let [low, high] = [0, lane.items.length];
-
-  while (low < high) {
-    const middle = (low + high) >> 1;
-
-    if (lane.items[middle].end > time) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
+function cached(map, key, create) {
+  if (!map.has(key)) {
+    map.set(key, create());
   }
-  return low;
+  return map.get(key);
 }
+
+/** The threads. One with a tid of -1 stands for a program, or for the threads that had no room. */
+const lanes = report.timeline.lanes.map(([comm, pid, tid, recording, start, end], number) =>
+  ({ number, comm: texts[comm], pid, tid, recording, start, end }));
+
+/** Entries number these two from 1. */
+const kinds = [[0, 0, 0, 0, 0, 0, 0], ...report.timeline.kinds].map(
+  ([comm, state, bounds, ending, syscall, chain, isMerged]) => ({ comm: texts[comm], place: state,
+    state: report.states[state], bounds, ending: report.endings[ending], syscall: texts[syscall], chain,
+    isMerged }));
+const wakers = [[0, -1, 0], ...report.timeline.wakers].map(([name, tid, chain]) =>
+  ({ waker: texts[name], wakerTid: tid, wakerChain: chain }));
+
+/**
+ * @param {PackedTable} packed
+ * @returns {Table}
+ */
+function unpackTable(packed, columns = packed.columns) {
+  const names = Object.keys(columns || {});
+
+  return { ...packed, rows: (packed.rows || []).map((cells) => Object.fromEntries(names.map((name, i) =>
+    [name, columns[name] && cells[i] !== null ? texts[cells[i]] : cells[i]]))) };
+}
+
+const tables = Object.fromEntries(Object.entries(report.tables).map(([name, packed]) =>
+  [name, unpackTable(packed)]));
+
+/** The program's critical path, and then those of single threads. */
+const paths = report.paths.map((path) => ({ ...path,
+  findings: unpackTable(path.findings, report.paths[0].findings.columns).rows,
+  parts: unpackTable(path.parts, report.paths[0].parts.columns) }));

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What is said about an item of the timeline: in a line, in a tooltip, and in full. */
-/* global make, stateName, chainList, callersOf, isAsleep, duration, bounded, exactly, percent,
-   counted, routeText */
-/* exported itemLine, itemTooltip, itemDetails, threadName, offsetText */
+/* What is said about an entry of the timeline: in a line, in a tooltip, and in full. */
+/* global report, make, stateName, chainList, callersOf, isWait, isAsleep, bounded, exactly, counted,
+   routeText, threadName, offsetText, commandLine */
+/* exported entryLine, entryTooltip, entryDetails */
 
 const ENDINGS = {
   'wakeup': 'a wake-up',
@@ -11,46 +11,35 @@ const ENDINGS = {
   'end': 'the end of the evidence',
 };
 
-function threadName(comm, tid) {
-  return `${comm || '[unnamed]'} (tid ${tid})`;
-}
-
-/** In the form that --time takes. */
-function offsetText(time) {
-  return `${time < 0 ? '-' : '+'}${(Math.abs(time) / 1e9).toFixed(6)}`;
-}
-
-/** The origin is a string, as a clock's nanoseconds can have more digits than a number. */
-function clockText(lane, time) {
-  const digits = String(BigInt(lane.origin) + BigInt(time)).padStart(10, '0');
+function clockText(recording, time) {
+  const digits = String(BigInt(report.timeline.origins[recording]) + BigInt(time)).padStart(10, '0');
 
   return `${digits.slice(0, -9)}.${digits.slice(-9)}`;
 }
 
-function itemTitle({ span, start, end, count }) {
-  return span ? [stateName(span.state), ' ', make('b', bounded(end - start, span.bounds))]
-    : [make('b', counted(count, 'merged span')), ` in ${duration(end - start)}`];
+function entryOf({ row: { track }, index }) {
+  return { span: track.spanOf(index), start: track.start[index],
+    length: track.end[index] - track.start[index] };
 }
 
-function itemLine(lane, item) {
-  const { span } = item;
-
-  return [make('span.name', threadName(span ? span.comm : lane.comm, span ? span.tid : lane.tid)),
-    ': ', ...itemTitle(item), span && span.syscall && ` in ${span.syscall}`];
+function entryTitle({ span, length }) {
+  return [stateName(span.state), ' ', make('b', bounded(length, span.bounds)),
+    span.merged && ` in ${counted(span.merged, 'merged span')}`];
 }
 
-function blendLines({ times, start, end, bounds }) {
-  return times.map(([state, time]) => make('div', stateName(state),
-    ` ${bounded(time, bounds)} `, make('span.faint', percent(time, end - start))));
+function entryLine(picked) {
+  const entry = entryOf(picked);
+  const { comm, tid, syscall } = entry.span;
+
+  return [tid > 0 && make('span.name', threadName(comm, tid)), tid > 0 && ': ', ...entryTitle(entry),
+    syscall && ` in ${syscall}`];
 }
 
-function itemTooltip(lane, item) {
-  const { span } = item;
+function entryTooltip(picked) {
+  const { chain, waker } = entryOf(picked).span;
 
-  return [make('div', ...itemLine(lane, item)), ...(span ? [
-    span.chain && make('div.name.faint', callersOf(span.chain)),
-    span.waker && make('div', `Woken by ${span.waker}`),
-  ] : blendLines(item))];
+  return [make('div', ...entryLine(picked)), chain && make('div.name.faint', callersOf(chain)),
+    waker && make('div', `Woken by ${waker}`)];
 }
 
 function factList(facts) {
@@ -58,34 +47,32 @@ function factList(facts) {
     .flatMap(([name, value]) => [make('dt', name), make('dd', value)]));
 }
 
-/** `tools` are buttons to go with the facts. */
-function itemDetails(lane, item, tools) {
-  const { span, start, end } = item;
-  const title = make('h3', ...itemTitle(item));
-  const when = ['Start', `${offsetText(start)} s, at ${clockText(lane, start)}`];
-
-  if (!span) {
-    return [make('div', title, factList([when]), ...blendLines(item), tools),
-      make('p.faint', 'Each was too short to keep apart. For a page that has them, add ',
-        make('code', `--time ${offsetText(Math.max(start - 1e3, 0))},${offsetText(end + 1e3)}`))];
-  }
-
-  const isWait = span.state !== 'running' && span.state !== 'unknown';
+/** `tools` go below the facts. */
+function entryDetails(picked, ...tools) {
+  const entry = entryOf(picked);
+  const { span, start, length } = entry;
+  const isWhole = isWait(span.state) && !span.merged;
 
   return [
-    make('div', title, factList([
-      ['Thread', threadName(span.comm, span.tid)],
-      when,
-      ['Length', exactly(end - start, span.bounds)],
+    make('h3', ...entryTitle(entry)),
+    factList([
+      ['Thread', span.tid > 0 && threadName(span.comm, span.tid)],
+      ['Start', `${offsetText(start)} s, at ${clockText(picked.row.recording, start)}`],
+      ['Length', exactly(length, span.bounds)],
       ['Where', span.chain && make('span.name', callersOf(span.chain))],
       ['Syscall', span.syscall],
-      ['Ended by', isWait && !lane.is_path && ENDINGS[span.ending]],
-      ['Waker', span.waker || (isAsleep(span.state) && 'not recorded')],
+      ['On', span.target],
+      ['Ended by', isWhole && ENDINGS[span.ending]],
+      ['Waker', span.waker || (isWhole && isAsleep(span.state) && !picked.row.isPath && 'not recorded')],
       ['Woken from', span.wakerChain && make('span.name', callersOf(span.wakerChain))],
-      ['Holds up', routeText(span.via)],
-    ]), tools),
-    isWait && make('div', make('h3', 'Call chain'),
-      span.chain ? chainList(span.chain) : make('p.faint', 'None was recorded.')),
-    span.wakerChain && make('div', make('h3', 'The waker’s call chain'), chainList(span.wakerChain)),
+      ['Holds up', routeText(span.via || '')],
+    ]),
+    ...tools,
+    span.merged && make('p.faint', 'The page had no room for more than the state. For the selection, ',
+      make('code', 'waitreport waits'), ' lists each wait. ', commandLine('waits')),
+    isWhole && make('h3', 'Call chain'),
+    isWhole && (span.chain ? chainList(span.chain) : make('p.faint', 'None was recorded.')),
+    span.wakerChain && make('h3', 'The waker’s call chain'),
+    span.wakerChain && chainList(span.wakerChain),
   ];
 }

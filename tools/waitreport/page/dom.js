@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Elements, made without ever parsing markup; and the tooltip that the pictures share. */
 /* global plain, framesOf */
-/* exported byId, make, fill, paint, stateName, chainList, button, isOn, onToggle, onKeys, clamp,
-   showTooltip, hideTooltip, onResize */
+/* exported byId, make, fill, paint, stateName, chainList, button, copy, onKeys, clamp, showTooltip,
+   hideTooltip, onResize */
 
+/** @returns {any} An element of page.html. */
 function byId(id) {
   return document.getElementById(id);
 }
@@ -33,10 +34,23 @@ function stateName(state) {
   return paint(make('span.state', state), state);
 }
 
-/** Innermost first, as in a debugger. */
+/** Show what was copied; or, if the browser refuses, the text to copy by hand. */
+async function copy(text) {
+  const outcome = await navigator.clipboard.writeText(text).then(() => 'Copied: ', () => 'Copy this: ');
+  const code = make('code');
+
+  code.textContent = text;
+  fill(byId('copied'), outcome, code, ' ', button('Close', () => fill(byId('copied'))));
+}
+
+/** Innermost first, as in a debugger. It is copied as CSV has it. */
 function chainList(chain) {
-  return make('ol.chain', ...framesOf(chain).reverse().map((site) =>
-    make(site.kind === 'own' ? 'li.name' : 'li.name.faint', site.label)));
+  const frames = framesOf(chain);
+  const line = frames.map((site) => plain(site.label).replace(/;/g, ':')).join(';');
+
+  return make('div', make('ol.chain', ...frames.reverse().map((site) =>
+    make(site.kind === 'own' ? 'li.name' : 'li.name.faint', site.label))),
+  button('Copy chain', () => copy(line)));
 }
 
 function button(label, action) {
@@ -44,17 +58,6 @@ function button(label, action) {
 
   element.addEventListener('click', action);
   return element;
-}
-
-function isOn(id) {
-  return byId(id).getAttribute('aria-pressed') === 'true';
-}
-
-function onToggle(id, action) {
-  byId(id).addEventListener('click', () => {
-    byId(id).setAttribute('aria-pressed', !isOn(id));
-    action();
-  });
 }
 
 /** `actions` has a function for each name of a key. The browser keeps its own shortcuts. */

@@ -42,5 +42,5 @@ put '<!-- @SCRIPT@ -->' "<script>$script</script>"
 put '<!-- @STYLE@ -->' "<style>$style</style>"
 
 echo '#include "page/embedded.h"'
-array page_before_data "${page%%'<!-- @DATA@ -->'*}<script id=\"data\" type=\"application/json\">"
-array page_after_data "</script>${page#*'<!-- @DATA@ -->'}"$'\n'
+array page_before_data "${page%%'<!-- @DATA@ -->'*}"
+array page_after_data "${page#*'<!-- @DATA@ -->'}"$'\n'

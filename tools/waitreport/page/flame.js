@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The flame graph: draws the tree from its root down, and zooms, searches and moves in it. */
-/* global report, byId, make, fill, paint, stateName, isOn, onToggle, onKeys, onResize, clamp,
-   showTooltip, hideTooltip, duration, bounded, exactly, percent, counted, growTree, childrenOf,
-   markMatches */
-/* exported showFlame */
+/* global report, byId, make, fill, paint, stateName, isOn, offerToggle, onKeys, onResize, clamp,
+   showTooltip, hideTooltip, duration, bounded, exactly, percent, counted, growTree, childrenOf, descend,
+   labelsOf, markMatches, chosen, choose, onChoice, hasSelection, flameRows, copy, plain */
+/* exported showFlame, refreshFlame */
 
 /** In pixels: what is narrower is drawn in one crowd with its siblings, and has no text. */
 const NARROWEST_FRAME = 3;
 const NARROWEST_TEXT = 24;
 
-/** `zoomed` fills the width, and `current` is where the keyboard is. */
-const flame = { root: null, zoomed: null, current: null, matches: null, nodes: new Map() };
+const SHAPES = { 'invert': 'i', 'by-state': 's', 'kernel': 'k' };
+
+/**
+ * `zoomed` fills the width, and `current` is where the keyboard is. `grown` says what the tree was
+ * grown from, and `total` is that of all the rows.
+ */
+const flame = { rows: [], total: 0, grown: '', root: null, zoomed: null, current: null, matches: null,
+  nodes: new Map() };
 
 function statesOf(node) {
   return report.states.map((name, index) => [name, node.times[index]]).filter(([, time]) => time)
@@ -28,7 +34,8 @@ function colourFrame(element, node) {
   if (states.length > 1) {
     element.style.backgroundImage = `linear-gradient(90deg, ${states.map(([name, time]) => {
       reached += 100 * time / node.total;
-      return `color-mix(in srgb, var(--${name}) var(--strength), var(--card)) 0 ${reached}%`;
+      return `light-dark(color-mix(in srgb, var(--${name}) var(--strength), var(--card)),
+        color-mix(in srgb, var(--${name}) var(--dark-strength), var(--card))) 0 ${reached}%`;
     })})`;
   }
 }
@@ -82,10 +89,14 @@ function drawBelow(drawing, node, start) {
   }
 }
 
+function flippedShapes() {
+  return chosen.flipped.filter((id) => id in SHAPES);
+}
+
 function drawFlame() {
   const frames = byId('frames');
   const drawing = { fragment: document.createDocumentFragment(), pixels: frames.clientWidth, rows: 0,
-    searching: byId('search').value !== '' };
+    searching: chosen.search.trim() !== '' };
 
   flame.nodes.clear();
   for (let node = flame.zoomed; node; node = node.parent) {
@@ -95,18 +106,18 @@ function drawFlame() {
   frames.classList.toggle('searching', drawing.searching);
   frames.style.setProperty('--rows', drawing.rows);
   frames.replaceChildren(drawing.fragment);
-  byId('flame-reset').disabled = flame.zoomed === flame.root && !drawing.searching;
+  byId('flame-reset').disabled = !chosen.zoom.length && !chosen.search && !flippedShapes().length;
   hideTooltip();
 }
 
-function figuresOf(node) {
-  return [`${percent(node.total, flame.root.total)} of all`,
+function shareOf(node) {
+  return [`${percent(node.total, flame.total)} of all`,
     node.waits && counted(node.waits, 'wait')].filter(Boolean).join(' · ');
 }
 
 function sayNode(node) {
   fill(byId('flame-status'), make('span.name', node.step.label), ': ',
-    make('b', bounded(node.total, node.bounds)), ` · ${figuresOf(node)}`);
+    make('b', bounded(node.total, node.bounds)), ` · ${shareOf(node)}`);
 }
 
 function describeFrame(event) {
@@ -119,33 +130,53 @@ function describeFrame(event) {
   } else {
     showTooltip(event, make('div.name', make('b', node.step.label)),
       node.step.binary && make('div.name.faint', node.step.binary),
-      make('div', make('b', bounded(node.total, node.bounds)), ` · ${figuresOf(node)}`),
+      make('div', make('b', bounded(node.total, node.bounds)), ` · ${shareOf(node)}`),
       make('div.faint', exactly(node.total, node.bounds)),
       ...statesOf(node).map(([name, time], _, all) =>
         make('div', stateName(name), all.length > 1 && ` ${duration(time)}`)));
   }
 }
 
-function zoomFlame(node) {
-  flame.zoomed = flame.current = node;
-  drawFlame();
-  sayNode(node);
+function currentShape() {
+  return Object.keys(SHAPES).filter(isOn).map((id) => SHAPES[id]).join('');
+}
+
+/**
+ * A zoom is a shape and the labels that lead to a node in it. Those that were made in other shapes
+ * still hold: they pick the rows from which this one is grown.
+ */
+function splitZooms() {
+  const last = chosen.zoom[chosen.zoom.length - 1];
+
+  return last && last[0] === currentShape() ? { outer: chosen.zoom.slice(0, -1), labels: last.slice(1) }
+    : { outer: chosen.zoom, labels: [] };
+}
+
+function zoomFlame(node, options) {
+  const { outer, labels } = splitZooms();
+
+  choose({ zoom: node.parent ? [...outer, [currentShape(), ...labelsOf(node)]] : labels.length ? outer : [] },
+    options);
 }
 
 /** The graph zooms as far as it must to show the node. */
 function moveToFrame(node) {
+  const shown = () => byId('frames').querySelector('.current');
+
   if (!node) {
     return;
   }
-  flame.current = node;
   for (const zoomed of [flame.zoomed, node.parent, node]) {
-    flame.zoomed = zoomed;
+    if (zoomed !== flame.zoomed) {
+      zoomFlame(zoomed, { isSmall: true });
+    }
+    flame.current = node;
     drawFlame();
-    if (byId('frames').querySelector('.current')) {
+    if (shown()) {
       break;
     }
   }
-  byId('frames').querySelector('.current').scrollIntoView({ block: 'nearest' });
+  shown().scrollIntoView({ block: 'nearest' });
   sayNode(node);
 }
 
@@ -155,37 +186,58 @@ function moveSideways(step) {
   moveToFrame(siblings[clamp(siblings.indexOf(flame.current) + step, 0, siblings.length - 1)]);
 }
 
-function search() {
-  const words = byId('search').value;
-
-  flame.matches = markMatches(flame.root, words);
-  drawFlame();
-
-  const rows = flame.root.rows.filter((row) => row.matches);
+function sayMatches() {
+  const rows = flame.zoomed.rows.filter((row) => row.matches);
   const total = rows.reduce((sum, row) => sum + row.total, 0);
   const bounds = rows.reduce((bits, row) => bits | row.bounds, 0);
+  const within = chosen.zoom.length ? 'the zoom' : 'all';
 
-  if (!words) {
-    sayNode(flame.zoomed);
-  } else if (rows.length) {
+  if (rows.length) {
     fill(byId('flame-status'), 'Matches: ', make('b', bounded(total, bounds)),
-      ` · ${percent(total, flame.root.total)} of all · ${exactly(total, bounds)}`);
+      ` · ${percent(total, flame.zoomed.total)} of ${within} · ${exactly(total, bounds)}`);
   } else {
-    fill(byId('flame-status'), 'Nothing matches');
+    fill(byId('flame-status'), `Nothing matches${chosen.zoom.length ? ' within the zoom' : ''}`);
+  }
+}
+
+function showChoice() {
+  const { outer, labels } = splitZooms();
+  const grown = JSON.stringify([currentShape(), outer]);
+
+  if (flame.grown !== grown) {
+    flame.grown = grown;
+    flame.root = growTree(outer.reduce((rows, [shape = '', ...path]) =>
+      descend(growTree(rows, shape), path).rows, flame.rows), currentShape());
+    if (outer.length) {
+      flame.root.step = { label: `all within ${outer.map((zoom) => zoom[zoom.length - 1]).join(', ')}`,
+        kind: 'thread' };
+    }
+  }
+  flame.zoomed = flame.current = descend(flame.root, labels);
+  flame.matches = markMatches(flame.root, chosen.search);
+  byId('search').value = chosen.search;
+  drawFlame();
+  if (chosen.search.trim()) {
+    sayMatches();
+  } else {
+    sayNode(flame.zoomed);
   }
 }
 
 function resetFlame() {
-  byId('search').value = '';
-  flame.zoomed = flame.current = flame.root;
-  search();
+  choose({ zoom: [], search: '', flipped: chosen.flipped.filter((id) => !(id in SHAPES)) });
 }
 
-function regrow() {
-  flame.root = growTree({ inverted: isOn('invert'), byState: isOn('by-state'),
-    withKernel: isOn('kernel') });
-  flame.zoomed = flame.current = flame.root;
-  search();
+/** The frames that lead to the current one, outermost first. */
+function copyChain() {
+  const labels = [];
+
+  for (let node = flame.current; node; node = node.parent) {
+    if (!['thread', 'state-name'].includes(node.step.kind)) {
+      labels[isOn('invert') ? 'push' : 'unshift'](plain(node.step.label).replace(/;/g, ':'));
+    }
+  }
+  copy(labels.join(';') || plain(flame.current.step.label));
 }
 
 function listenToFlame() {
@@ -207,13 +259,12 @@ function listenToFlame() {
     Escape: resetFlame,
   });
   onResize(view, drawFlame);
-  for (const id of ['invert', 'by-state', 'kernel']) {
-    onToggle(id, regrow);
-  }
+  Object.keys(SHAPES).forEach(offerToggle);
   byId('flame-reset').addEventListener('click', resetFlame);
-  byId('search').addEventListener('input', search);
+  byId('copy-chain').addEventListener('click', copyChain);
+  byId('search').addEventListener('input', () => choose({ search: byId('search').value }, { isSmall: true }));
   document.addEventListener('keydown', (event) => {
-    if (event.key === '/' && event.target !== byId('search')) {
+    if (event.key === '/' && !(event.target instanceof HTMLInputElement)) {
       event.preventDefault();
       byId('search').select();
       byId('search').focus();
@@ -221,12 +272,21 @@ function listenToFlame() {
   });
 }
 
-function showFlame() {
-  const { about, rows, rows_merged: merged } = report.flame;
+/** @param {Table} parts Those of the selected path. */
+function refreshFlame(parts) {
+  const { about, rows_merged: merged } = report.flame;
 
-  fill(byId('flame-about'), rows.length ? about : 'No waits to show');
-  fill(byId('flame-limits'), merged && `To keep this file small, the ${merged.toLocaleString('en-US')} ` +
-    'smallest rows of the report are merged into [smaller chains]. Their time is all there.');
-  regrow();
+  flame.rows = flameRows(parts);
+  flame.total = flame.rows.reduce((sum, row) => sum + row.total, 0);
+  flame.grown = '';
+  fill(byId('flame-about'), flame.rows.length ? about : 'No waits to show');
+  fill(byId('flame-limits'), merged && !hasSelection() && 'To keep this file small, the ' +
+    `${merged.toLocaleString('en-US')} smallest rows of the report are merged into [smaller chains]. ` +
+    'Their time is all there, and the command has their chains.');
+  showChoice();
+}
+
+function showFlame() {
   listenToFlame();
+  onChoice(['zoom', 'search', 'flipped'], showChoice);
 }

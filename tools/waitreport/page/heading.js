@@ -1,16 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What was recorded, where the time went, and what is unsure. */
-/* global report, byId, make, fill, paint, stateName, duration, bounded, exactly, percent, counted,
-   plain, BOUNDS */
-/* exported showHeading */
+/* global report, journals, kinds, lanes, byId, make, fill, paint, stateName, duration, bounded, exactly,
+   percent, counted, plain, BOUNDS, chosen, choose, hasSelection, selectedLanes, eachSelected, threadName,
+   offsetText, commandLine */
+/* exported showHeading, refreshHeading, findingLine */
+
+/** The headline has so many findings of each kind, and none below this percentage but the first. */
+const MOST_FINDINGS = 3;
+const LEAST_PERCENT = 2;
+
+/** By state: [total, bounds]. */
+function stateTimes() {
+  if (!hasSelection()) {
+    return report.summary.states;
+  }
+
+  const times = report.states.map(() => [0, 0]);
+
+  eachSelected(journals.spans, (i, start, end) => {
+    const kind = kinds[journals.spans.item[i]];
+
+    times[kind.place][0] += end - start;
+    times[kind.place][1] |= kind.bounds;
+  });
+  return times;
+}
 
 function showStates() {
-  const states = report.summary.states
+  const states = stateTimes()
     .map(([total, bounds], index) => ({ name: report.states[index], total, bounds }))
     .filter((state) => state.total)
     .sort((a, b) => b.total - a.total);
   const whole = states.reduce((sum, state) => sum + state.total, 0);
 
+  fill(byId('state-bar'));
+  fill(byId('legend'));
   for (const { name, total, bounds } of states) {
     const part = paint(make('div'), name);
     const entry = make('span', stateName(name), ' ', make('b', bounded(total, bounds)), ' ',
@@ -32,6 +56,10 @@ function showMessages() {
     notes.unshift(`of ${counted(waits, 'wait')}, ${atMost} took at most (≤) and ${atLeast} ` +
       'at least (≥) the time shown; ~ marks sums of both');
   }
+  if (report.chains_left_out) {
+    notes.push(`to keep this file small, ${counted(report.chains_left_out, 'call chain')} are shown as ` +
+      '[smaller chains]; the command has them all');
+  }
   fill(byId('messages'),
     ...report.warnings.map((text) => make('p.warning', make('b', 'Warning: '), text)),
     notes.length && make('details',
@@ -39,25 +67,56 @@ function showMessages() {
       ...notes.map((text) => make('p', text))));
 }
 
-/** The first of the findings, which the command's `why` prints in the same words. */
-function showVerdict() {
-  const link = make('a', 'details');
-  const findings = report.findings.filter(({ kind }) => kind !== 'idle');
+/** @param {Row} finding */
+function findingLine({ kind, total_ns: total, percent: share, bound, sentence, details }) {
+  const time = make('b', bounded(total, BOUNDS[bound]));
 
-  link.href = '#why';
-  if (!report.lead) return;
-  fill(byId('verdict'), make('p', make('span.name', report.lead), ' · ', link),
-    ...findings.map(({ total_ns: total, percent: share, bound, sentence, details }) => {
-      const line = make('p.finding', make('b', bounded(total, BOUNDS[bound])),
-        share !== null && ` (${Math.round(share)}%)`, ' ', make('span.name', sentence));
+  time.title = exactly(total, BOUNDS[bound]);
+  return make(`div.finding.${kind}`, make('span.share', share !== null && `${Math.round(share)}%`), time,
+    make('div', make('div.name.sentence', sentence), details && make('div.name.faint', details)));
+}
 
-      line.title = plain(details);
-      return line;
-    }));
+/** The first findings, which the command's `why` prints in the same words. */
+function showVerdict({ lead, findings, parts }) {
+  const headings = { meanwhile: 'Meanwhile, in the other threads:', requests: 'Requests:' };
+  const lines = ['deadlock', 'upstream', 'main', 'meanwhile', 'requests'].flatMap((kind) => {
+    const shown = findings.filter((finding) => finding.kind === kind).filter((finding, place) =>
+      place < MOST_FINDINGS && (!place || finding.percent === null || finding.percent >= LEAST_PERCENT));
+
+    return [shown.length && headings[kind] && make('p.faint', headings[kind]), ...shown.map(findingLine)];
+  });
+
+  fill(byId('verdict'), lead && make('p', make('b.name.lead', lead)), ...lines,
+    parts.limit && make('p.limits', parts.limit));
+}
+
+function selectionText() {
+  const [only] = chosen.tids.length === 1 ? selectedLanes() : [];
+  const known = new Set(lanes.map((lane) => lane.tid));
+  const unknown = chosen.tids.filter((tid) => !known.has(tid)).length;
+  const [from, to] = chosen.time;
+
+  return [
+    only ? threadName(only.comm, only.tid)
+      : chosen.tids.length ? counted(chosen.tids.length, 'thread') : 'All threads',
+    unknown && `${unknown} not in this recording`,
+    chosen.time.length ? `${duration(to - from)}, from ${offsetText(from)} to ${offsetText(to)}`
+      : 'the whole recording',
+  ].filter(Boolean).join(' · ');
+}
+
+/** `path` is what selectedPath() gives. */
+function refreshHeading(path) {
+  fill(byId('selected'), selectionText());
+  byId('selection').classList.toggle('narrowed', hasSelection());
+  byId('clear').disabled = !hasSelection();
+  showStates();
+  showVerdict(path);
 }
 
 function showHeading() {
   const { summary } = report;
+  const filters = report.options.filter(([, about]) => about === 'filter').map(([, , words]) => words);
 
   document.title = `${plain(report.subject)} · waitreport`;
   fill(byId('subject'), report.subject);
@@ -69,9 +128,9 @@ function showHeading() {
     ...report.machine.split(', '),
     summary.repeats_removed && `${counted(summary.repeats_removed, 'repeat')} removed`,
     summary.lost && `${counted(summary.lost, 'record')} lost`,
-    report.filters && `filtered with${report.filters}`,
+    filters.length && `filtered with ${filters.join(' ')}`,
   ].filter(Boolean).join(' · '));
-  showStates();
-  showVerdict();
+  byId('clear').addEventListener('click', () => choose({ tids: [], time: [], request: '', pick: '' }));
+  byId('selection').append(commandLine(report.view));
   showMessages();
 }

@@ -1,84 +1,83 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Paints the timeline's canvas. It covers only the lanes that are scrolled into view.
+ * Paints the timeline's canvas. It covers only the rows that are scrolled into view, and each row
+ * costs the same however many spans it has.
  *
- * A `view` has the `lanes`, the time `from` and `to`, the `selected` item with its lane, the
- * `dragged` range in pixels, and the `layout` that measure() gives.
+ * A `view` has the `rows`, their `places` by key, the time `from` and `to`, the `picked` entry with
+ * its row, and the `layout` that measure() gives.
  */
-/* global report, byId, make, isOn, clamp, plain, bounded, itemAt, isAsleep */
-/* exported measure, paintLanes, wakeupOf, laneOfThread, xOf */
+/* global report, byId, make, isOn, clamp, plain, bounded, isAsleep, chosen, entryAt, timesWithin,
+   laneOfThread, AXIS, ROW */
+/* exported measure, paintLanes, rowsInView, wakeupOf, xOf */
 
 /** In pixels. */
-const NARROWEST_BAR = 1.5;
+const NARROWEST_BAR = 3;
 const NARROWEST_LABEL = 44;
 const TICK_SPACING = 110;
 
-/** Sizes and colours come from the style sheets, which a canvas cannot read itself. */
+/** Black or white, whichever has the greater contrast to some red, green and blue. */
+function inkOn(channels) {
+  const [red, green, blue] = Array.from(channels, (value) =>
+    value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 ? '#000' : '#fff';
+}
+
+/** Colours come from the style sheets, which a canvas cannot read itself. */
 function measure() {
   const view = byId('lanes-view');
-  const style = getComputedStyle(view);
   const probe = view.appendChild(make('i'));
+  const pen = make('canvas').getContext('2d', { willReadFrequently: true });
   const resolve = (colour) => {
     probe.style.color = colour;
     return getComputedStyle(probe).color;
   };
-  const colours = {};
-
-  for (const name of ['ink', 'faint', 'rule', 'card', 'accent']) {
-    colours[name] = resolve(`var(--${name})`);
-  }
-  for (const name of report.states) {
+  const colours = Object.fromEntries(['ink', 'faint', 'rule', 'card'].map((name) =>
+    [name, resolve(`var(--${name})`)]));
+  const states = report.states.map((name) => {
     // Most of a timeline is sleep, so that is what recedes.
     const strength = ['sleep', 'idle', 'waiting', 'unknown'].includes(name) ? 46 : 85;
 
-    colours[name] = resolve(`color-mix(in srgb, var(--${name}) ${strength}%, var(--card))`);
-  }
+    pen.fillStyle = resolve(`color-mix(in srgb, var(--${name}) ${strength}%, var(--card))`);
+    pen.fillRect(0, 0, 1, 1);
+
+    const { data } = pen.getImageData(0, 0, 1, 1);
+
+    return { colour: pen.fillStyle, pixel: new Uint32Array(data.buffer)[0], ink: inkOn(data) };
+  });
+
   probe.remove();
   byId('lanes').style.height = '0';
-  return {
-    colours,
-    font: `11px ${style.getPropertyValue('--mono')}`,
-    axis: parseFloat(style.getPropertyValue('--axis')),
-    lane: parseFloat(style.getPropertyValue('--lane')),
-    width: Math.max(1, byId('lanes').clientWidth),
-    height: view.clientHeight,
-  };
+  return { colours, states, sheet: make('canvas'),
+    font: `11px ${getComputedStyle(view).getPropertyValue('--mono')}`,
+    width: Math.max(1, byId('lanes').clientWidth), height: Math.max(1, view.clientHeight) };
 }
 
 function xOf(view, time) {
   return (time - view.from) / (view.to - view.from) * view.layout.width;
 }
 
-function boxOf(view, item, index) {
-  const { axis, lane, width } = view.layout;
-  const left = Math.max(xOf(view, item.start), -2);
-
-  return {
-    left,
-    width: Math.min(xOf(view, item.end), width + 2) - left,
-    top: axis + index * lane - byId('lanes-view').scrollTop + 2,
-    height: lane - 4,
-  };
+function rowsInView(view) {
+  return { first: Math.floor(view.scrolled / ROW), count: Math.ceil(view.layout.height / ROW) + 1 };
 }
 
-/** A thread id can be used again, so the time tells which life is meant. -1 if it has no lane. */
-function laneOfThread(view, recording, tid, time) {
-  const lives = view.lanesByThread.get(`${recording}:${tid}`) || [];
-  const begun = lives.filter((index) => view.lanes[index].items[0].start <= time);
-
-  return begun.length ? begun[begun.length - 1] : -1;
+function topOf(view, place) {
+  return AXIS + place * ROW - view.scrolled + 2;
 }
 
-/** When an item's thread was woken, and the place of the waker's lane; or null. */
-function wakeupOf(view, lane, { span, start, end }) {
-  if (!span || span.wakerTid < 0) {
-    return null;
-  }
+function boxOf(view, track, index, place) {
+  const left = Math.max(xOf(view, track.start[index]), -2);
 
-  const time = isAsleep(span.state) ? end : start;
-  const index = laneOfThread(view, lane.recording, span.wakerTid, time);
+  return { left, width: Math.min(xOf(view, track.end[index]), view.layout.width + 2) - left,
+    top: topOf(view, place), height: ROW - 4 };
+}
 
-  return index < 0 ? null : { time, index };
+/** When an entry's thread was woken, and the waker's lane if it has one. */
+function wakeupOf({ track, recording }, index) {
+  const { state, wakerTid } = track.spanOf(index);
+  const time = isAsleep(state) ? track.end[index] : track.start[index];
+
+  return { time, lane: laneOfThread(recording, wakerTid, time) };
 }
 
 function tickText(time, step) {
@@ -90,131 +89,135 @@ function tickText(time, step) {
 }
 
 function paintAxis(pen, view) {
-  const { axis, colours, width, height } = view.layout;
+  const { colours, width, height } = view.layout;
   const least = Math.max(1, (view.to - view.from) * TICK_SPACING / width);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= least);
 
   pen.fillStyle = colours.card;
-  pen.fillRect(0, 0, width, axis);
+  pen.fillRect(0, 0, width, AXIS);
   for (let tick = Math.ceil(view.from / step); tick * step <= view.to; tick++) {
     const x = Math.round(xOf(view, tick * step));
     const text = tickText(tick * step, step);
 
     pen.fillStyle = colours.rule;
-    pen.fillRect(x, 4, 1, axis - 4);
+    pen.fillRect(x, 4, 1, AXIS - 4);
     pen.globalCompositeOperation = 'destination-over';
-    pen.fillRect(x, axis, 1, height);
+    pen.fillRect(x, AXIS, 1, height);
     pen.globalCompositeOperation = 'source-over';
     pen.fillStyle = colours.faint;
     if (x + 5 + pen.measureText(text).width < width) {
-      pen.fillText(text, x + 5, axis / 2);
+      pen.fillText(text, x + 5, AXIS / 2);
     }
   }
 }
 
-function paintBar(pen, view, lane, item, box) {
-  const { span } = item;
+function paintBar(pen, view, row, index, box) {
+  const look = view.layout.states[row.track.stateOf(index)];
 
-  pen.fillStyle = view.layout.colours[span.state];
+  pen.clearRect(box.left, box.top, box.width, box.height);
+  pen.fillStyle = look.colour;
   pen.fillRect(box.left, box.top, box.width - (box.width > 4 ? 0.5 : 0), box.height);
   if (box.width < NARROWEST_LABEL) {
     return;
   }
 
+  const span = row.track.spanOf(index);
   const what = isAsleep(span.state) && span.syscall || span.state;
-  const name = plain(lane.is_path ? span.comm : what);
-  const length = bounded(item.end - item.start, span.bounds);
-  const label = [lane.is_path && `${name}: ${what} ${length}`, `${name} ${length}`, name, length]
+  const name = plain(row.isPath ? span.comm : what);
+  const length = bounded(row.track.end[index] - row.track.start[index], span.bounds);
+  const label = [row.isPath && `${name}: ${what} ${length}`, `${name} ${length}`, name, length]
     .find((text) => text && pen.measureText(text).width + 8 < box.width);
 
-  pen.fillStyle = view.layout.colours.ink;
+  pen.fillStyle = look.ink;
   pen.fillText(label || '', Math.max(box.left, 0) + 4, box.top + box.height / 2 + 0.5);
 }
 
-/** `columns` has, for each column of pixels, the share of its time that is in each state. */
-function spread(columns, item, box) {
-  const length = item.end - item.start;
-  const right = box.left + box.width;
+/**
+ * In each column of pixels, each state gets its share of the height. Even the least is drawn, so that
+ * it is found. Gives the entries that are wide enough for a bar of their own.
+ */
+function fillColumns(view, track, top, pixels) {
+  const { width, states } = view.layout;
+  const step = (view.to - view.from) / width;
+  const times = new Float64Array(states.length);
+  const bars = [];
 
-  for (const [state, time] of item.times || [[item.span.state, length]]) {
-    const place = report.states.indexOf(state);
+  for (let x = 0; x < width; x++) {
+    const from = view.from + x * step;
+    const index = entryAt(track, from);
 
-    for (let x = Math.max(0, Math.floor(box.left)); x < right && length; x++) {
-      columns[x * report.states.length + place] +=
-        (Math.min(right, x + 1) - Math.max(box.left, x)) * time / length;
+    if (index === track.last) {
+      break;
     }
-  }
-}
+    if (track.start[index] <= from && track.end[index] - track.start[index] >= NARROWEST_BAR * step) {
+      bars.push(index);
+      x = Math.max(x, Math.floor(xOf(view, track.end[index])) - 1);
+      continue;
+    }
+    timesWithin(track, from, from + step, times);
+    for (let state = 0, y = top + ROW - 4; state < times.length; state++) {
+      const size = times[state] && Math.max(Math.round(times[state] / step * (ROW - 4)), 2);
 
-/** Each state gets its share of a column's height. Even the least is drawn, so that it is found. */
-function paintColumns(pen, view, columns, { top, height }) {
-  const count = report.states.length;
-
-  for (let x = 0; x < view.layout.width; x++) {
-    const shares = columns.subarray(x * count, (x + 1) * count);
-    let y = top + height;
-
-    shares.forEach((share, place) => {
-      if (share) {
-        const size = Math.min(Math.max(share * height, 2), y - top);
-
-        y -= size;
-        pen.fillStyle = view.layout.colours[report.states[place]];
-        pen.fillRect(x, y, 1, size);
+      for (const end = Math.max(y - size, top, 0); y > end; y--) {
+        pixels[(y - 1) * width + x] = states[state].pixel;
       }
-    });
-  }
-}
-
-function visibleItems(view, lane) {
-  return lane.items.slice(itemAt(lane, view.from), itemAt(lane, view.to) + 1)
-    .filter((item) => item.start < view.to);
-}
-
-function paintLane(pen, view, lane, index) {
-  const columns = new Float32Array((view.layout.width + 3) * report.states.length);
-
-  for (const item of visibleItems(view, lane)) {
-    const box = boxOf(view, item, index);
-
-    if (item.span && box.width >= NARROWEST_BAR) {
-      paintBar(pen, view, lane, item, box);
-    } else {
-      spread(columns, item, box);
     }
   }
-  paintColumns(pen, view, columns, boxOf(view, lane.items[0], index));
+  return new Set(bars);
 }
 
-/** Fade all but a critical path, and join its parts from thread to thread. */
-function paintPaths(pen, view) {
+function paintRows(pen, view) {
+  const { width, height, sheet, colours } = view.layout;
+  const { first, count } = rowsInView(view);
+  const shown = view.rows.slice(first, first + count);
+  const image = new ImageData(width, height + 2 * ROW + AXIS);
+  const pixels = new Uint32Array(image.data.buffer);
+  const selected = new Set(chosen.tids);
+  const bars = shown.map(({ track }, offset) =>
+    track ? fillColumns(view, track, topOf(view, first + offset), pixels) : []);
+
+  Object.assign(sheet, { width, height });
+  sheet.getContext('2d').putImageData(image, 0, 0);
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(sheet, 0, 0);
+  shown.forEach((row, offset) => {
+    for (const index of bars[offset]) {
+      paintBar(pen, view, row, index, boxOf(view, row.track, index, first + offset));
+    }
+    if (row.lane && selected.size && !selected.has(row.lane.tid)) {
+      pen.globalAlpha = 0.7;
+      pen.fillStyle = colours.card;
+      pen.fillRect(0, topOf(view, first + offset), width, ROW - 4);
+      pen.globalAlpha = 1;
+    }
+  });
+}
+
+/** Fade all but the first row's path, and join its parts from thread to thread. */
+function paintPath(pen, view) {
   const { colours, width, height } = view.layout;
+  const { track, recording } = view.rows[0];
   const veil = new Path2D();
   const line = new Path2D();
 
   veil.rect(0, 0, width, height);
-  for (const [index, path] of view.lanes.entries()) {
-    let joined = false;
+  veil.rect(0, topOf(view, 0), width, ROW - 4);
+  for (let x = 0, joined = false, next; x < width; x = next) {
+    const time = view.from + (x + 0.5) * (view.to - view.from) / width;
+    const index = entryAt(track, time);
+    const lane = index < track.last && track.start[index] <= time &&
+      laneOfThread(recording, track.spanOf(index).tid, time);
+    const place = lane && view.places.get(String(lane.number));
 
-    if (!path.is_path) {
-      continue;
+    next = lane ? clamp(Math.round(xOf(view, track.end[index])), x + 1, width) : x + 1;
+    if (place) {
+      veil.rect(x, topOf(view, place), next - x, ROW - 4);
+      // Lines between the narrowest stretches would hide all else.
+      line[joined && next - x > 1 ? 'lineTo' : 'moveTo'](x, topOf(view, place) + ROW - 4);
+      line.lineTo(next, topOf(view, place) + ROW - 4);
     }
-
-    const own = boxOf(view, path.items[0], index);
-
-    veil.rect(0, own.top, width, own.height);
-    for (const item of visibleItems(view, path)) {
-      const place = item.span ? laneOfThread(view, path.recording, item.span.tid, item.end) : -1;
-      const box = boxOf(view, item, place);
-
-      if (place >= 0) {
-        veil.rect(box.left, box.top, box.width, box.height);
-        line[joined ? 'lineTo' : 'moveTo'](box.left, box.top + box.height);
-        line.lineTo(box.left + box.width, box.top + box.height);
-      }
-      joined = place >= 0;
-    }
+    joined = Boolean(place);
   }
   pen.globalAlpha = 0.65;
   pen.fillStyle = colours.card;
@@ -224,20 +227,22 @@ function paintPaths(pen, view) {
   pen.stroke(line);
 }
 
-function paintSelection(pen, view) {
-  const { index, item } = view.selected;
-  const box = boxOf(view, item, index);
-  const wakeup = wakeupOf(view, view.lanes[index], item);
+function paintPicked(pen, view) {
+  const { row, index } = view.picked;
+  const place = view.places.get(row.key);
+  const box = boxOf(view, row.track, index, place);
+  const wakeup = wakeupOf(row, index);
+  const wakersPlace = wakeup.lane && view.places.get(String(wakeup.lane.number));
 
   pen.lineWidth = 2;
   pen.strokeRect(box.left, box.top, Math.max(box.width, 1), box.height);
-  if (!wakeup || wakeup.index === index) {
+  if (wakersPlace === undefined || wakersPlace === place) {
     return;
   }
 
   const x = xOf(view, wakeup.time);
-  const from = boxOf(view, item, wakeup.index).top + box.height / 2;
-  const down = wakeup.index < index ? 1 : -1;
+  const from = topOf(view, wakersPlace) + box.height / 2;
+  const down = wakersPlace < place ? 1 : -1;
   const tip = box.top + (down > 0 ? 0 : box.height);
 
   pen.fillStyle = view.layout.colours.ink;
@@ -252,9 +257,9 @@ function paintSelection(pen, view) {
 
 function paintLanes(view) {
   const canvas = byId('lanes');
-  const { colours, font, lane, width, height } = view.layout;
-  const first = Math.floor(byId('lanes-view').scrollTop / lane);
+  const { colours, font, width, height } = view.layout;
   const pen = canvas.getContext('2d');
+  const [first] = view.rows;
 
   canvas.style.height = `${height}px`;
   canvas.width = Math.round(width * devicePixelRatio);
@@ -263,18 +268,12 @@ function paintLanes(view) {
   pen.font = font;
   pen.textBaseline = 'middle';
   pen.strokeStyle = colours.ink;
-  view.lanes.slice(first, first + Math.ceil(height / lane) + 1).forEach((shown, offset) =>
-    paintLane(pen, view, shown, first + offset));
-  if (isOn('trace-path')) {
-    paintPaths(pen, view);
+  paintRows(pen, view);
+  if (first && first.isPath && (isOn('trace-path') || first.key === 'request')) {
+    paintPath(pen, view);
   }
-  if (view.selected) {
-    paintSelection(pen, view);
+  if (view.picked) {
+    paintPicked(pen, view);
   }
   paintAxis(pen, view);
-  if (view.dragged) {
-    pen.globalAlpha = 0.2;
-    pen.fillStyle = colours.accent;
-    pen.fillRect(view.dragged.from, 0, view.dragged.to - view.dragged.from, height);
-  }
 }

@@ -1,28 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "page/page.h"
 
+#include "analysis/requests/notes.h"
 #include "analysis/views.h"
 #include "page/embedded.h"
+#include "page/flame.h"
+#include "page/heading.h"
+#include "page/journals.h"
+#include "page/lanes.h"
 
-static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
-{
-	struct page *page = arg;
-	const struct wr_why *path = &page->path->why;
-	const struct wr_wait part = wr_path_part_span(key, when);
-	uint32_t *via = wr_vec_at(&page->route_texts, key->route);
-
-	if (!*via)
-		*via = wr_route_text(&path->parts.routes, &page->app->reading->names, key->route,
-				     0);
-	wr_lanes_add_path(&page->lanes, path->stretches_of, &part, *via);
-}
+enum {
+	/** In bytes: the page, and of that, the spans. */
+	MOST_SIZE = 19800000,
+	MOST_SPANS_SIZE = 15000000,
+	/** The spans get this much, however large the rest is. */
+	LEAST_SPANS_SIZE = 2000000,
+	MOST_REQUESTS = 2000000,
+	SLOWEST_REQUESTS = 100,
+};
 
 static struct wr_error *attach(void *state, struct wr_reading *reading)
 {
 	struct page *page = state;
 
-	wr_lanes_attach(&page->lanes, &reading->scope);
-	page_tables_attach(&page->tables, reading);
+	wr_lanes_attach(&page->lanes, &reading->scope, reading->settings->wall);
+	page_tables_attach(&page->tables, reading, &page->lanes.roster);
 	if (page->path == &page->own_path)
 		wr_why_attach(&page->path->why, &reading->scope);
 	return page->view->attach(page->state, reading);
@@ -37,8 +39,8 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 		return error;
 	if (page->path == &page->own_path)
 		wr_why_collect(&page->path->why, reading);
-	wr_lanes_collect(&page->lanes);
 	page_tables_collect(&page->tables, reading);
+	wr_lanes_collect(&page->lanes);
 	return NULL;
 }
 
@@ -47,9 +49,11 @@ static void finish(void *state, struct wr_reading *reading)
 	struct page *page = state;
 
 	page->view->finish(page->state, reading);
-	wr_lanes_finish(&page->lanes);
 	if (page->path == &page->own_path)
 		wr_why_view.finish(page->path, reading);
+	wr_paths_finish(&page->paths);
+	wr_journal_settle(&page->requests);
+	wr_note_requests(&page->path->why.requests, reading);
 	page_tables_finish(&page->tables, reading);
 	page->is_finished = true;
 }
@@ -64,8 +68,10 @@ struct wr_error *page_read(struct page *page, struct app *app, const struct wr_v
 	page->view = wr_view_variant(view, app->reading->settings);
 	page->state = wr_view_start(page->view, app->reading->settings);
 	page->path = view == &wr_why_view ? page->state : &page->own_path;
-	page->path->why.take = take_part;
-	page->path->why.arg = page;
+	page->requests = (struct wr_journal){ &page->lanes.roster, MOST_REQUESTS };
+	page->path->why.requests = (struct wr_requests){ SLOWEST_REQUESTS, .explains_sent = true,
+							 .journal = &page->requests };
+	wr_paths_start(&page->paths, page->path, &page->lanes.roster);
 	return wr_query_run_own(app->query, &whole_page, page);
 }
 
@@ -74,90 +80,104 @@ const void *page_result(const struct page *page)
 	return page->is_finished ? page->state : NULL;
 }
 
-static void put_messages(struct json *json, const char *key, const struct wr_pool *messages)
+/** Gives the JSON, which the caller frees. */
+static char *make_data(struct page *page, const struct wr_report *report, const char *about,
+		       size_t *size)
 {
-	json_open(json_key(json, key), '[');
-	for (uint32_t i = 1; i <= wr_pool_count(messages); i++)
-		json_string(json, wr_pool_text(messages, i));
-	json_close(json, ']');
+	char *text = NULL;
+	struct json json = { open_memstream(&text, size) };
+	struct page_data data = { &json, &page->app->reading->names };
+
+	if (!json.file)
+		wr_out_of_memory();
+	// json_string() escapes "<", so no name can end the element that this is in.
+	json_open(&json, '{');
+	page_write_heading(&json, page->app, page->view->name);
+	page_write_flame(&data, report, about);
+	page_tables_write(&page->tables, &data, &page->paths);
+	page_write_lanes(&data, &page->lanes);
+	page_data_end(&data);
+	json_close(&json, '}');
+	if (fclose(json.file))
+		wr_out_of_memory();
+	return text;
 }
 
-static void put_summary(struct json *json, const struct app *app)
+/** Merge the spans until they fit. False if they did already. */
+static bool fit_spans(struct wr_lanes *lanes, packed_journal *packed, size_t room)
 {
-	const struct wr_summary *summary = &app->reading->summary;
+	bool is_changed = false;
 
-	json_open(json_key(json, "summary"), '{');
-	json_number(json_key(json, "threads"), summary->threads);
-	json_number(json_key(json, "waits"), wr_summary_waits(summary));
-	json_number(json_key(json, "at_most"), summary->waits_by_bound[WR_BOUND_AT_MOST]);
-	json_number(json_key(json, "at_least"), summary->waits_by_bound[WR_BOUND_AT_LEAST]);
-	json_number(json_key(json, "repeats_removed"), app->reading->overview.repeats_removed);
-	json_number(json_key(json, "lost"), app->reading->overview.lost);
-	json_open(json_key(json, "states"), '[');
-	for (int state = 0; state < WR_STATE_COUNT; state++) {
-		json_open(json, '[');
-		json_number(json, summary->states[state].total);
-		json_number(json, summary->states[state].bounds);
-		json_close(json, ']');
+	while (written_size(packed) > room &&
+	       wr_lanes_coarsen(lanes, lanes->spans.count * room / written_size(packed) * 9 / 10)) {
+		pack_journal(&lanes->spans, packed);
+		is_changed = true;
 	}
-	json_close(json, ']');
-	json_close(json, '}');
+	return is_changed;
 }
 
-static void put_heading(struct json *json, const struct page *page)
+/** In the order of their use, as far as there is room. The page says what it cannot do without one.
+ */
+static void write_journals(const struct page *page, FILE *file, size_t room)
 {
-	const struct app *app = page->app;
-	const struct wr_overview *overview = &app->reading->overview;
+	const struct {
+		const char *name;
+		const struct wr_journal *journal;
+	} list[] = {
+		{ "path", &page->paths.of_program },
+		{ "ticks", &page->lanes.ticks },
+		{ "locks", page_tables_journal(&page->tables, &wr_locks_view) },
+		{ "calls", page_tables_journal(&page->tables, &wr_files_view) },
+		{ "requests", &page->requests },
+		{ "paths", &page->paths.of_threads },
+	};
+	packed_journal packed = { 0 };
 
-	json_string(json_key(json, "version"), WR_VERSION);
-	json_string(json_key(json, "view"), page->view->name);
-	json_string(json_key(json, "filters"), app->options.filters_given);
-	json_string(json_key(json, "name"), wr_basename(overview->name));
-	json_string(json_key(json, "subject"), overview->subject);
-	json_string(json_key(json, "machine"), overview->machine);
-	json_number(json_key(json, "recordings"), overview->recordings);
-	json_number(json_key(json, "length"), overview->length);
-	put_summary(json, app);
-	put_messages(json, "warnings", &app->diag.warnings);
-	put_messages(json, "notes", &app->diag.notes);
-}
-
-static void put_words(struct json *json)
-{
-	json_open(json_key(json, "states"), '[');
-	for (enum wr_state state = 0; wr_state_name(state); state++)
-		json_string(json, wr_state_name(state));
-	json_close(json, ']');
-	json_open(json_key(json, "endings"), '[');
-	for (enum wr_ending ending = 0; wr_ending_name(ending); ending++)
-		json_string(json, wr_ending_name(ending));
-	json_close(json, ']');
+	for (size_t i = 0; i < WR_COUNT(list); i++) {
+		if (!wr_journal_is_whole(list[i].journal))
+			continue;
+		pack_journal(list[i].journal, &packed);
+		if (written_size(&packed) > room)
+			continue;
+		write_journal(file, list[i].name, &packed);
+		room -= written_size(&packed);
+	}
+	wr_vec_free(&packed);
 }
 
 void page_write(struct page *page, const struct wr_report *report, const char *about)
 {
-	struct app *app = page->app;
-	struct json json = { app->output.file };
-	struct page_data data = { &json, &app->reading->names };
+	FILE *file = page->app->output.file;
+	const size_t frame =
+		strlen((const char *)page_before_data) + strlen((const char *)page_after_data);
+	packed_journal spans = { 0 };
+	size_t size = 0;
 
-	fputs((const char *)page_before_data, json.file);
-	// json_string() escapes "<", so no name can end the element that this is in.
-	json_open(&json, '{');
-	put_heading(&json, page);
-	put_words(&json);
-	page_data_flame(&data, report, about);
-	page_data_timeline(&data, &page->lanes);
-	page_tables_write(&page->tables, &data, page->path);
-	page_data_end(&data);
-	json_close(&json, '}');
-	fputs((const char *)page_after_data, json.file);
+	pack_journal(&page->lanes.spans, &spans);
+	fit_spans(&page->lanes, &spans, MOST_SPANS_SIZE);
+
+	WR_AUTO_FREE char *data = make_data(page, report, about, &size);
+
+	// Merging makes new kinds of span, which the data lists.
+	if (fit_spans(&page->lanes, &spans,
+		      wr_max(wr_minus(MOST_SIZE, frame + size), LEAST_SPANS_SIZE))) {
+		free(data);
+		data = make_data(page, report, about, &size);
+	}
+	fprintf(file, "%s<script id=\"data\" type=\"application/json\">%s</script>\n",
+		page_before_data, data);
+	write_journal(file, "spans", &spans);
+	write_journals(page, file, wr_minus(MOST_SIZE, frame + size + written_size(&spans)));
+	fputs((const char *)page_after_data, file);
+	wr_vec_free(&spans);
 }
 
 void page_free(struct page *page)
 {
 	wr_view_free(page->view, page->state);
 	wr_why_view.free(&page->own_path);
-	wr_vec_free(&page->route_texts);
+	wr_paths_free(&page->paths);
+	wr_journal_free(&page->requests);
 	wr_lanes_free(&page->lanes);
 	page_tables_free(&page->tables);
 }

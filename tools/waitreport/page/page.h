@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "analysis/lanes/lanes.h"
+#include "analysis/report/report.h"
 #include "cli/app.h"
 #include "page/tables.h"
 
@@ -18,8 +20,9 @@ struct page {
 	/** The view's state if it finds the critical path itself; else `own_path`. */
 	struct wr_why_result *path;
 	struct wr_why_result own_path;
-	/** By route of the path. */
-	WR_VEC(uint32_t) route_texts;
+	struct wr_paths paths;
+	/** The requests are those of `path`. */
+	struct wr_journal requests;
 	struct wr_lanes lanes;
 	struct page_tables tables;
 };

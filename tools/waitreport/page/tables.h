@@ -1,27 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * The page's tables are the first rows of other views, which are read along with the page's own.
- * A view that the recordings cannot answer gives the reason instead.
+/* The page's tables: the rows of other views, which read the recordings alongside the page's own.
  */
 #pragma once
 
-#include "analysis/view/view.h"
-#include "analysis/why/view.h"
+#include "analysis/lanes/paths.h"
 #include "page/data.h"
 
-/** All zeroes is empty. */
+/** All zeroes is an empty set. */
 struct page_tables {
-	/** In the order of the list in tables.c. */
 	WR_VEC(struct side_view) views;
-	/** The `perf record` line that would give them all. */
+	/** The command line that would record what they need. */
 	char *remedy;
+	/** Some recording shows every read and write. */
+	bool has_requests;
 };
 
-/** These follow the life of a view. */
-void page_tables_attach(struct page_tables *tables, struct wr_reading *reading);
+void page_tables_attach(struct page_tables *tables, struct wr_reading *reading,
+			struct wr_roster *roster);
 void page_tables_collect(struct page_tables *tables, struct wr_reading *reading);
 void page_tables_finish(struct page_tables *tables, struct wr_reading *reading);
-/** The path comes first. It is sorted already, and has no length if there is none. */
+/** That of one of their views. It is empty if no recording could answer the view. */
+const struct wr_journal *page_tables_journal(const struct page_tables *tables,
+					     const struct wr_view *view);
+/** The members "paths" and "tables" of the page's data. */
 void page_tables_write(const struct page_tables *tables, struct page_data *data,
-		       const struct wr_why_result *path);
+		       const struct wr_paths *paths);
 void page_tables_free(struct page_tables *tables);

@@ -1,143 +1,175 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Sortable tables. Their rows have the keys of each view's JSON, but a chain is a number. */
-/* global report, byId, make, fill, paint, stateName, chainList, button, callersOf, bounded, exactly,
-   percent, counted, routeText, BOUNDS */
-/* exported showTables */
+/* The tables: which columns they have, and how they are sorted, paged and copied. */
+/* global paths, byId, make, fill, button, copy, plain, framesOf, counted, duration, routeText, cached,
+   commandLine, selectedTable, findingLine, nameColumn, countColumn, idColumn, timeColumn, shareColumn,
+   stateColumn, chainColumn */
+/* exported addTable, showTables */
 
+/** A table shows this many rows at first, and no more than that many at a time. */
 const FIRST_ROWS = 8;
-
-/* A column has a title, a `value` to sort by, and the content of a row's `cell`. */
-
-function nameColumn(title, key, style) {
-  return { title, style, value: (row) => row[key] || '', cell: (row) => make('span.name', row[key]) };
-}
-
-function countColumn(title, key) {
-  return { title, style: 'number', value: (row) => row[key],
-    cell: (row) => row[key] === null ? '' : row[key].toLocaleString('en-US') };
-}
-
-function idColumn(title, key) {
-  return { ...countColumn(title, key), cell: (row) => row[key] === null ? '' : String(row[key]) };
-}
-
-function timeColumn(title, key, boundKey = 'bound') {
-  return { title, style: 'number', value: (row) => row[key], cell: (row) => {
-    if (row[key] === null) {
-      return '–';
-    }
-
-    const element = make('span', bounded(row[key], BOUNDS[row[boundKey]]));
-
-    element.title = exactly(row[key], BOUNDS[row[boundKey]]);
-    return element;
-  } };
-}
-
-const shareColumn = { title: 'Share', style: 'number', value: (row) => row.total_ns,
-  cell: (row, table) => {
-    const meter = make('span.meter');
-
-    meter.style.setProperty('--share', `${100 * row.total_ns / (table.total || 1)}%`);
-    return make('span', percent(row.total_ns, table.total),
-      row.state ? paint(meter, row.state) : meter);
-  } };
-
-const targetColumn = { title: 'Target', style: 'wide', value: (row) => row.target,
-  cell: (row) => make('span.name', row.target, row.guessed && make('span.faint', ' (guessed)')) };
-
-/** `whoKey` names a thread to go before the chain. */
-function chainColumn(title, key, whoKey) {
-  const brief = (row) => [row[whoKey], callersOf(row[key])].filter(Boolean).join(': ');
-
-  return { title, style: 'wide', value: brief, cell: (row) => row[key]
-    ? make('details', make('summary.name', brief(row)), chainList(row[key]))
-    : make('span.name', brief(row)) };
-}
-
-const TABLES = {
-  why: { title: 'Critical path', about: 'What really held up', columns: [
-    shareColumn, timeColumn('Time', 'total_ns'), nameColumn('Thread', 'comm'),
-    idColumn('tid', 'tid'),
-    { title: 'State', value: (row) => row.state, cell: (row) => stateName(row.state) },
-    nameColumn('Waits for', 'waits_for'), chainColumn('Where', 'callchain'),
-    { title: 'Holds up', style: 'wide', value: (row) => row.via,
-      cell: (row) => make('span.name.faint', routeText(row.via)) },
-  ] },
-  syscalls: { title: 'Syscalls', about: 'Wall time in each syscall', columns: [
-    shareColumn, nameColumn('Syscall', 'syscall', 'wide'), timeColumn('Total', 'total_ns'),
-    timeColumn('Waiting', 'wait_ns', 'wait_bound'), countColumn('Calls', 'calls'),
-    countColumn('Errors', 'errors'), timeColumn('p50', 'p50_ns'), timeColumn('p99', 'p99_ns'),
-    timeColumn('Max', 'max_ns'),
-  ] },
-  files: { title: 'Files', about: 'Time in syscalls on each descriptor', columns: [
-    shareColumn, targetColumn, nameColumn('Process', 'comm'),
-    idColumn('pid', 'pid'), idColumn('fd', 'fd'), nameColumn('Syscall', 'syscall'),
-    timeColumn('Total', 'total_ns'), timeColumn('Waiting', 'wait_ns', 'wait_bound'),
-    countColumn('Calls', 'calls'),
-  ] },
-  locks: { title: 'Locks', about: 'Waits for locks, with real contention first', columns: [
-    nameColumn('Lock', 'lock'), nameColumn('Kind', 'kind'), timeColumn('Total', 'total_ns'),
-    countColumn('Waits', 'count'), timeColumn('Max', 'max_ns'),
-    chainColumn('Waiter', 'waiter_callchain', 'comm'),
-    chainColumn('Released by', 'releaser_callchain', 'releaser'),
-  ] },
-};
+const PAGE_ROWS = 100;
+const collator = new Intl.Collator('en', { numeric: true });
 
 function styled(tag, column, content) {
   return make(column.style ? `${tag}.${column.style}` : tag, content);
 }
 
+/** The figures as CSV has them, each after its name. */
+function rowText(row, columns) {
+  return columns.filter(({ key }) => key && row[key] !== null).map(({ key }) => `${key}=${plain(
+    key.endsWith('callchain') ? framesOf(row[key]).map((site) => site.label).join(';') : String(row[key]))}`)
+    .join('\t');
+}
+
+function rowElement(row, columns, table) {
+  const copier = button('Copy', () => copy(rowText(row, columns)));
+
+  copier.className = 'quiet';
+  return make('tr', ...columns.map((column) => {
+    const cell = styled('td', column, column.cell(row, table));
+
+    Object.assign(cell.dataset, column.key && { key: column.key });
+    return cell;
+  }), make('td.number', copier));
+}
+
+function sorted(rows, { column, isDescending }) {
+  const compare = column.style === 'number' ? (a, b) => a - b : collator.compare;
+
+  return rows.map((row) => ({ row, value: column.value(row) }))
+    .sort((a, b) => (isDescending ? -1 : 1) * compare(a.value, b.value)).map(({ row }) => row);
+}
+
+/** `view` has its `columns`, its `table`, the `rows` in their order, and the `page`; -1 is the first few. */
+function showPage(view) {
+  const { rows, page } = view;
+  const first = Math.max(page, 0) * PAGE_ROWS;
+  const end = Math.min(first + (page < 0 && rows.length > FIRST_ROWS + 2 ? FIRST_ROWS : PAGE_ROWS),
+    rows.length);
+  const [back, onward] = view.pager.querySelectorAll('button');
+
+  fill(view.body, ...rows.slice(first, end).map((row) => rowElement(row, view.columns, view.table)));
+  view.pager.hidden = page < 0 && end === rows.length;
+  fill(back, page > 0 ? 'Previous' : 'Show fewer').hidden = page < 0;
+  fill(onward, page < 0 ? 'Show more' : 'Next').disabled = end === rows.length;
+  fill(view.pager.lastChild, `${first + 1} to ${end} of ${counted(rows.length, 'row')}`);
+}
+
 /** A second click on a heading turns the order over. Numbers start with the largest. */
-function sortRows(rows, column, heading) {
-  const was = heading.getAttribute('aria-sort');
-  const descending = was ? was === 'ascending' : column.style === 'number';
+function headingOf(view, column) {
+  const heading = styled('th', column, button(column.title, () => {
+    const isAgain = view.order && view.order.column === column;
 
-  for (const other of heading.parentNode.children) {
-    other.removeAttribute('aria-sort');
+    view.order = { column, isDescending: isAgain ? !view.order.isDescending : column.style === 'number' };
+    Array.from(heading.parentNode.children).forEach((other) => other.removeAttribute('aria-sort'));
+    heading.setAttribute('aria-sort', view.order.isDescending ? 'descending' : 'ascending');
+    view.rows = sorted(view.table.rows, view.order);
+    view.page = Math.min(view.page, 0);
+    showPage(view);
+  }));
+
+  return heading;
+}
+
+/**
+ * Add a section. Gives a function that shows a table in it, with words about it and what goes before it.
+ * @param {Column[]} columns
+ */
+function addTable(id, title, command, columns) {
+  const view = { columns, table: null, rows: [], page: -1, order: null, body: make('tbody'), pager: null };
+  const turn = (step) => () => {
+    view.page += step;
+    showPage(view);
+  };
+  const [about, before, limits] = [make('p'), make('div'), make('div.limits')];
+  const scroller = make('div.scroller', make('table', make('thead', make('tr',
+    ...columns.map((column) => headingOf(view, column)), make('td'))), view.body));
+
+  view.pager = make('div.pager', button('', turn(-1)), button('', turn(1)), make('span.faint'));
+  byId('tables').append(Object.assign(make('section',
+    make('div.head', make('h2', title), about, make('div.tools', commandLine(...command))),
+    before, scroller, view.pager, limits), { id }));
+
+  return (table, words, ...first) => {
+    const rest = table.total - table.rows.reduce((sum, row) => sum + row.total_ns, 0);
+
+    Object.assign(view, { table, rows: view.order ? sorted(table.rows, view.order) : table.rows,
+      page: Math.min(view.page, 0) });
+    fill(about, table.missing || (table.rows.length ? words : 'Nothing to show'));
+    fill(before, ...first);
+    scroller.hidden = !table.rows.length;
+    showPage(view);
+    fill(limits, table.limit && table.rows.length && make('p', table.limit),
+      table.left_out && make('p', `${counted(table.left_out, 'more row')}, with ${duration(rest)}, did not ` +
+        'fit. With --csv, the command lists them all.'),
+      table.remedy && make('p', 'To get them, record with: ', make('code', table.remedy)));
+  };
+}
+
+/** The rows of a lock stay together, and real contention comes first. */
+function byLock(table) {
+  const sums = new Map();
+
+  for (const row of table.rows) {
+    cached(sums, row.lock_number, () => ({ total: 0 })).total += row.total_ns;
   }
-  heading.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
-  rows.sort((a, b) => {
-    const [left, right] = (descending ? [b, a] : [a, b]).map((row) => column.value(row));
-
-    return column.style === 'number' ? left - right : left.localeCompare(right);
-  });
+  return { ...table, rows: table.rows.map((row) => ({ ...row, lock_ns: sums.get(row.lock_number).total }))
+    .sort((a, b) => a.idle - b.idle || b.lock_ns - a.lock_ns || a.lock_number - b.lock_number ||
+      b.total_ns - a.total_ns) };
 }
 
-function tableOf(view, table, columns) {
-  const body = make('tbody');
-  let showsAll = table.rows.length <= FIRST_ROWS + 2;
-  const showRows = () => fill(body, ...table.rows.slice(0, showsAll ? Infinity : FIRST_ROWS)
-    .map((row) => make('tr', ...columns.map((column) => styled('td', column, column.cell(row, table))))));
-  const headings = columns.map((column, index) => styled('th', column, button(column.title, () => {
-    sortRows(table.rows, column, headings[index]);
-    showRows();
-  })));
-  const moreText = () => showsAll ? 'Show fewer' : `Show all ${counted(table.rows.length, 'row')}`;
-  const more = button(moreText(), () => {
-    showsAll = !showsAll;
-    fill(more, moreText());
-    showRows();
-  });
-
-  more.className = 'more';
-  showRows();
-  return [make('div.scroller', make('table', make('thead', make('tr', ...headings)), body)),
-    !showsAll && more,
-    table.left_out && make('p.limits', `${counted(table.left_out, 'more row')} did not fit; `,
-      make('code', `waitreport ${view} --csv`), ' lists all.')];
+/** @param {Row} row */
+function holdupText({ releaser_wait_state: state, releaser_wait_syscall: syscall, releaser_wait_ns: time }) {
+  return state && [time && `${duration(time)} of waits, most in`, state, syscall && `(${syscall})`]
+    .filter(Boolean).join(' ');
 }
 
+function addPathTable() {
+  const isThrottled = paths.some((path) => path.parts.rows.some((row) => row.throttled_ns));
+  const show = addTable('why', 'Critical path', ['why'], [
+    shareColumn, timeColumn('Time', 'total_ns'),
+    ...isThrottled ? [timeColumn('Throttled', 'throttled_ns', '')] : [],
+    nameColumn('Thread', 'comm'), idColumn('tid', 'tid'), stateColumn, nameColumn('Waits for', 'waits_for'),
+    chainColumn('Where', 'callchain', (row) => row.target),
+    { ...nameColumn('Holds up', 'via', 'wide'), cell: (row) => make('span.name.faint', routeText(row.via)) },
+  ]);
+
+  return ({ of, parts }) => show({ ...parts,
+    rows: parts.rows.map((row) => ({ ...row, percent: 100 * row.total_ns / parts.total })) },
+  `What really held up ${of}`);
+}
+
+/** Gives a function that shows them for the selection, whose path it is given. */
 function showTables() {
-  for (const [id, { title, about, columns }] of Object.entries(TABLES)) {
-    const table = report.tables[id];
-    const section = make('section',
-      make('div.head', make('h2', title), make('p',
-        table.missing || (table.rows.length ? `${about} ${table.of || ''}` : 'Nothing to show'))),
-      ...table.missing || !table.rows.length ? [] : tableOf(id, table, columns),
-      table.remedy && make('p.limits', 'To get them, record with: ', make('code', table.remedy)));
+  const showPath = addPathTable();
+  const showSyscalls = addTable('syscalls', 'Syscalls', ['syscalls'], [
+    shareColumn, nameColumn('Syscall', 'syscall', 'wide'), timeColumn('Total', 'total_ns'),
+    timeColumn('Waiting', 'wait_ns', 'wait_bound'), countColumn('Calls', 'calls'),
+    countColumn('Errors', 'errors'), timeColumn('p50', 'p50_ns', ''), timeColumn('p99', 'p99_ns', ''),
+    timeColumn('Max', 'max_ns', ''),
+  ]);
+  const showFiles = addTable('files', 'Files', ['files'], [
+    shareColumn, nameColumn('Target', 'target', 'wide'), nameColumn('Process', 'comm'),
+    idColumn('pid', 'pid'), idColumn('fd', 'fd'), nameColumn('Syscall', 'syscall'),
+    timeColumn('Total', 'total_ns'), timeColumn('Waiting', 'wait_ns', 'wait_bound'),
+    countColumn('Calls', 'calls'), countColumn('Bytes', 'bytes'), chainColumn('Where', 'callchain'),
+    nameColumn('Woken by', 'waker', 'wide'),
+  ]);
+  const showLocks = addTable('locks', 'Locks', ['locks'], [
+    nameColumn('Lock', 'lock'),
+    nameColumn('Kind', 'kind'), timeColumn('Lock’s total', 'lock_ns', ''), timeColumn('Total', 'total_ns'),
+    countColumn('Waits', 'count'), timeColumn('Max', 'max_ns', ''),
+    chainColumn('Waiter', 'waiter_callchain', (row) => row.comm),
+    chainColumn('Released by', 'releaser_callchain',
+      (row) => row.owner_tid ? `held by tid ${row.owner_tid} to the end` : row.releaser),
+    chainColumn('Which meanwhile had', 'releaser_wait_callchain', holdupText),
+  ]);
 
-    section.id = id;
-    byId('tables').append(section);
-  }
+  return (path) => {
+    showPath(path);
+    showSyscalls(selectedTable('syscalls'), 'Wall time in each syscall, as a share of the threads’ time');
+    showFiles(selectedTable('files'), 'Time in syscalls on each descriptor, as a share of its process’s');
+    showLocks(byLock(selectedTable('locks')), 'Waits for locks, with real contention first',
+      ...path.findings.filter(({ kind }) => kind === 'deadlock').map(findingLine));
+  };
 }

@@ -1,181 +1,248 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The timeline: which time it shows and what is selected, by mouse and by keyboard. */
-/* global report, byId, make, fill, button, onToggle, onKeys, onResize, clamp, showTooltip,
-   hideTooltip, duration, counted, plain, itemAt, measure, paintLanes, wakeupOf, laneOfThread, xOf,
-   itemLine, itemTooltip, itemDetails, threadName, offsetText */
+/* The timeline, by mouse and by keyboard. The time that it shows is the selection's window. */
+/* global report, lanes, byId, make, fill, button, onKeys, onResize, clamp, showTooltip, hideTooltip,
+   duration, counted, isWait, chosen, choose, onChoice, offerToggle, threadTrack, entryAt, listRows,
+   showNames, toggleThreads, laneOfThread, AXIS, ROW, measure, paintLanes, rowsInView, wakeupOf, xOf,
+   entryLine, entryTooltip, entryDetails, offsetText */
 /* exported showTimeline, refreshTimeline */
 
 const SHORTEST_RANGE = 100;
 /** In pixels: how far a click may miss, or slip before it is a drag. */
 const SLACK = 3;
+/** In ms: the rest of the page follows a pan or the wheel once that has paused for this long. */
+const SETTLING = 200;
 
-const timeline = { lanes: report.timeline.lanes, lanesByThread: new Map(), from: 0, to: 1,
-  selected: null, dragged: null, layout: null };
-const { from: FIRST_TIME, to: LAST_TIME } = report.timeline;
+const timeline = { rows: [], places: new Map(), first: 0, last: 1, from: 0, to: 1, scrolled: 0,
+  picked: null, layout: null, timer: 0 };
 
-function refreshTimeline() {
-  timeline.layout = measure();
+function repaint() {
+  timeline.scrolled = Math.round(byId('lanes-view').scrollTop);
   paintLanes(timeline);
 }
 
-function showRange(from, to) {
-  const length = clamp(to - from, SHORTEST_RANGE, Math.max(LAST_TIME - FIRST_TIME, SHORTEST_RANGE));
-  const isAll = length >= LAST_TIME - FIRST_TIME;
+function showRows() {
+  repaint();
+  showNames(timeline.rows, rowsInView(timeline), timeline.picked && timeline.picked.row);
+}
 
-  timeline.from = clamp(from, FIRST_TIME, LAST_TIME - length);
+function refreshTimeline() {
+  timeline.layout = measure();
+  showRows();
+}
+
+function setRange(from, to) {
+  const { first, last } = timeline;
+  const length = Math.round(clamp(to - from, SHORTEST_RANGE, Math.max(last - first, SHORTEST_RANGE)));
+  const isAll = length >= last - first;
+
+  timeline.from = Math.round(clamp(from, first, last - length));
   timeline.to = timeline.from + length;
   fill(byId('range'), isAll ? `Each thread by state, over ${duration(length)}`
     : `${duration(length)}, from ${offsetText(timeline.from)} to ${offsetText(timeline.to)}`);
   byId('zoom-out').disabled = isAll;
   hideTooltip();
-  paintLanes(timeline);
+  return isAll ? [] : [timeline.from, timeline.to];
 }
 
-/** Around the selection, if that is in view. */
-function zoomBy(factor, around) {
-  const { from, to, selected } = timeline;
-  const chosen = selected && (selected.item.start + selected.item.end) / 2;
-  const time = around !== undefined ? around
-    : selected && chosen > from && chosen < to ? chosen : (from + to) / 2;
+function showRange(from, to) {
+  clearTimeout(timeline.timer);
+  choose({ time: setRange(from, to) });
+}
 
-  showRange(time - (time - from) * factor, time + (to - time) * factor);
+/** The same as one of many steps. */
+function glideTo(from, to) {
+  const time = setRange(from, to);
+
+  repaint();
+  clearTimeout(timeline.timer);
+  timeline.timer = setTimeout(() => choose({ time }), SETTLING);
+}
+
+/** Around the picked entry, if that is in view. */
+function zoomBy(factor, around) {
+  const { from, to, picked } = timeline;
+  const middle = picked && (picked.row.track.start[picked.index] + picked.row.track.end[picked.index]) / 2;
+  const time = around !== undefined ? around
+    : picked && middle > from && middle < to ? middle : (from + to) / 2;
+
+  glideTo(time - (time - from) * factor, time + (to - time) * factor);
 }
 
 function panBy(share) {
   const shift = share * (timeline.to - timeline.from);
 
-  showRange(timeline.from + shift, timeline.to + shift);
+  glideTo(timeline.from + shift, timeline.to + shift);
 }
 
 function timeAt(x) {
   return timeline.from + x / timeline.layout.width * (timeline.to - timeline.from);
 }
 
-/** Of a lane's items, the one at `time` or else the nearest. */
-function nearest(index, time) {
-  const lane = timeline.lanes[index];
-  const place = itemAt(lane, time);
-  const [before, after] = [lane.items[place - 1], lane.items[place]];
+/** Of a row's entries, the one at `time` or else the nearest. */
+function nearest(row, time) {
+  const { start, end, first, last } = row.track;
+  const after = entryAt(row.track, time);
+  const isBefore = after === last || (after > first && time - end[after - 1] < start[after] - time);
 
-  return { index, item: !after || (before && time - before.end < after.start - time) ? before : after };
+  return { row, index: isBefore ? after - 1 : after };
 }
 
-function itemUnder({ offsetX: x, offsetY: y }) {
-  const { axis, lane } = timeline.layout;
-  const index = Math.floor((y - axis + byId('lanes-view').scrollTop) / lane);
-  const found = y >= axis && index < timeline.lanes.length && nearest(index, timeAt(x));
+function entryUnder({ offsetX: x, offsetY: y }) {
+  const row = y >= AXIS && timeline.rows[Math.floor((y - AXIS + timeline.scrolled) / ROW)];
+  const found = row && row.track && row.track.first < row.track.last && nearest(row, timeAt(x));
 
-  return found && xOf(timeline, found.item.start) - SLACK <= x &&
-    x <= xOf(timeline, found.item.end) + SLACK ? found : null;
+  return found && xOf(timeline, row.track.start[found.index]) - SLACK <= x &&
+    x <= xOf(timeline, row.track.end[found.index]) + SLACK ? found : null;
 }
 
-/** Where Enter leads: from a wait to its waker, and from the critical path to the thread. */
-function onward({ index, item }) {
-  const lane = timeline.lanes[index];
-  const wakeup = wakeupOf(timeline, lane, item);
+function pickText(picked) {
+  return picked ? `${picked.row.key}.${picked.index - picked.row.track.first}` : '';
+}
 
-  if (lane.is_path && item.span) {
-    const place = laneOfThread(timeline, lane.recording, item.span.tid, item.end);
+/** Where Enter leads: from a wait to its waker, and from a path to the thread. Or why it cannot. */
+function onward({ row, index }) {
+  const span = row.track.spanOf(index);
+  const time = row.track.start[index];
+  const wakeup = wakeupOf(row, index);
+  const lane = row.isPath ? laneOfThread(row.recording, span.tid, time) : wakeup.lane;
+  const track = lane && threadTrack(lane);
 
-    return place < 0 ? null : { label: 'Go to the thread', ...nearest(place, item.start) };
+  if (lane && track.first < track.last) {
+    return { label: row.isPath ? 'Go to the thread' : 'Go to the waker',
+      to: nearest({ key: String(lane.number), track }, row.isPath ? time : wakeup.time - 1) };
   }
-  return wakeup && { label: 'Go to the waker', ...nearest(wakeup.index, wakeup.time - 1) };
-}
-
-function select(selection) {
-  const details = byId('details');
-
-  timeline.selected = selection;
-  details.hidden = !selection;
-  Array.from(byId('lane-names').children).forEach((name, index) =>
-    name.classList.toggle('current', Boolean(selection) && index === selection.index));
-  fill(byId('timeline-status'));
-  if (selection) {
-    const { index, item } = selection;
-    const next = onward(selection);
-    const margin = (item.end - item.start) / 8;
-
-    fill(byId('timeline-status'), ...itemLine(timeline.lanes[index], item));
-    fill(details, ...itemDetails(timeline.lanes[index], item, make('div.tools',
-      button('Zoom to it', () => showRange(item.start - margin, item.end + margin)),
-      next && button(next.label, () => reveal(next)))));
+  if (row.isPath || span.wakerTid > 0) {
+    return { reason: `${row.isPath ? 'The thread' : 'The waker'} has no lane: it was not recorded, or the ` +
+      'filters leave it out. `waitreport record -a` and `--all` show every thread.' };
   }
-  paintLanes(timeline);
+  return { reason: span.waker ? `No thread ended this wait: the waker is ${span.waker}.`
+    : !isWait(span.state) || span.state === 'preempted' ? 'This is no sleep, so it has no waker.'
+      : span.merged ? 'The wakers of merged spans are not kept.'
+        : 'Its waker was not recorded. `waitreport record -a` sees timers, devices and other programs.' };
 }
 
-/** Select it, and bring it into view. */
-function reveal(selection) {
+function showPicked() {
+  const [key, offset] = chosen.pick.split('.');
+  const row = timeline.rows[timeline.places.get(key)];
+  const index = row && row.track && /^\d+$/.test(offset) && row.track.first + Number(offset);
+  const picked = typeof index === 'number' && index < row.track.last ? { row, index } : null;
+
+  timeline.picked = picked;
+  byId('details').hidden = !picked;
+  byId('no-details').hidden = Boolean(picked);
+  fill(byId('timeline-status'), ...picked ? entryLine(picked) : []);
+  if (picked) {
+    const [start, end] = [row.track.start[index], row.track.end[index]];
+    const { label, to, reason } = onward(picked);
+
+    fill(byId('details'), ...entryDetails(picked, make('div.tools',
+      button('Zoom to it', () => showRange(start - (end - start) / 8, end + (end - start) / 8)),
+      to && button(label, () => reveal(to))),
+    reason && isWait(row.track.spanOf(index).state) && make('p.faint', reason)));
+  }
+}
+
+function bringIntoView() {
+  byId('timeline-body').scrollIntoView({ block: 'nearest' });
+}
+
+/** Pick it, and bring it into view. */
+function reveal({ row, index }) {
   const view = byId('lanes-view');
-  const { axis, lane, height } = timeline.layout;
-  const { index, item } = selection;
+  const [start, end] = [row.track.start[index], row.track.end[index]];
   const half = (timeline.to - timeline.from) / 2;
 
+  choose({ pick: pickText({ row, index }), find: timeline.places.has(row.key) ? chosen.find : '' },
+    { isSmall: true });
+
+  const place = timeline.places.get(row.key);
+
   view.focus({ preventScroll: true });
-  view.scrollTop = clamp(view.scrollTop, axis + (index + 1) * lane - height, index * lane);
-  if (item.end < timeline.from || item.start > timeline.to) {
-    showRange(item.start - half, item.start + half);
+  view.scrollTop = clamp(view.scrollTop, AXIS + (place + 1) * ROW - timeline.layout.height, place * ROW);
+  bringIntoView();
+  if (end < timeline.from || start > timeline.to) {
+    glideTo(start - half, start + half);
   }
-  select(selection);
 }
 
-function moveSelection(lanes, items) {
-  if (!timeline.selected) {
-    reveal(nearest(0, timeline.from));
+function movePick(rows, entries) {
+  const all = timeline.rows.filter(({ track }) => track && track.first < track.last);
+
+  if (!timeline.picked) {
+    all.slice(0, 1).forEach((row) => reveal(nearest(row, timeline.from)));
     return;
   }
 
-  const { index, item } = timeline.selected;
-  const all = timeline.lanes[index].items;
-  const middle = (Math.max(item.start, timeline.from) + Math.min(item.end, timeline.to)) / 2;
+  const { row, index } = timeline.picked;
+  const { start, end, first, last } = row.track;
+  const middle = (Math.max(start[index], timeline.from) + Math.min(end[index], timeline.to)) / 2;
 
-  reveal(lanes ? nearest(clamp(index + lanes, 0, timeline.lanes.length - 1), middle)
-    : { index, item: all[clamp(all.indexOf(item) + items, 0, all.length - 1)] });
+  reveal(rows ? nearest(all[clamp(all.indexOf(row) + rows, 0, all.length - 1)], middle)
+    : { row, index: clamp(index + entries, first, last - 1) });
+}
+
+function goOnward() {
+  const { to, reason } = timeline.picked ? onward(timeline.picked) : { to: null, reason: 'Pick a wait.' };
+
+  if (to) {
+    reveal(to);
+  } else {
+    fill(byId('timeline-status'), reason);
+  }
 }
 
 function resetTimeline() {
-  select(null);
-  showRange(FIRST_TIME, LAST_TIME);
+  clearTimeout(timeline.timer);
+  choose({ pick: '', request: '', find: '', time: setRange(timeline.first, timeline.last) });
+  repaint();
+}
+
+/** A drag moves only this element, so it costs no painting. */
+function showDragged(from, to) {
+  const band = byId('dragged');
+
+  band.hidden = from === undefined;
+  band.style.left = `${byId('lanes').offsetLeft + Math.min(from, to)}px`;
+  band.style.width = `${Math.abs(to - from)}px`;
 }
 
 function listenToPointer(canvas) {
+  const within = (x) => clamp(x, 0, timeline.layout.width);
   let pressed = null;
 
   canvas.addEventListener('pointerdown', (event) => {
     if (event.button === 0) {
-      pressed = { x: event.offsetX, pans: event.shiftKey };
+      pressed = { x: event.offsetX, pans: event.shiftKey, drags: false };
       canvas.setPointerCapture(event.pointerId);
     }
   });
   canvas.addEventListener('pointermove', (event) => {
-    const found = !pressed && itemUnder(event);
+    const found = !pressed && entryUnder(event);
 
     hideTooltip();
     if (found) {
-      showTooltip(event, ...itemTooltip(timeline.lanes[found.index], found.item));
+      showTooltip(event, ...entryTooltip(found));
     } else if (pressed && pressed.pans) {
       panBy((pressed.x - event.offsetX) / timeline.layout.width);
       pressed.x = event.offsetX;
-    } else if (pressed && Math.abs(event.offsetX - pressed.x) > SLACK) {
-      timeline.dragged = { from: Math.min(pressed.x, event.offsetX),
-        to: Math.max(pressed.x, event.offsetX) };
-      paintLanes(timeline);
+    } else if (pressed && (pressed.drags || Math.abs(event.offsetX - pressed.x) > SLACK)) {
+      pressed.drags = true;
+      showDragged(pressed.x, within(event.offsetX));
     }
   });
   canvas.addEventListener('pointerup', (event) => {
-    const { dragged } = timeline;
+    if (pressed && pressed.drags) {
+      const times = [pressed.x, within(event.offsetX)].map(timeAt);
 
-    timeline.dragged = null;
-    if (dragged) {
-      showRange(timeAt(Math.max(dragged.from, 0)),
-        timeAt(Math.min(dragged.to, timeline.layout.width)));
+      showRange(Math.min(...times), Math.max(...times));
     } else if (pressed && !pressed.pans) {
-      select(itemUnder(event));
+      choose({ pick: pickText(entryUnder(event)) }, { isSmall: true });
+      bringIntoView();
     }
-    pressed = null;
   });
-  canvas.addEventListener('pointercancel', () => {
-    pressed = timeline.dragged = null;
-    paintLanes(timeline);
+  canvas.addEventListener('lostpointercapture', () => {
+    pressed = null;
+    showDragged();
   });
   canvas.addEventListener('pointerleave', hideTooltip);
 }
@@ -197,66 +264,72 @@ function listenToTimeline() {
 
   listenToPointer(byId('lanes'));
   byId('lanes').addEventListener('wheel', onWheel, { passive: false });
-  view.addEventListener('scroll', () => paintLanes(timeline));
+  view.addEventListener('scroll', showRows);
   onResize(view, refreshTimeline);
   addEventListener('resize', refreshTimeline);
   onKeys(view, {
-    'ArrowUp': () => moveSelection(-1, 0),
-    'ArrowDown': () => moveSelection(1, 0),
-    'ArrowLeft': (event) => event.shiftKey ? panBy(-0.25) : moveSelection(0, -1),
-    'ArrowRight': (event) => event.shiftKey ? panBy(0.25) : moveSelection(0, 1),
-    'Enter': () => timeline.selected && reveal(onward(timeline.selected) || timeline.selected),
+    'ArrowUp': () => movePick(-1, 0),
+    'ArrowDown': () => movePick(1, 0),
+    'ArrowLeft': (event) => event.shiftKey ? panBy(-0.25) : movePick(0, -1),
+    'ArrowRight': (event) => event.shiftKey ? panBy(0.25) : movePick(0, 1),
+    'Enter': goOnward,
+    ' ': () => toggleThreads(timeline.picked && timeline.picked.row.tids || []),
     'Escape': resetTimeline,
     '+': () => zoomBy(0.5),
     '=': () => zoomBy(0.5),
     '-': () => zoomBy(2),
   });
-  onToggle('trace-path', () => paintLanes(timeline));
+  ['trace-path', 'by-process'].forEach(offerToggle);
   byId('zoom-in').addEventListener('click', () => zoomBy(0.5));
   byId('zoom-out').addEventListener('click', () => zoomBy(2));
   byId('timeline-reset').addEventListener('click', resetTimeline);
-}
-
-function laneName(lane) {
-  const recording = report.recordings > 1 ? `#${lane.recording + 1} ` : '';
-  const element = make(lane.is_path || lane.pid === lane.tid ? 'div.leader' : 'div',
-    make('span.name', lane.is_path ? 'Critical path' : lane.comm || '[unnamed]'),
-    make('span.faint', `${recording}${lane.is_path ? 'of ' : ''}${lane.tid}`));
-
-  element.title = plain(`${threadName(lane.comm, lane.tid)} of pid ${lane.pid}`);
-  return element;
+  byId('find').addEventListener('input', () => choose({ find: byId('find').value }, { isSmall: true }));
+  byId('select-found').addEventListener('click', () => choose({ tids: [...new Set(
+    timeline.rows.flatMap((row) => row.lane ? row.tids : []))].sort((a, b) => a - b) }));
 }
 
 function limitsText() {
-  const { merged, resolution, lanes_left_out: leftOut, timeless } = report.timeline;
+  const { resolution, blurred, timeless, is_crowded: isCrowded } = report.timeline;
+  const more = 'A page made with --time or --tid has more, and `waitreport waits` lists every wait.';
 
   return [
-    merged && `To keep this file small, ${counted(merged, 'span')} shorter than ` +
-      `${duration(resolution)} are merged with their neighbours, and drawn as stacked shares. ` +
-      'A page made with --time or --tid has more detail.',
-    leftOut && `Only the busiest threads are drawn; ${leftOut.toLocaleString('en-US')} more are ` +
-      'left out.',
+    resolution && `To keep this file small, spans shorter than ${duration(resolution)} are merged with ` +
+      'their neighbours. Their time in each state is all there.',
+    blurred && `There was no room for the call chains or the wakers of ${counted(blurred, 'span')}.`,
+    isCrowded && `Only the first ${counted(lanes.length - 1, 'thread')} are drawn.`,
+    (resolution || blurred || isCrowded) && more,
     timeless && `${duration(timeless)} of waits was recorded only as sums, and has no place here.`,
   ].filter(Boolean).join(' ');
 }
 
+function showChosenRows() {
+  const [from, to] = chosen.time.length ? chosen.time : [timeline.first, timeline.last];
+
+  timeline.rows = listRows();
+  timeline.places = new Map(timeline.rows.map((row, place) => [row.key, place]));
+  byId('find').value = chosen.find;
+  byId('select-found').disabled = !chosen.find.trim() || !timeline.rows.some((row) => row.lane);
+  byId('lane-names').style.height = `${AXIS + ROW * timeline.rows.length}px`;
+  setRange(from, to);
+  showPicked();
+  refreshTimeline();
+}
+
+/** Gives a function that shows it anew, for when more journals have been loaded. */
 function showTimeline() {
-  const { lanes, lanesByThread } = timeline;
+  const tracks = lanes.map(threadTrack).filter((track) => track.first < track.last);
 
-  lanes.forEach((lane, index) => {
-    const key = `${lane.recording}:${lane.tid}`;
-
-    if (!lane.is_path) {
-      lanesByThread.set(key, [...lanesByThread.get(key) || [], index]);
-    }
-  });
-  fill(byId('lane-names'), ...lanes.map(laneName));
+  // A wait that began long before its recording would squeeze all else into a corner.
+  timeline.first = Math.max(tracks.reduce((time, track) => Math.min(time, track.start[track.first]),
+    tracks.length ? Infinity : 0), 0);
+  timeline.last = tracks.reduce((time, track) => Math.max(time, track.end[track.last - 1]), timeline.first);
   fill(byId('timeline-limits'), limitsText());
-  byId('trace-path').hidden = !lanes.some((lane) => lane.is_path);
-  byId('trace-path').setAttribute('aria-pressed', report.view === 'why');
-  timeline.layout = measure();
-  showRange(FIRST_TIME, LAST_TIME);
-  if (lanes.length) {
-    listenToTimeline();
-  }
+  showChosenRows();
+  listenToTimeline();
+  onChoice(['tids', 'time', 'request', 'find', 'flipped'], showChosenRows);
+  onChoice(['pick'], () => {
+    showPicked();
+    showRows();
+  });
+  return showChosenRows;
 }

@@ -3,8 +3,8 @@
  * The flame graph's tree. A node is the rows whose paths share its steps, and its children are
  * found only when they are looked at. A step is a thread, a state or a site.
  */
-/* global report, texts, framesOf, plain */
-/* exported growTree, childrenOf, markMatches */
+/* global report, plain, cached */
+/* exported growTree, childrenOf, descend, labelsOf, markMatches */
 
 const ALL = { label: 'all', kind: 'thread' };
 const stateSteps = report.states.map((label) => ({ label, kind: 'state-name' }));
@@ -22,30 +22,23 @@ function nodeOf(step, parent, rows) {
   return node;
 }
 
-function cached(map, key, create) {
-  if (!map.has(key)) {
-    map.set(key, create());
-  }
-  return map.get(key);
-}
-
-/** Gives the root. */
-function growTree({ inverted, byState, withKernel }) {
+/** Gives the root. A `shape` has i if it is inverted, s if it is by state, and k with the kernel. */
+function growTree(rows, shape) {
   const threads = new Map();
   const chains = new Map();
-  const framesShown = (chain) => {
-    const frames = framesOf(chain).filter((site) => withKernel || site.kind !== 'kernel');
+  const framesShown = (frames) => {
+    const shown = frames.filter((site) => shape.includes('k') || site.kind !== 'kernel');
 
-    return inverted ? frames.reverse() : frames;
+    return shape.includes('i') ? shown.reverse() : shown;
   };
 
-  return nodeOf(ALL, null, report.flame.rows.map(([who, state, bounds, chain, total, waits]) => {
-    const thread = cached(threads, who, () => ({ label: texts[who], kind: 'thread' }));
-    const frames = cached(chains, chain, () => framesShown(chain));
-    const split = byState ? [stateSteps[state]] : [];
-    const path = inverted ? split.concat(frames, thread) : [thread].concat(split, frames);
+  return nodeOf(ALL, null, rows.map((row) => {
+    const thread = cached(threads, row.who, () => ({ label: row.who, kind: 'thread' }));
+    const frames = cached(chains, row.frames, () => framesShown(row.frames));
+    const split = shape.includes('s') ? [stateSteps[row.state]] : [];
+    const path = shape.includes('i') ? split.concat(frames, thread) : [thread].concat(split, frames);
 
-    return { path, state, bounds, total, waits, matches: false };
+    return { ...row, path, matches: false };
   }));
 }
 
@@ -65,11 +58,30 @@ function childrenOf(node) {
   return node.children;
 }
 
-/** Mark the rows with a step that has `words` in it, in any case. Gives a test for steps. */
+/** The node that some labels lead to, or the last one on the way that is there. */
+function descend(root, labels) {
+  let node = root;
+
+  for (const label of labels) {
+    const child = childrenOf(node).find(({ step }) => step.label === label);
+
+    if (!child) {
+      break;
+    }
+    node = child;
+  }
+  return node;
+}
+
+function labelsOf(node) {
+  return node.parent ? [...labelsOf(node.parent), node.step.label] : [];
+}
+
+/** Mark the rows with a function or a thread that has `words` in its name. Gives a test for steps. */
 function markMatches(root, words) {
-  const wanted = words.toLowerCase();
+  const wanted = words.trim().toLowerCase();
   const verdicts = new Map();
-  const matches = (step) => wanted !== '' && step !== ALL &&
+  const matches = (step) => wanted !== '' && step !== ALL && step.kind !== 'state-name' &&
     cached(verdicts, step, () => plain(step.label).toLowerCase().includes(wanted));
 
   for (const row of root.rows) {

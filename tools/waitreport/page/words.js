@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Numbers and names as people read them, in the same words as the text output. */
-/* exported plain, duration, bounded, exactly, percent, counted, routeText, BOUNDS */
+/* exported plain, duration, bounded, exactly, percent, counted, routeText, BOUNDS, boundName,
+   threadName, offsetText */
 
 /** The bits of a wr_bounds. */
 const BOUNDS = { 'exact': 1, 'at-most': 2, 'at-least': 4, 'mixed': 6 };
+
+function boundName(bounds) {
+  return Object.keys(BOUNDS)[bounds >> 1];
+}
 
 /** Names are untrusted, so what would break or reorder the text around them is spelt out. */
 function plain(name) {
@@ -53,4 +58,13 @@ function counted(count, noun) {
 /** A route ends with the thread that it leads to, which the page shows beside it. */
 function routeText(via) {
   return via.split(' <- ').slice(0, -1).join(' ← ');
+}
+
+function threadName(comm, tid) {
+  return `${comm || '[unnamed]'} (tid ${tid})`;
+}
+
+/** In the form that --time takes. */
+function offsetText(time, decimals = 6) {
+  return `${time < 0 ? '-' : '+'}${(Math.abs(time) / 1e9).toFixed(decimals)}`;
 }

@@ -78,10 +78,10 @@ struct path_tracing {
 	struct wr_wait last;
 };
 
-static void take_part(void *arg, const struct wr_path_part_key *key, struct wr_interval when)
+static void take_part(void *arg, const struct wr_stretch *stretch)
 {
 	struct path_tracing *tracing = arg;
-	const struct wr_wait part = wr_path_part_span(key, when);
+	const struct wr_wait part = wr_path_part_span(&stretch->key, stretch->when);
 	const struct wr_wait *last = &tracing->last;
 
 	trace_span(&tracing->trace, &part);
