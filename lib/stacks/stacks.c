@@ -169,7 +169,9 @@ unsigned int wr_stacks_runtimes(struct wr_stacks *stacks, int32_t pid)
 		if (wr_starts_with(name, "_asyncio."))
 			runtimes |= WR_HAS_ASYNCIO;
 		if (wr_name_in(name, WR_NODE_BINARIES))
-			runtimes |= WR_HAS_NODE;
+			runtimes |=
+				WR_HAS_NODE |
+				(space->jit && space->jit->sites.count ? 0 : WR_HAS_NAMELESS_NODE);
 	}
 	return runtimes;
 }

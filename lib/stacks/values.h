@@ -40,6 +40,8 @@ enum wr_runtime {
 	WR_HAS_NAMELESS_PYTHON = 1 << 1,
 	WR_HAS_ASYNCIO = 1 << 2,
 	WR_HAS_NODE = 1 << 3,
+	/** No chain has passed through its JIT code. Its interpreter is in the binary itself. */
+	WR_HAS_NAMELESS_NODE = 1 << 4,
 };
 
 /** For wr_name_in(). */

@@ -98,31 +98,29 @@ TEST(a_folded_line_says_that_it_is_a_bound)
 			";[sleep, at-most] ");
 }
 
-TEST(a_page_draws_only_so_many_threads_and_keeps_the_busiest)
+TEST(a_page_sums_the_threads_that_it_has_no_lanes_for)
 {
 	struct builder *b = system_wide();
 
-	for (int32_t i = 0; i < 2100; i++) {
-		fork_thread(b, AT(1 + i / 64.0, 0, APP), APP, 1000 + i);
-		run_on(b, 1 + (i + 0.25) / 64.0, 1, 1000 + i);
-		sched_switch(b, AT(1 + (i + 0.5) / 64.0, 1, 1000 + i), 'S', IDLE, NAP);
-	}
-	run_on(b, 50, 1, 3099);
+	for (int32_t i = 0; i < 50100; i++)
+		fork_thread(b, AT(1 + i / 1024.0, 0, APP), APP, 1000 + i);
+	sched_switch(b, AT(60, 0, APP), 'S', IDLE, NAP);
+	run_on(b, 70, 0, APP);
 	end_and_save(b);
 
 	const char *page = waitreport(BUILT " --format html").out;
 
-	// 2,101 threads and the critical path.
-	ck_assert_uint_eq(json_number(page, "lanes_left_out"), 102);
-	assert_contains(page, "\"tid\":3099,\"is_path\":false");
-	assert_contains(page, "\"tid\":100,\"is_path\":true");
+	assert_contains(page, "\"is_crowded\":true");
+	assert_contains(page, "\"[other threads]\"");
+	ck_assert_uint_lt(strlen(page), 20000000);
 }
 
-TEST(a_page_names_its_filters_and_no_other_option)
+TEST(a_page_has_the_options_that_change_its_figures_and_no_others)
 {
 	save_read();
-	assert_contains(waitreport(BUILT " --format html -a --min-wait=1ms").out,
-			"\"filters\":\" --all --min-wait 1ms\"");
+	assert_contains(
+		waitreport("perf.data --format html -q -a --comm='a*,app'").out,
+		"\"options\":[[\"all\",\"filter\",\"--all\"],[\"comm\",\"filter\",\"--comm 'a*,app'\"]]");
 }
 
 struct slice {

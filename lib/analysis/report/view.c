@@ -29,7 +29,7 @@ static struct wr_error *collect(void *state, struct wr_reading *reading)
 	wr_report_collect(report);
 	if (!contents->switch_chains && !contents->off_cpu && contents->formats)
 		wr_note_lack(reading, WR_NEED_WAITS, "the switches have no call chains");
-	wr_note_nameless_python(reading);
+	wr_note_interpreters(reading);
 	if (report->wall && !contents->cpu_samples)
 		wr_note_lack(reading, WR_NEED_WALL,
 			     "there are no CPU samples, so running time has no call chains");

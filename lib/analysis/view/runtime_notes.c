@@ -24,8 +24,11 @@ unsigned int wr_runtimes_shown(struct wr_scope *scope)
 	return runtimes;
 }
 
-static void note_python(struct wr_reading *reading, unsigned int runtimes)
+static void note_interpreters(struct wr_reading *reading, unsigned int runtimes)
 {
+	if (runtimes & WR_HAS_NAMELESS_NODE && reading->scope.contents->switch_chains)
+		wr_note(&reading->diag,
+			"no chain has a JavaScript function; Node shows those only with `waitreport record --jit`");
 	if (runtimes & WR_HAS_NAMELESS_PYTHON && reading->scope.contents->switch_chains)
 		wr_note(&reading->diag,
 			"the chains have Python's interpreter, but not the functions that it runs; with Python 3.12 or later, `waitreport record --jit` or `python -X perf` adds those%s",
@@ -33,16 +36,16 @@ static void note_python(struct wr_reading *reading, unsigned int runtimes)
 						  : "");
 }
 
-void wr_note_nameless_python(struct wr_reading *reading)
+void wr_note_interpreters(struct wr_reading *reading)
 {
-	note_python(reading, wr_runtimes_shown(&reading->scope));
+	note_interpreters(reading, wr_runtimes_shown(&reading->scope));
 }
 
 void wr_note_runtimes(struct wr_reading *reading)
 {
 	const unsigned int runtimes = wr_runtimes_shown(&reading->scope);
 
-	note_python(reading, runtimes);
+	note_interpreters(reading, runtimes);
 	if (runtimes & (WR_HAS_ASYNCIO | WR_HAS_NODE))
 		wr_note(&reading->diag,
 			"in %s, a coroutine that awaits is on no thread's stack, so its wait shows as the event loop's poll, by peer if there is one; a function of yours that is named here has blocked its thread",

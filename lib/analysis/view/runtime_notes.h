@@ -7,6 +7,6 @@
 /** Bits of `enum wr_runtime`, for the processes that are shown. */
 unsigned int wr_runtimes_shown(struct wr_scope *scope);
 /** Say how to get the names of Python functions, if they are missing. */
-void wr_note_nameless_python(struct wr_reading *reading);
+void wr_note_interpreters(struct wr_reading *reading);
 /** The same; and that coroutines wait where the kernel does not see them. */
 void wr_note_runtimes(struct wr_reading *reading);

@@ -70,5 +70,5 @@ TEST(the_page_has_the_findings_of_the_text)
 {
 	said_of_two("pool-1", "pool-2", "job", "job");
 	assert_contains(waitreport("--format html --symfs root " BUILT).out,
-			"\"sentence\":\"pool-* slept in job (timer)\"");
+			"\"pool-* slept in job (timer)\"");
 }

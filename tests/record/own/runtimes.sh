@@ -79,6 +79,7 @@ try_node() {
 	rm "/tmp/perf-$pid.map"
 	[[ $options == '--no-warnings --perf-'* && ! $(echo ./*.log) == ./isolate* ]]
 	expect 'slept in slowJob \(p.js:1\)' why
+	[[ $("$waitreport" why 2>&1) != *'no chain has'* ]]
 }
 
 command -v "${runtime/java/javac}" >/dev/null || skip "$runtime is not installed"
