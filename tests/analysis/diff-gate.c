@@ -36,7 +36,7 @@ static void save_run(const char *path, char *chains)
 
 	start_command(b, AT(0, 0, APP), "app");
 	// All runs name their functions through one kallsyms, so each has to know them all.
-	for (char letter = 'a'; letter <= 'z'; letter++)
+	for (int letter = 'a'; letter <= 'z'; letter++)
 		clock_sample(b, AT(0, 0, APP), text("fn_%c;" NAP, letter));
 	for (char *chain, *rest; (chain = strsep(&chains, ","));) {
 		const double ms = (double)strtoul(chain + 1, &rest, 10);

@@ -88,7 +88,7 @@ static void add_waits(struct wr_diff_row *row, enum wr_side side, size_t place,
 	const uint64_t amounts[WR_MEASURES] = { from->stats.total, wr_report_row_waits(from) };
 	struct wr_diff_run *run = &row->runs[place];
 
-	for (int measure = 0; measure < WR_MEASURES; measure++) {
+	for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++) {
 		run->amounts[measure] += amounts[measure];
 		if (from->key.state == WR_STATE_RUNQUEUE || from->key.state == WR_STATE_PREEMPTED)
 			run->for_cpu[measure] += amounts[measure];
@@ -122,10 +122,10 @@ void wr_diff_add(struct wr_diff *diff, struct wr_name_table *names, enum wr_side
 
 static void find_spreads(struct wr_diff *diff, struct wr_diff_row *row)
 {
-	for (int side = 0; side < WR_SIDES; side++) {
+	for (enum wr_side side = 0; side < WR_SIDES; side++) {
 		const struct wr_diff_run *runs = row->runs + wr_diff_first_run(diff, side);
 
-		for (int measure = 0; measure < WR_MEASURES; measure++) {
+		for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++) {
 			for (size_t i = 0; i < diff->runs[side]; i++)
 				diff->values[i] = runs[i].amounts[measure];
 			row->sides[side].spreads[measure] =

@@ -91,7 +91,7 @@ static double sum_over_runs(const struct gate *gate, const struct wr_diff_row *r
 {
 	double sum = 0;
 
-	for (int side = 0; side < WR_SIDES; side++) {
+	for (enum wr_side side = 0; side < WR_SIDES; side++) {
 		const struct wr_series series = series_of(gate, row, side, PART_WITHOUT_CPU);
 
 		for (size_t i = 0; i < series.count; i++)
@@ -131,7 +131,7 @@ static bool judge(const struct gate *gate, struct wr_diff_row *row)
 	struct wr_judgement *judgement = &row->judgements[gate->measure];
 
 	judgement->verdict = verdict_of(gate, row);
-	for (int side = 0; side < WR_SIDES; side++)
+	for (enum wr_side side = 0; side < WR_SIDES; side++)
 		judgement->medians[side] = median_of(gate, row, side, PART_WITHOUT_BOUNDS);
 	return judgement->verdict == WR_VERDICT_FAIL;
 }
@@ -155,7 +155,7 @@ bool wr_gate_judge(struct wr_diff *diff, const struct wr_settings *settings)
 {
 	bool failed = false;
 
-	for (int measure = 0; measure < WR_MEASURES; measure++) {
+	for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++) {
 		const bool is_time = measure == WR_TIME;
 		// The times of two plain files are judged as they stand.
 		const bool excuses = !is_time || settings->runs.count;

@@ -146,7 +146,7 @@ static void free_state(void *state)
 {
 	struct wr_comparison *comparison = state;
 
-	for (int side = 0; side < WR_SIDES; side++)
+	for (enum wr_side side = 0; side < WR_SIDES; side++)
 		wr_overview_free(&comparison->overviews[side]);
 	wr_report_free(&comparison->report);
 	wr_diff_free(&comparison->diff);
@@ -200,7 +200,7 @@ static const struct wr_column side_columns[] = {
 
 static void put_change(const struct wr_diff_row *change, bool is_total, struct wr_row *row)
 {
-	for (int measure = 0; measure < WR_MEASURES; measure++) {
+	for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++) {
 		const uint64_t before = change->sides[WR_BEFORE].spreads[measure].median;
 		const uint64_t after = change->sides[WR_AFTER].spreads[measure].median;
 
@@ -215,10 +215,10 @@ static void put_change(const struct wr_diff_row *change, bool is_total, struct w
 	wr_put_word(row, is_total ? NULL : wr_state_name(change->state), change->state);
 	wr_put_text(row, change->syscall_name);
 	wr_put_chain(row, change->named_chain);
-	for (int measure = 0; measure < WR_MEASURES; measure++) {
+	for (enum wr_measure measure = 0; measure < WR_MEASURES; measure++) {
 		const struct wr_judgement *judgement = &change->judgements[measure];
 
-		for (int side = 0; side < WR_SIDES; side++) {
+		for (enum wr_side side = 0; side < WR_SIDES; side++) {
 			wr_put_unsigned(row, change->sides[side].spreads[measure].low);
 			wr_put_unsigned(row, change->sides[side].spreads[measure].high);
 			wr_put_unsigned(row, judgement->medians[side]);
@@ -246,7 +246,7 @@ static void put_sides(const void *state, struct wr_row *row)
 {
 	const struct wr_comparison *comparison = state;
 
-	for (int side = 0; side < WR_SIDES; side++) {
+	for (enum wr_side side = 0; side < WR_SIDES; side++) {
 		const struct wr_overview *overview = &comparison->overviews[side];
 
 		wr_put_word(row, side == WR_BEFORE ? "before" : "after", (uint64_t)side);

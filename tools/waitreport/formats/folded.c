@@ -107,7 +107,7 @@ void write_folded_diff(FILE *out, struct wr_name_table *names, const struct wr_d
 
 	wr_vec_each(row, &diff->rows) {
 		put_named_chain(&folder, row->named_chain);
-		for (int side = 0; side < WR_SIDES; side++) {
+		for (enum wr_side side = 0; side < WR_SIDES; side++) {
 			putc_unlocked(' ', out);
 			put_number(out, wr_diff_time(row, side));
 		}
