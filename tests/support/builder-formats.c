@@ -20,10 +20,8 @@ static size_t long_size(const struct builder *b)
 }
 
 /* Of one item, if the field is an array. */
-static size_t item_size(const struct builder *b, const struct field *field)
+static size_t type_size(const struct builder *b, const char *type)
 {
-	const char *type = field->type;
-
 	if (wr_equal(type, DYNAMIC_TEXT))
 		return 4;
 	if (wr_ends_with(type, "long") || wr_ends_with(type, "*") || wr_equal(type, "size_t"))
@@ -33,6 +31,20 @@ static size_t item_size(const struct builder *b, const struct field *field)
 	if (wr_ends_with(type, "short") || wr_ends_with(type, "16"))
 		return 2;
 	return wr_ends_with(type, "char") || wr_ends_with(type, "8") ? 1 : 4;
+}
+
+/* The large recordings ask many million times, so the answers are kept by the literal's address. */
+static size_t item_size(const struct builder *b, const struct field *field)
+{
+	static struct known_type {
+		const char *type;
+		size_t long_size, size;
+	} known[251];
+	struct known_type *slot = &known[(uintptr_t)field->type % WR_COUNT(known)];
+
+	if (slot->type != field->type || slot->long_size != long_size(b))
+		*slot = (struct known_type){ field->type, long_size(b), type_size(b, field->type) };
+	return slot->size;
 }
 
 static size_t field_size(const struct builder *b, const struct field *field)

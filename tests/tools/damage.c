@@ -65,7 +65,7 @@ static const char *pick_arguments(struct views views, size_t fixture, uint64_t d
 
 static void damage_fixture(struct views views, const char *path, size_t fixture, uint64_t count)
 {
-	const char *folder = text("%.*s", (int)(wr_basename(path) - path), path);
+	const char *folder = keep(strndup(path, (size_t)(wr_basename(path) - path)));
 	struct stat status;
 	size_t size;
 

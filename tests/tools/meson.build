@@ -32,6 +32,7 @@ foreach browser : ['chromium', 'firefox']
   test('tools-page-' + browser, test_page,
     depends: waitreport_exe,
     env: {'BROWSER_NAME': browser},
+    suite: browser,
     timeout: 600,
   )
 endforeach
