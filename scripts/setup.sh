@@ -7,9 +7,6 @@ build_packages=(
 	meson pkg-config gcc g++ libtraceevent-dev libdw-dev libelf-dev check libzstd-dev zlib1g-dev
 	libxxhash-dev libiberty-dev libseccomp-dev liblzma-dev xz-utils scdoc
 )
-# For the sanitizers, whose reports need only line numbers.
-# shellcheck disable=SC2034 # The scripts that source this one use it.
-quick_build=(-Doptimization=1 -Ddebug=false -Dc_args=-g1)
 
 die() {
 	echo "${0##*/}: $*" >&2

@@ -33,6 +33,7 @@ foreach browser : ['chromium', 'firefox']
     depends: waitreport_exe,
     env: {'BROWSER_NAME': browser},
     suite: browser,
+    priority: 1, # Started last, it would leave the other cores idle.
     timeout: 600,
   )
 endforeach
