@@ -81,6 +81,19 @@ struct wr_error *wr_process_check(const struct wr_system *system, int32_t pid, b
 	return NULL;
 }
 
+/**
+ * A server that writes a title over its arguments fills the rest with NULs, which would read as
+ * empty words. One empty word at the end is taken for a real one.
+ */
+static size_t size_without_padding(const char *words, size_t size)
+{
+	size_t end = size;
+
+	while (end && !words[end - 1])
+		end--;
+	return size - end > 2 ? end + 1 : size;
+}
+
 char *wr_process_arguments(const struct wr_system *system, int32_t pid, int32_t tid, size_t *size)
 {
 	WR_AUTO_FREE char *path =
@@ -91,7 +104,7 @@ char *wr_process_arguments(const struct wr_system *system, int32_t pid, int32_t 
 
 	if (fd >= 0)
 		close(fd);
-	*size = got > 0 ? (size_t)got : 0;
+	*size = got > 0 ? size_without_padding(words, (size_t)got) : 0;
 	return *size ? memcpy(wr_alloc(*size, 1), words, *size) : NULL;
 }
 

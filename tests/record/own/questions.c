@@ -47,6 +47,32 @@ TEST(a_new_program_gets_its_arguments_and_its_children_inherit_them)
 			 "cc1 -quiet 'my file.c'");
 }
 
+static const struct {
+	char words[16];
+	size_t size;
+	const char *shown;
+} titles[] = {
+	{ "db: idle", 16, "'db: idle'" },
+	{ "grep", 6, "grep ''" },
+	{ "a\0\0\0b", 6, "a '' '' b" },
+};
+
+TEST_EACH(the_padding_after_a_servers_title_is_no_argument, titles)
+{
+	struct builder *b = attached_app();
+
+	put("root/proc/200/task/200/cmdline", "");
+	write_file("root/proc/200/task/200/cmdline", row->words, row->size);
+	fork_thread(b, AT(1, 0, APP), OTHER, OTHER);
+	exec_program(b, AT(2, 1, OTHER), "db");
+
+	struct feeder *feeder = feeder_of(b);
+
+	feed(feeder, 100);
+	ck_assert_int_eq(land(feeder), 0);
+	ck_assert_str_eq(cell(csv("threads --comm db"), 0, "cmdline"), row->shown);
+}
+
 TEST(a_descriptor_that_is_waited_on_gets_its_name)
 {
 	struct builder *b = attached_app();
