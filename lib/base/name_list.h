@@ -13,7 +13,7 @@ static inline bool wr_name_in(const char *name, const char *list)
 	const size_t size = strcspn(name, ".");
 
 	for (size_t length; *list; list += length + (list[length] == ' ')) {
-		length = strcspn(list, " ");
+		length = (size_t)(strchrnul(list, ' ') - list);
 
 		const bool is_prefix = length && list[length - 1] == '*';
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/intern.h"
 
 /** The markers in a list of addresses that say whose addresses follow. */
 #define WR_CONTEXT_KERNEL ((uint64_t)-128)
@@ -23,6 +24,20 @@ struct wr_words {
 static inline uint64_t wr_word(struct wr_words words, size_t index)
 {
 	return wr_load64(words.bytes + index * 8, false);
+}
+
+/** Whether a chain's last word is no address, but the cookie of a user part that comes later. */
+static inline bool wr_ends_in_cookie(struct wr_words chain)
+{
+	return chain.count >= 2 && wr_word(chain, chain.count - 2) == WR_CONTEXT_USER_DEFERRED;
+}
+
+/** Tells one chain of addresses from another. 0 if it is empty or has a cookie. */
+static inline uint64_t wr_hash_chain(struct wr_words chain)
+{
+	return chain.count && !wr_ends_in_cookie(chain)
+		       ? wr_hash(chain.bytes, chain.count * sizeof(uint64_t))
+		       : 0;
 }
 
 enum wr_regs_abi {
@@ -54,6 +69,8 @@ struct wr_sample {
 	uint64_t ip;
 	/** Innermost first, with WR_CONTEXT_* markers. */
 	struct wr_words chain;
+	/** wr_hash_chain(), if a source has worked that out ahead on another thread; else 0. */
+	uint64_t chain_hash;
 	/** If its user part came from a dump that is gone: that part's wr_chain_end, plus one. */
 	uint8_t unwound;
 	enum wr_regs_abi regs_abi;

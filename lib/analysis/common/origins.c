@@ -8,9 +8,11 @@
 /** Whether a text starts with any of some starts, which have spaces between them. */
 static bool starts_with_any(const char *text, const char *starts)
 {
-	for (size_t length; *starts; starts += length + (starts[length] == ' '))
-		if (strncmp(text, starts, length = strcspn(starts, " ")) == 0)
+	for (size_t length; *starts; starts += length + (starts[length] == ' ')) {
+		length = (size_t)(strchrnul(starts, ' ') - starts);
+		if (*text == *starts && strncmp(text, starts, length) == 0)
 			return true;
+	}
 	return false;
 }
 

@@ -87,20 +87,17 @@ static uint32_t resolve_words(struct wr_chain_maker *maker, const struct wr_spac
 }
 
 /* resolve_words(), behind a cache: most samples repeat an earlier one's addresses. */
-static uint32_t chain_of_words(struct wr_chain_maker *maker, const struct wr_space *space,
-			       struct wr_words words, uint8_t unwound)
+static uint32_t chain_of_hashed_words(struct wr_chain_maker *maker, const struct wr_space *space,
+				      struct wr_words words, uint64_t hash, uint8_t unwound)
 {
 	struct wr_map *cache = &maker->word_cache;
 
-	if (!words.count)
-		return 0;
 	if (wr_unlikely(cache->count >= MOST_CACHED_CHAINS))
 		wr_map_free(cache);
 
 	// The cache compares hashes alone, because comparing the words would cost more than all the
 	// rest. When it is full, an unseen chain has one chance in 2^46 of sharing a hash.
-	const uint64_t key = wr_hash(words.bytes, words.count * sizeof(uint64_t)) +
-			     wr_pair(unwound, space->stamp);
+	const uint64_t key = hash + wr_pair(unwound, space->stamp);
 	const uint32_t known = wr_map_get(cache, key);
 
 	if (wr_likely(known))
@@ -110,6 +107,16 @@ static uint32_t chain_of_words(struct wr_chain_maker *maker, const struct wr_spa
 
 	wr_map_set(cache, key, chain + 1);
 	return chain;
+}
+
+static uint32_t chain_of_words(struct wr_chain_maker *maker, const struct wr_space *space,
+			       struct wr_words words, uint8_t unwound)
+{
+	return words.count
+		       ? chain_of_hashed_words(maker, space, words,
+					       wr_hash(words.bytes, words.count * sizeof(uint64_t)),
+					       unwound)
+		       : 0;
 }
 
 uint32_t wr_chain_of_words(struct wr_chain_maker *maker, int32_t pid, struct wr_words words)
@@ -219,11 +226,23 @@ static bool add_leaf_caller(struct wr_chain_maker *maker, const struct wr_arch *
 static struct wr_words without_cookie(struct wr_words words, uint64_t *cookie)
 {
 	*cookie = 0;
-	if (words.count >= 2 && wr_word(words, words.count - 2) == WR_CONTEXT_USER_DEFERRED) {
+	if (wr_ends_in_cookie(words)) {
 		*cookie = wr_word(words, words.count - 1);
 		words.count -= 2;
 	}
 	return words;
+}
+
+/* The chain of a sample's addresses alone. */
+static uint32_t chain_of_addresses(struct wr_chain_maker *maker, const struct wr_space *space,
+				   const struct wr_sample *sample, uint64_t *cookie)
+{
+	*cookie = 0;
+	return sample->chain_hash
+		       ? chain_of_hashed_words(maker, space, sample->chain, sample->chain_hash,
+					       sample->unwound)
+		       : chain_of_words(maker, space, without_cookie(sample->chain, cookie),
+					sample->unwound);
 }
 
 /* What a sample's registers and stack dump add to the chain of its addresses. */
@@ -255,8 +274,7 @@ uint32_t wr_chain_of_sample(struct wr_chain_maker *maker, int32_t pid,
 			    const struct wr_sample *sample, uint64_t *cookie)
 {
 	const struct wr_space *space = wr_spaces_get(&maker->layout->spaces, pid);
-	const uint32_t chain = chain_of_words(maker, space, without_cookie(sample->chain, cookie),
-					      sample->unwound);
+	const uint32_t chain = chain_of_addresses(maker, space, sample, cookie);
 	struct wr_part_draft draft;
 
 	maker->dump_size = wr_max(maker->dump_size, sample->stack_asked);
@@ -302,11 +320,11 @@ uint32_t wr_flatten_sample(struct wr_chain_maker *maker, int32_t pid,
 {
 	const struct wr_space *space = wr_spaces_get(&maker->layout->spaces, pid);
 	uint64_t cookie;
-	const uint32_t chain = chain_of_words(maker, space, without_cookie(sample->chain, &cookie),
-					      sample->unwound);
+	const uint32_t chain = chain_of_addresses(maker, space, sample, &cookie);
 	struct wr_part_draft draft;
 
 	*ret = *sample;
+	ret->chain_hash = 0;
 	sheds = sheds && sample->stack_size;
 	ret->stack_size = sheds ? 0 : sample->stack_size;
 

@@ -116,6 +116,7 @@ static WR_ALWAYS_INLINE bool decode_sample(struct wr_decoder *decoder, const str
 	record->raw = sample->stack = NULL;
 	sample->regs_abi = WR_REGS_NONE;
 	sample->unwound = 0;
+	sample->chain_hash = 0;
 	if (decoder->attrs->are_packed) {
 		sample->unwound =
 			wr_load16(bytes + 4, swap) >> WR_MISC_UNWOUND_SHIFT & WR_MISC_UNWOUND_MASK;

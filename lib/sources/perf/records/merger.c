@@ -123,6 +123,9 @@ static void take_records(struct wr_merger *merger, struct wr_batch *batch)
 		record->time = timed->time;
 		if (wr_unlikely(!wr_decode(&decoder, timed->bytes, record)))
 			continue;
+		// This thread has time to spare, and the other then seldom reads the addresses.
+		if (record->type == WR_RECORD_SAMPLE)
+			record->sample.chain_hash = wr_hash_chain(record->sample.chain);
 		if (wr_likely(timed->time >= latest)) {
 			latest = timed->time < WR_FAKE_TIME ? timed->time : latest;
 		} else if (timed->time) {

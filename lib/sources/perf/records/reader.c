@@ -268,7 +268,7 @@ static inline void prefetch_sample(const struct wr_record *record)
 	const struct wr_sample *sample = &record->sample;
 
 	wr_prefetch((uintptr_t)record->raw, 0);
-	if (sample->chain.count)
+	if (sample->chain.count && !sample->chain_hash)
 		wr_prefetch((uintptr_t)sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
 	if (sample->stack_size)
 		wr_prefetch((uintptr_t)sample->regs.bytes, 1024);
