@@ -11,8 +11,6 @@
 #define LARGEST_FLIGHT (1024 * WR_MIB)
 
 enum {
-	/** It takes a sixth less time than level 1, and the file is at most a fifth larger. */
-	COMPRESSION_LEVEL = -1,
 	/** Guesses at the size of the file's tail. */
 	BYTES_PER_SITE = 24,
 	FIXED_TAIL = 4096,
@@ -26,7 +24,8 @@ int wr_output_open(struct wr_output *output, struct wr_packer *packer, const str
 		wr_spool_open(&output->spool, path, &packer->encoder, setup->request->max_size);
 
 	output->packer = packer;
-	output->compressor.level = COMPRESSION_LEVEL;
+	// The flight recorder also relies on this, as it drops the earliest blocks.
+	output->compressor.is_quick = true;
 	output->flight.length = setup->request->last;
 	output->flight.most_size =
 		wr_min(wr_min(LARGEST_FLIGHT, setup->host->memory / 8), output->spool.limit);
@@ -67,8 +66,8 @@ static uint64_t likely_tail(const struct wr_output *output)
 	       BYTES_PER_SITE * wr_stacks_site_count(output->packer->stacks);
 }
 
-/** With `afresh`, later records can be read without these. */
-static int flush(struct wr_output *output, uint64_t time, bool afresh)
+/** With `marks_time`, the file shows that it lasted until `time` even if nothing has happened. */
+static int flush(struct wr_output *output, uint64_t time, bool marks_time)
 {
 	struct wr_bytes *records = &output->packer->records;
 	struct wr_bytes *out = output->flight.length ? &wr_flight_last_leg(&output->flight)->records
@@ -76,12 +75,12 @@ static int flush(struct wr_output *output, uint64_t time, bool afresh)
 
 	output->chunk.count = 0;
 	output->flushed_at = time;
-	if (afresh && !records->count)
+	if (marks_time && !records->count)
 		wr_encode_fact(&output->packer->encoder,
 			       &(struct wr_event){ WR_EVENT_TIME, .time = time, .cpu = -1 },
 			       records);
 	output->is_in_round |= records->count > 0;
-	wr_compress(&output->compressor, records, afresh, out);
+	wr_compress(&output->compressor, records, out);
 	if (output->is_in_round && time >= output->round_ended_at + SHORTEST_ROUND) {
 		wr_end_round(out);
 		output->round_ended_at = time;
@@ -131,7 +130,7 @@ static bool prepare_landing(struct wr_output *output, struct wr_snapshot *snapsh
 	wr_flight_rewrite(flight, snapshot);
 	if (flight->legs.data->start) {
 		wr_past_tell(&flight->past, (struct wr_prologue_reader){ encode, packer });
-		wr_compress(&output->compressor, &packer->records, true, &output->chunk);
+		wr_compress(&output->compressor, &packer->records, &output->chunk);
 	}
 	wr_packer_set_snapshot(packer, snapshot);
 	return output->chunk.count + wr_flight_size(flight) +

@@ -7,11 +7,6 @@
 #include "sources/perf/writer/compressor.h"
 #include "sources/perf/writer/file.h"
 
-enum {
-	/** Nobody waits for this as they do for a recorder. */
-	COMPRESSION_LEVEL = 3
-};
-
 struct wr_pack {
 	struct wr_source *source;
 	struct wr_packer packer;
@@ -24,7 +19,7 @@ struct wr_pack {
 static int write_chunk(struct wr_pack *pack)
 {
 	pack->chunk.count = 0;
-	wr_compress(&pack->compressor, &pack->packer.records, false, &pack->chunk);
+	wr_compress(&pack->compressor, &pack->packer.records, &pack->chunk);
 	wr_end_round(&pack->chunk);
 	return wr_packed_file_append(&pack->file, &pack->chunk);
 }
@@ -103,7 +98,6 @@ struct wr_error *wr_pack(const struct wr_location *input, const char *output,
 	if (description->why_no_events)
 		return wr_error_create("%s %s; record with `waitreport record`", input->paths[0],
 				       description->why_no_events);
-	pack->compressor.level = COMPRESSION_LEVEL;
 	pack->chunk.swap = meta->attrs.swap;
 	wr_packer_init(&pack->packer, meta, description, options, diag);
 	wr_stacks_prefetch(pack->packer.stacks);

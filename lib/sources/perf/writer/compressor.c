@@ -4,6 +4,9 @@
 #include "sources/perf/header/abi.h"
 
 enum {
+	/** Lower levels save little more time, and make much larger files. */
+	QUICK_LEVEL = -1,
+	THOROUGH_LEVEL = 3,
 	LARGEST_BODY = (UINT16_MAX & ~7) - WR_RECORD_HEADER_SIZE
 };
 
@@ -28,14 +31,13 @@ static void compress_block(struct wr_compressor *compressor, ZSTD_inBuffer in,
 	add_record(out, WR_PERF_COMPRESSED, body.dst, body.pos);
 }
 
-void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, bool afresh,
-		 struct wr_bytes *out)
+void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, struct wr_bytes *out)
 {
 	if (!compressor->zstd) {
 		if (!(compressor->zstd = ZSTD_createCCtx()))
 			wr_out_of_memory();
 		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel,
-				       compressor->level);
+				       compressor->is_quick ? QUICK_LEVEL : THOROUGH_LEVEL);
 	}
 
 	for (size_t done = 0; done < records->count;) {
@@ -45,8 +47,8 @@ void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, boo
 		const ZSTD_inBuffer in = { records->data + done, size, 0 };
 
 		done += size;
-		compress_block(compressor, in,
-			       afresh && done == records->count ? ZSTD_e_end : ZSTD_e_flush, out);
+		compress_block(compressor, in, compressor->is_quick ? ZSTD_e_end : ZSTD_e_flush,
+			       out);
 	}
 	records->count = 0;
 }

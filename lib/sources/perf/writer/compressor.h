@@ -14,16 +14,17 @@
 /** All zeroes is one at the start of its stream. */
 struct wr_compressor {
 	ZSTD_CCtx *zstd;
-	int level;
+	/**
+	 * Spend little CPU. Each block then stands alone, so it can be read without those before
+	 * it. That spares zstd a copy and a window, which a busy program would push out of the
+	 * cache.
+	 */
+	bool is_quick;
 	struct wr_bytes packed;
 };
 
-/**
- * Move whole records to `out`, compressed. The stream can be read up to there.
- * With `afresh` and at least one record, what follows can be read without what came before.
- */
-void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, bool afresh,
-		 struct wr_bytes *out);
+/** Move whole records to `out`, compressed. The stream can be read up to there. */
+void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, struct wr_bytes *out);
 /** Promise a reader that no later record is older than all those of the round before this one. */
 void wr_end_round(struct wr_bytes *out);
 void wr_compressor_free(struct wr_compressor *compressor);
