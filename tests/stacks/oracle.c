@@ -209,6 +209,29 @@ TEST_EACH(every_instruction_unwinds_as_libdwfl_has_it, steppers)
 	dwfl_end(dwfl);
 }
 
+/* The second time, the unwinder has shortcuts. Any new mapping takes them away. */
+TEST_EACH(a_stack_unwinds_the_same_the_second_time_wherever_its_dump_is_cut, steppers)
+{
+	size_t count = 0, whole = 0, cut = 0;
+
+	run_stepper(*row);
+	machine.arch = text("x86_64");
+	start_with_maps();
+	for (struct wr_cursor cursor = read_steps(); next_step(&cursor); count++) {
+		map(PID, mappings.data[0]);
+		if (count % 2)
+			step.stack_size = 2 * count % (step.stack_size + 1);
+
+		const uint32_t first = our_chain();
+
+		if (our_chain() != first)
+			ck_abort_msg("step %zu: %s", count, functions(first));
+		whole += wr_stacks_chain_end(stacks, first) == WR_CHAIN_WHOLE;
+		cut += wr_stacks_chain_end(stacks, first) == WR_CHAIN_BROKEN;
+	}
+	ck_assert(whole > count / 4 && cut > count / 10);
+}
+
 TEST_EACH(a_variable_is_found_whatever_the_linker, steppers)
 {
 	run_stepper(*row);

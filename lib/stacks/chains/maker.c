@@ -10,6 +10,7 @@ enum {
 
 void wr_chain_maker_deinit(struct wr_chain_maker *maker)
 {
+	wr_shortcuts_free(&maker->shortcuts);
 	wr_map_free(&maker->word_cache);
 	wr_unwind_rules_free(&maker->rules);
 	wr_vec_free(&maker->flat);
@@ -168,8 +169,13 @@ static bool unwind_sample(struct wr_chain_maker *maker, const struct wr_arch *ar
 	if (!wr_state_get(&state, WR_SLOT_PC, &pc))
 		return false;
 
-	const struct wr_unwinder unwinder = { maker->layout->binaries, &maker->rules, arch,
-					      wr_space_maps_for(space, pc) };
+	const struct wr_maps *maps = wr_space_maps_for(space, pc);
+	const struct wr_unwinder unwinder = { maker->layout->binaries,
+					      &maker->rules,
+					      arch,
+					      maps,
+					      &maker->shortcuts,
+					      maps == space->maps ? space->stamp : 0 };
 
 	wr_unwind(&unwinder, &state,
 		  sample->stack_size && sample->stack_size >= sample->stack_asked, ret);

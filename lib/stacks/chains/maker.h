@@ -17,6 +17,7 @@ struct wr_chain_maker {
 	/** From the hash of a sample's addresses and its address space to the chain, plus one. */
 	struct wr_map word_cache;
 	struct wr_unwind_rules rules;
+	struct wr_shortcuts shortcuts;
 	/** The recorded machine's; NULL until it is known, or if we cannot unwind it. */
 	const struct wr_arch *arch;
 	/** Some stack dumps were of an architecture that we cannot unwind. */

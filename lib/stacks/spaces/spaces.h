@@ -72,7 +72,7 @@ static inline const struct wr_space *wr_spaces_get(struct wr_spaces *spaces, int
 /** The mappings in which to look up a stack whose innermost address is `pc`. */
 static inline const struct wr_maps *wr_space_maps_for(const struct wr_space *space, uint64_t pc)
 {
-	return !wr_maps_find(space->maps, pc) && wr_maps_find(space->before_exec, pc)
+	return wr_maps_find(space->before_exec, pc) && !wr_maps_find(space->maps, pc)
 		       ? space->before_exec
 		       : space->maps;
 }

@@ -3,5 +3,6 @@ lib_sources += files(
   'cfi.c',
   'dumps.c',
   'expression.c',
+  'shortcuts.c',
   'unwind.c',
 )

@@ -22,6 +22,7 @@ struct walk {
 	 * pointer.
 	 */
 	bool is_usual;
+	bool has_shortcuts;
 };
 
 static const struct wr_region *code_region(const struct wr_maps *maps, uint64_t address)
@@ -257,6 +258,11 @@ static bool enter_region(struct walk *walk, uint64_t address)
 	return walk->region;
 }
 
+static enum wr_chain_end end_of_failed_step(const struct walk *walk, bool overran)
+{
+	return overran && walk->dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL : WR_CHAIN_BROKEN;
+}
+
 /* Go to the caller by the best means there is. On failure, *why says what stood in the way. */
 static bool step_out(struct walk *walk, const struct wr_unwind_rule *rule, bool is_signal,
 		     enum wr_chain_end *why)
@@ -274,8 +280,7 @@ static bool step_out(struct walk *walk, const struct wr_unwind_rule *rule, bool 
 		*why = WR_CHAIN_NO_UNWIND_INFO;
 		return !is_signal && step_without_cfi(walk, rule);
 	}
-	*why = walk->state->overran && walk->dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL
-							  : WR_CHAIN_BROKEN;
+	*why = end_of_failed_step(walk, walk->state->overran);
 	return stepped;
 }
 
@@ -305,8 +310,7 @@ static bool take_java_frame(struct walk *walk, const struct wr_java_frame *frame
 	const bool stepped = is_known && wr_jvm_step(frame, walk->state);
 
 	walk->interrupted = false;
-	*why = walk->state->overran && walk->dump_is_full ? WR_CHAIN_DUMP_TOO_SMALL
-							  : WR_CHAIN_BROKEN;
+	*why = end_of_failed_step(walk, walk->state->overran);
 	return stepped;
 }
 
@@ -345,6 +349,11 @@ static enum wr_chain_end walk_frames(struct walk *walk, struct wr_part_draft *dr
 		draft->addresses[draft->count] = is_signal ? pc : address;
 		draft->sites[draft->count++] =
 			is_signal ? site_in(binaries, walk->region, pc) : site;
+		if (walk->has_shortcuts && walk->region->binary->kind == WR_BINARY_FILE)
+			wr_shortcuts_add(
+				walk->unwinder->shortcuts, walk->unwinder->arch,
+				(struct wr_stamped_address){ address, walk->unwinder->stamp }, site,
+				rule);
 		if (rule->kind == WR_RULE_OUTERMOST)
 			break;
 		if ((is_signal || !step_quickly(walk, rule)) &&
@@ -365,6 +374,13 @@ void wr_unwind(const struct wr_unwinder *unwinder, struct wr_unwind_state *state
 			     .is_usual = state->word_size == 8 && !state->swap &&
 					 !unwinder->arch->cfa_bias };
 
+	walk.has_shortcuts = unwinder->stamp && walk.is_usual && !unwinder->arch->signs_pointers;
+	if (walk.has_shortcuts &&
+	    wr_shortcuts_follow(unwinder->shortcuts, unwinder->arch, unwinder->stamp, state, ret)) {
+		if (ret->end != WR_CHAIN_WHOLE)
+			ret->end = end_of_failed_step(&walk, true);
+		return;
+	}
 	ret->count = 0;
 	ret->end = walk_frames(&walk, ret);
 }

@@ -9,27 +9,7 @@
 
 #include "stacks/spaces/maps.h"
 #include "stacks/unwind/cfi.h"
-
-enum {
-	WR_MOST_FRAMES = 1024
-};
-
-/** The kernel part or the user part of a chain, while it is being built. */
-struct wr_part_draft {
-	uint32_t count;
-	/** An enum wr_chain_end, or WR_END_UNJUDGED. */
-	uint32_t end;
-	/** Innermost first. */
-	uint32_t sites[WR_MOST_FRAMES];
-	/** From the unwinder: where in the process each site lay. */
-	uint64_t addresses[WR_MOST_FRAMES];
-};
-
-/**
- * The end of a part that the kernel found by frame pointers. It does not say why it stopped; the
- * frames' names tell that later.
- */
-#define WR_END_UNJUDGED WR_CHAIN_END_COUNT
+#include "stacks/unwind/shortcuts.h"
 
 /** What the unwinder works with. `maps` are those of the sampled process. */
 struct wr_unwinder {
@@ -37,6 +17,9 @@ struct wr_unwinder {
 	struct wr_unwind_rules *rules;
 	const struct wr_arch *arch;
 	const struct wr_maps *maps;
+	/** They are used only with the stamp of `maps`. It is 0 if those have none. */
+	struct wr_shortcuts *shortcuts;
+	uint32_t stamp;
 };
 
 /** The site of a user address; 0 if no code is mapped there. */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A quicker way up a stack whose frames have all been unwound before. A shortcut holds what the
+ * unwinder looked up for one address, cut down to the program counter, the stack pointer and the
+ * frame pointer. A stack with any other frame is left to the unwinder, from its start.
+ */
+#pragma once
+
+#include "stacks/unwind/arch.h"
+#include "stacks/unwind/draft.h"
+
+/** All zeroes is a table that has none. A new shortcut may take the place of an older one. */
+struct wr_shortcuts {
+	struct wr_shortcut *table;
+};
+
+void wr_shortcuts_free(struct wr_shortcuts *shortcuts);
+
+/** An address, in the mappings that have this stamp, which is not 0. */
+struct wr_stamped_address {
+	uint64_t address;
+	uint32_t stamp;
+};
+
+/** Keep the site and the rule of an address, unless the rule is of an uncommon kind. */
+void wr_shortcuts_add(struct wr_shortcuts *shortcuts, const struct wr_arch *arch,
+		      struct wr_stamped_address where, uint32_t site,
+		      const struct wr_unwind_rule *rule);
+
+/**
+ * False if shortcuts do not lead to the end of the stack. Where they lead past the end of the dump,
+ * the draft ends with WR_CHAIN_DUMP_TOO_SMALL. The stack has words of 8 bytes in our own order.
+ */
+bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_arch *arch,
+			 uint32_t stamp, const struct wr_unwind_state *state,
+			 struct wr_part_draft *ret);
