@@ -148,6 +148,20 @@ TEST_EACH(cfi_leads_to_the_first_frame, cpus)
 	ck_assert(wr_stacks_is_32bit(stacks, 1));
 }
 
+TEST(what_was_unwound_at_an_address_is_forgotten_when_another_file_is_mapped_there)
+{
+	set_up(x86_64);
+	assert_unwinds("_start;middle;middle;leaf", WR_CHAIN_WHOLE);
+	write_elf("root/other",
+		  (struct elf_file){ SYMBOLS({ "other", LEAF, 16,
+					       CFI(DW_CFA_def_cfa, cpu->dwarf_sp, 0,
+						   DW_CFA_undefined, cpu->return_column) }),
+				     .machine = cpu->elf_machine,
+				     .return_column = cpu->return_column, .id = 0x22 });
+	map_code(1, PROGRAM, "/other");
+	assert_unwinds("other", WR_CHAIN_WHOLE);
+}
+
 TEST_EACH(a_recording_need_not_name_its_architecture, cpus)
 {
 	set_up(row);
