@@ -4,6 +4,7 @@
 
 #include "elf-writer.h"
 #include "stacks/unwind/expression.h"
+#include "stacks/unwind/shortcuts.h"
 
 /* Where things are mapped, and the functions of the program. A call is 8 bytes into its caller. */
 enum {
@@ -135,11 +136,12 @@ static uint32_t chain_of(struct wr_sample taken)
 	return wr_stacks_chain(stacks, 1, &taken, &cookie);
 }
 
+/* Often enough for the unwinder to make shortcuts, and then to follow them. */
 #define assert_unwinds(expected, end)                                                              \
-	do {                                                                                       \
+	for (int walk = 0; walk <= WR_WALKS_WITHOUT_SHORTCUTS / 2; walk++) {                       \
 		ck_assert_str_eq(functions(chain_of(sample())), expected);                         \
 		ck_assert_int_eq(wr_stacks_chain_end(stacks, chain_of(sample())), end);            \
-	} while (0)
+	}
 
 TEST_EACH(cfi_leads_to_the_first_frame, cpus)
 {

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "rig.h"
+#include "stacks/unwind/shortcuts.h"
 #include "step.h"
 
 enum {
@@ -209,8 +210,8 @@ TEST_EACH(every_instruction_unwinds_as_libdwfl_has_it, steppers)
 	dwfl_end(dwfl);
 }
 
-/* The second time, the unwinder has shortcuts. Any new mapping takes them away. */
-TEST_EACH(a_stack_unwinds_the_same_the_second_time_wherever_its_dump_is_cut, steppers)
+/* In time the unwinder has shortcuts. Any new mapping takes them away. */
+TEST_EACH(a_stack_unwinds_the_same_each_time_wherever_its_dump_is_cut, steppers)
 {
 	size_t count = 0, whole = 0, cut = 0;
 
@@ -224,8 +225,9 @@ TEST_EACH(a_stack_unwinds_the_same_the_second_time_wherever_its_dump_is_cut, ste
 
 		const uint32_t first = our_chain();
 
-		if (our_chain() != first)
-			ck_abort_msg("step %zu: %s", count, functions(first));
+		for (int i = 0; i <= WR_WALKS_WITHOUT_SHORTCUTS; i++)
+			if (our_chain() != first)
+				ck_abort_msg("step %zu: %s", count, functions(first));
 		whole += wr_stacks_chain_end(stacks, first) == WR_CHAIN_WHOLE;
 		cut += wr_stacks_chain_end(stacks, first) == WR_CHAIN_BROKEN;
 	}

@@ -5,6 +5,17 @@
 
 #include "linux/kernel_clues.h"
 
+/** Many addresses lie in one function, and wr_origin_of() goes through long lists. */
+static enum wr_origin origin_of(struct wr_name_table *names, const struct wr_frame *frame,
+				const struct wr_named_frame *named)
+{
+	const uint64_t key = wr_pair(named->binary, named->function);
+
+	if (!wr_map_get(&names->origins, key))
+		wr_map_set(&names->origins, key, wr_origin_of(frame) + 1);
+	return wr_map_get(&names->origins, key) - 1;
+}
+
 static uint32_t add_frame(struct wr_name_table *names, const struct wr_frame *frame)
 {
 	struct wr_named_frame named = {
@@ -30,7 +41,7 @@ static uint32_t add_frame(struct wr_name_table *names, const struct wr_frame *fr
 	WR_AUTO_FREE char *plain = frame->kernel ? NULL : wr_plain_jit_name(frame->function);
 
 	named.brief = plain ? wr_name_table_add_text(names, plain) : named.label;
-	named.origin = wr_origin_of(frame);
+	named.origin = origin_of(names, frame, &named);
 	return wr_intern(&names->frames, &named, sizeof(named));
 }
 
@@ -140,6 +151,7 @@ size_t wr_name_table_callers(const struct wr_name_table *names, uint32_t named_c
 void wr_name_table_free(struct wr_name_table *names)
 {
 	wr_pool_free(&names->texts);
+	wr_map_free(&names->origins);
 	wr_pool_free(&names->frames);
 	wr_pool_free(&names->chains);
 }

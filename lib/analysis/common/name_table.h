@@ -33,6 +33,8 @@ struct wr_named_frame {
 
 struct wr_name_table {
 	struct wr_pool texts, frames, chains;
+	/** From a binary and a function to their enum wr_origin, plus one. */
+	struct wr_map origins;
 	/** Source lines were found for another purpose, and are to stay out of labels. */
 	bool plain_labels;
 };

@@ -4,7 +4,10 @@
 #include "base/alloc.h"
 
 enum {
-	TABLE_BITS = 12
+	TABLE_BITS = 13,
+	TABLE_SIZE = 1 << TABLE_BITS,
+	/** Then it starts again, which also drops those of mappings that are gone. */
+	MOST_SHORTCUTS = TABLE_SIZE / 2,
 };
 
 enum base {
@@ -31,13 +34,32 @@ void wr_shortcuts_free(struct wr_shortcuts *shortcuts)
 {
 	free(shortcuts->table);
 	shortcuts->table = NULL;
+	shortcuts->count = 0;
 }
 
-static inline struct wr_shortcut *place_of(const struct wr_shortcuts *shortcuts,
+bool wr_shortcuts_pay_off(struct wr_shortcuts *shortcuts, uint32_t stamp)
+{
+	struct wr_stamp_use *use = &shortcuts->uses[stamp % WR_COUNT(shortcuts->uses)];
+
+	if (use->stamp != stamp)
+		*use = (struct wr_stamp_use){ stamp };
+	if (use->walks == WR_WALKS_WITHOUT_SHORTCUTS)
+		return true;
+	use->walks++;
+	return false;
+}
+
+/** Its shortcut; or else the free place for that, whose stamp is 0. */
+static inline struct wr_shortcut *place_of(struct wr_shortcut *table,
 					   struct wr_stamped_address where)
 {
-	return &shortcuts->table[(where.address + where.stamp) * UINT64_C(0x9e3779b97f4a7c15) >>
-				 (64 - TABLE_BITS)];
+	size_t i =
+		(where.address + where.stamp) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS);
+
+	while (wr_unlikely(table[i].address != where.address || table[i].stamp != where.stamp) &&
+	       table[i].stamp)
+		i = (i + 1) % TABLE_SIZE;
+	return &table[i];
 }
 
 static bool cut_down(const struct wr_arch *arch, const struct wr_unwind_rule *rule,
@@ -65,13 +87,18 @@ void wr_shortcuts_add(struct wr_shortcuts *shortcuts, const struct wr_arch *arch
 		      struct wr_stamped_address where, uint32_t site,
 		      const struct wr_unwind_rule *rule)
 {
+	if (shortcuts->count == MOST_SHORTCUTS)
+		wr_shortcuts_free(shortcuts);
+	if (!shortcuts->table)
+		shortcuts->table = wr_alloc(TABLE_SIZE, sizeof(*shortcuts->table));
+
+	struct wr_shortcut *place = place_of(shortcuts->table, where);
 	struct wr_shortcut shortcut = { where.address, where.stamp, site };
 
-	if (rule->kind != WR_RULE_OUTERMOST && !cut_down(arch, rule, &shortcut))
+	if (place->stamp || (rule->kind != WR_RULE_OUTERMOST && !cut_down(arch, rule, &shortcut)))
 		return;
-	if (!shortcuts->table)
-		shortcuts->table = wr_alloc(1 << TABLE_BITS, sizeof(*shortcuts->table));
-	*place_of(shortcuts, where) = shortcut;
+	*place = shortcut;
+	shortcuts->count++;
 }
 
 bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_arch *arch,
@@ -88,9 +115,9 @@ bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_a
 	ret->end = WR_CHAIN_WHOLE;
 	for (uint32_t count = 0; count < WR_MOST_FRAMES;) {
 		const struct wr_shortcut *frame =
-			place_of(shortcuts, (struct wr_stamped_address){ address, stamp });
+			place_of(shortcuts->table, (struct wr_stamped_address){ address, stamp });
 
-		if (frame->address != address || frame->stamp != stamp)
+		if (!frame->stamp)
 			return false;
 		ret->addresses[count] = address;
 		ret->sites[count] = frame->site;

@@ -9,12 +9,26 @@
 #include "stacks/unwind/arch.h"
 #include "stacks/unwind/draft.h"
 
-/** All zeroes is a table that has none. A new shortcut may take the place of an older one. */
+enum {
+	/** Most processes of a build are unwound fewer times than this, and would only fill the
+	 * table. */
+	WR_WALKS_WITHOUT_SHORTCUTS = 16
+};
+
+/** All zeroes is a table that has none. */
 struct wr_shortcuts {
 	struct wr_shortcut *table;
+	size_t count;
+	/** How often the latest stamps have been asked about. */
+	struct wr_stamp_use {
+		uint32_t stamp, walks;
+	} uses[256];
 };
 
 void wr_shortcuts_free(struct wr_shortcuts *shortcuts);
+
+/** Call it once for each stack. Whether its mappings have been in use for long enough. */
+bool wr_shortcuts_pay_off(struct wr_shortcuts *shortcuts, uint32_t stamp);
 
 /** An address, in the mappings that have this stamp, which is not 0. */
 struct wr_stamped_address {

@@ -374,7 +374,8 @@ void wr_unwind(const struct wr_unwinder *unwinder, struct wr_unwind_state *state
 			     .is_usual = state->word_size == 8 && !state->swap &&
 					 !unwinder->arch->cfa_bias };
 
-	walk.has_shortcuts = unwinder->stamp && walk.is_usual && !unwinder->arch->signs_pointers;
+	walk.has_shortcuts = unwinder->stamp && walk.is_usual && !unwinder->arch->signs_pointers &&
+			     wr_shortcuts_pay_off(unwinder->shortcuts, unwinder->stamp);
 	if (walk.has_shortcuts &&
 	    wr_shortcuts_follow(unwinder->shortcuts, unwinder->arch, unwinder->stamp, state, ret)) {
 		if (ret->end != WR_CHAIN_WHOLE)

@@ -6,6 +6,8 @@
 enum {
 	/** Lower levels save little more time, and make much larger files. */
 	QUICK_LEVEL = -1,
+	/** Records are made of words, so a shorter match is seldom worth its time. */
+	QUICK_SHORTEST_MATCH = 7,
 	THOROUGH_LEVEL = 3,
 	LARGEST_BODY = (UINT16_MAX & ~7) - WR_RECORD_HEADER_SIZE
 };
@@ -38,6 +40,9 @@ void wr_compress(struct wr_compressor *compressor, struct wr_bytes *records, str
 			wr_out_of_memory();
 		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel,
 				       compressor->is_quick ? QUICK_LEVEL : THOROUGH_LEVEL);
+		if (compressor->is_quick)
+			ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_minMatch,
+					       QUICK_SHORTEST_MATCH);
 	}
 
 	for (size_t done = 0; done < records->count;) {
