@@ -338,3 +338,16 @@ TEST(wake_ups_within_a_hole_are_not_counted_as_repeats)
 	ck_assert_uint_eq(
 		json_number(waitreport("info --format json " BUILT).out, "repeats_removed"), 0);
 }
+
+TEST(sleeps_without_a_wakeup_are_counted_against_all_sleeps)
+{
+	struct builder *b = system_wide_command();
+
+	sched_switch(b, AT(10, 0, APP), 'S', IDLE, READ);
+	sched_waking(b, (struct at){ TIME(20), 0, IDLE, IN_HARD_IRQ }, APP);
+	run_on(b, 25, 0, APP);
+	sched_switch(b, AT(30, 0, APP), 'S', IDLE, READ);
+	run_on(b, 40, 0, APP);
+	finish_and_save(b);
+	assert_contains(waitreport(BUILT).err, "1 of 2 sleeps have no recorded wake-up");
+}

@@ -59,11 +59,14 @@ static void note_queue_time(struct wr_reading *reading)
 					  ? wr_strdup("waitreport record -a")
 					  : wr_advice(reading, WR_NEED_WAKERS | WR_NEED_ALL_CPUS);
 	const bool has_all = facts->system_wide && reading->scope.contents->wakeups;
+	uint64_t sleeps = 0;
 
+	for (unsigned int state = 0; state < WR_STATE_COUNT; state++)
+		sleeps += wr_is_asleep(state) ? reading->summary.states[state].count : 0;
 	wr_note(&reading->diag,
-		"%" PRIu64 " of %" PRIu64 " waits have no recorded wake-up, so they include their "
+		"%" PRIu64 " of %" PRIu64 " sleeps have no recorded wake-up, so they include their "
 		"time in the run queue%s%s",
-		reading->summary.with_queue_time, wr_summary_waits(&reading->summary),
+		reading->summary.with_queue_time, sleeps,
 		has_all ? "" : "; to tell the two apart, record with: ", has_all ? "" : line);
 }
 
