@@ -32,7 +32,7 @@ foreach browser : ['chromium', 'firefox']
   test('tools-page-' + browser, test_page,
     depends: waitreport_exe,
     env: {'BROWSER_NAME': browser},
-    suite: browser,
+    suite: 'browsers',
     priority: 1, # Started last, it would leave the other cores idle.
     timeout: 600,
   )

@@ -4,7 +4,12 @@
 #include "support/scenario.h"
 
 enum {
+#ifdef __SANITIZE_ADDRESS__
+	/* Building the full size would take a minute, and runs no other code. */
+	MANY = 10000,
+#else
 	MANY = 100000,
+#endif
 	MANY_CPUS = 1024,
 	FIRST_TID = 1000,
 	READ_SYSCALL = 0,
@@ -94,7 +99,7 @@ TEST(a_hundred_thousand_mappings_are_told_apart_in_each_of_a_thousand_children)
 
 	ck_assert_uint_eq(rows.count, MANY - CHILDREN);
 	ck_assert_uint_eq(total(rows, "total_ns"), rows.count * MS(4 * CHILDREN - 2));
-	ck_assert_uint_eq(number(under(rows, "[lib54321.so]"), 0, "tid"), FIRST_TID + 321);
+	ck_assert_uint_eq(number(under(rows, "[lib4321.so]"), 0, "tid"), FIRST_TID + 321);
 }
 
 /** The report puts `blocked` spans off until it has the kernel's names, but only so many. */
