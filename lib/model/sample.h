@@ -26,6 +26,11 @@ static inline uint64_t wr_word(struct wr_words words, size_t index)
 	return wr_load64(words.bytes + index * 8, false);
 }
 
+static inline uint64_t wr_hash_words(struct wr_words words)
+{
+	return wr_hash(words.bytes, words.count * sizeof(uint64_t));
+}
+
 /** Whether a chain's last word is no address, but the cookie of a user part that comes later. */
 static inline bool wr_ends_in_cookie(struct wr_words chain)
 {
@@ -35,9 +40,7 @@ static inline bool wr_ends_in_cookie(struct wr_words chain)
 /** Tells one chain of addresses from another. 0 if it is empty or has a cookie. */
 static inline uint64_t wr_hash_chain(struct wr_words chain)
 {
-	return chain.count && !wr_ends_in_cookie(chain)
-		       ? wr_hash(chain.bytes, chain.count * sizeof(uint64_t))
-		       : 0;
+	return chain.count && !wr_ends_in_cookie(chain) ? wr_hash_words(chain) : 0;
 }
 
 enum wr_regs_abi {

@@ -75,6 +75,7 @@ TEST(a_hundred_thousand_mappings_are_told_apart_in_each_of_a_thousand_children)
 		CHILDREN = 1000,
 		BASE = 0x10000000,
 		PAGE = 0x1000,
+		CHECKED = MANY / 100 * 54 + 321,
 	};
 	struct builder *b = system_wide();
 
@@ -99,7 +100,8 @@ TEST(a_hundred_thousand_mappings_are_told_apart_in_each_of_a_thousand_children)
 
 	ck_assert_uint_eq(rows.count, MANY - CHILDREN);
 	ck_assert_uint_eq(total(rows, "total_ns"), rows.count * MS(4 * CHILDREN - 2));
-	ck_assert_uint_eq(number(under(rows, "[lib4321.so]"), 0, "tid"), FIRST_TID + 321);
+	ck_assert_uint_eq(number(under(rows, text("[lib%d.so]", CHECKED)), 0, "tid"),
+			  FIRST_TID + CHECKED % CHILDREN);
 }
 
 /** The report puts `blocked` spans off until it has the kernel's names, but only so many. */

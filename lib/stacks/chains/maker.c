@@ -114,9 +114,7 @@ static uint32_t chain_of_words(struct wr_chain_maker *maker, const struct wr_spa
 			       struct wr_words words, uint8_t unwound)
 {
 	return words.count
-		       ? chain_of_hashed_words(maker, space, words,
-					       wr_hash(words.bytes, words.count * sizeof(uint64_t)),
-					       unwound)
+		       ? chain_of_hashed_words(maker, space, words, wr_hash_words(words), unwound)
 		       : 0;
 }
 
