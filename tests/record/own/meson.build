@@ -3,7 +3,7 @@ feeder_dep = declare_dependency(
   dependencies: mock_dep,
 )
 
-foreach suite : ['flight', 'intake', 'kernel', 'questions', 'stalls']
+foreach suite : ['compression', 'flight', 'intake', 'kernel', 'questions', 'stalls']
   test('record-own-' + suite, executable('test-' + suite, suite + '.c', dependencies: feeder_dep),
     depends: waitreport_exe,
     timeout: 300,

@@ -4,22 +4,23 @@
 
 #include <zstd.h>
 
-#include "base/bytes.h"
+#include "sources/perf/writer/grouper.h"
 
-/** What is compressed at once. It fits in one record even if it does not shrink. */
-#define WR_LARGEST_BLOCK ((size_t)64000)
-/** Compress records once there are this many bytes of them. */
-#define WR_CHUNK_SIZE (2 * WR_LARGEST_BLOCK - 4096)
+/** Compress records once there are this many bytes of them. They fill two blocks of zstd's. */
+#define WR_CHUNK_SIZE ((size_t)248 * 1024)
+/** The most that one compressed record holds. perf is told to make this much room. */
+#define WR_MOST_IN_RECORD WR_MIB
 
 /** All zeroes is one at the start of its stream. */
 struct wr_compressor {
 	ZSTD_CCtx *zstd;
 	/**
-	 * Spend little CPU. Each block then stands alone, so it can be read without those before
-	 * it. That spares zstd a copy and a window, which a busy program would push out of the
-	 * cache.
+	 * Spend little CPU. Each compressed record then stands alone, so it can be read without
+	 * those before it. That spares zstd a copy and a window, which a busy program would push
+	 * out of the cache. The records must be fit for the grouper.
 	 */
 	bool is_quick;
+	struct wr_grouper grouper;
 	struct wr_bytes packed;
 };
 

@@ -2,5 +2,6 @@ lib_sources += files(
   'compressor.c',
   'encoder.c',
   'file.c',
+  'grouper.c',
   'sections.c',
 )

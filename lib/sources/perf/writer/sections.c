@@ -180,9 +180,9 @@ void wr_add_section(const struct wr_encoder *encoder, const struct wr_ending_of_
 	case WR_FEATURE_COMPRESSED:
 		wr_add32(out, 0); // version
 		wr_add32(out, COMPRESSED_WITH_ZSTD);
-		wr_add32(out, 1);      // level
-		wr_add32(out, 1);      // ratio
-		wr_add32(out, WR_MIB); // the room that perf is to make for a block
+		wr_add32(out, 1); // level
+		wr_add32(out, 1); // ratio
+		wr_add32(out, WR_MOST_IN_RECORD);
 		break;
 	case WR_FEATURE_CLOCK_DATA:
 		wr_add32(out, 1); // version
