@@ -175,13 +175,18 @@ bool wr_arch_register(const struct wr_arch *arch, const struct wr_sample *sample
 void wr_arch_load_state(const struct wr_arch *arch, const struct wr_sample *sample, bool swap,
 			struct wr_unwind_state *ret)
 {
-	size_t index = 0;
+	const uint8_t *const slots = arch->perf_slots;
+	const struct wr_words values = sample->regs;
+	uint64_t mask = sample->regs_mask & ~(UINT64_MAX << arch->perf_count), filled = 0;
 
 	*ret = (struct wr_unwind_state){ .word_size = arch->word_size, .swap = swap };
-	for (size_t bit = 0; bit < arch->perf_count && index < sample->regs.count; bit++)
-		if (sample->regs_mask >> bit & 1)
-			wr_state_set(ret, arch->perf_slots[bit],
-				     wr_state_wrap(ret, wr_word(sample->regs, index++)));
+	for (size_t i = 0; mask && i < values.count; i++, mask &= mask - 1) {
+		const uint8_t slot = slots[__builtin_ctzll(mask)];
+
+		ret->slots[slot] = wr_state_wrap(ret, wr_word(values, i));
+		filled |= UINT64_C(1) << slot;
+	}
+	ret->known = filled;
 	if (wr_state_get(ret, arch->sp, &ret->stack_start)) {
 		ret->stack = sample->stack;
 		ret->stack_size = sample->stack_size;

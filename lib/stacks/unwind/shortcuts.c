@@ -26,6 +26,8 @@ struct wr_shortcut {
 	uint16_t pc_depth, fp_depth;
 	/** As in the rule. */
 	uint16_t reach;
+	/** The place of the shortcut that came next last time. */
+	uint16_t caller;
 	/** An enum base. */
 	uint8_t base;
 };
@@ -101,9 +103,24 @@ void wr_shortcuts_add(struct wr_shortcuts *shortcuts, const struct wr_arch *arch
 	shortcuts->count++;
 }
 
-bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_arch *arch,
-			 uint32_t stamp, const struct wr_unwind_state *state,
-			 struct wr_part_draft *ret)
+/**
+ * Most functions are called from where they were last time. Trying that first lets the CPU go on
+ * to the next frames, and not wait for each address to be loaded, hashed and looked up.
+ */
+static inline struct wr_shortcut *caller_of(struct wr_shortcut *table, struct wr_shortcut *callee,
+					    struct wr_stamped_address where)
+{
+	struct wr_shortcut *caller = &table[callee->caller];
+
+	if (wr_unlikely(caller->address != where.address || caller->stamp != where.stamp)) {
+		caller = place_of(table, where);
+		callee->caller = (uint16_t)(caller - table);
+	}
+	return caller;
+}
+
+bool wr_shortcuts_follow(struct wr_shortcuts *shortcuts, const struct wr_arch *arch, uint32_t stamp,
+			 const struct wr_unwind_state *state, struct wr_part_draft *ret)
 {
 	const uint8_t *const stack = state->stack;
 	const uint64_t start = state->stack_start, size = state->stack_size;
@@ -113,10 +130,11 @@ bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_a
 	    !wr_state_get(state, arch->frame_pointer.cfa.base, &fp))
 		return false;
 	ret->end = WR_CHAIN_WHOLE;
-	for (uint32_t count = 0; count < WR_MOST_FRAMES;) {
-		const struct wr_shortcut *frame =
-			place_of(shortcuts->table, (struct wr_stamped_address){ address, stamp });
 
+	struct wr_shortcut *const table = shortcuts->table;
+	struct wr_shortcut *frame = place_of(table, (struct wr_stamped_address){ address, stamp });
+
+	for (uint32_t count = 0; count < WR_MOST_FRAMES;) {
 		if (!frame->stamp)
 			return false;
 		ret->addresses[count] = address;
@@ -141,6 +159,7 @@ bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_a
 		address = wr_load64(stack + depth - frame->pc_depth, false);
 		if (!address--) // As the unwinder does, look inside the call.
 			return true;
+		frame = caller_of(table, frame, (struct wr_stamped_address){ address, stamp });
 	}
 	return false;
 }

@@ -45,6 +45,5 @@ void wr_shortcuts_add(struct wr_shortcuts *shortcuts, const struct wr_arch *arch
  * False if shortcuts do not lead to the end of the stack. Where they lead past the end of the dump,
  * the draft ends with WR_CHAIN_DUMP_TOO_SMALL. The stack has words of 8 bytes in our own order.
  */
-bool wr_shortcuts_follow(const struct wr_shortcuts *shortcuts, const struct wr_arch *arch,
-			 uint32_t stamp, const struct wr_unwind_state *state,
-			 struct wr_part_draft *ret);
+bool wr_shortcuts_follow(struct wr_shortcuts *shortcuts, const struct wr_arch *arch, uint32_t stamp,
+			 const struct wr_unwind_state *state, struct wr_part_draft *ret);

@@ -23,6 +23,9 @@ enum {
 	USED_OF_LARGE = 1280,
 	RUN_OF_SMALL = 512,
 	CACHE_LINE = 64,
+	/** A CPU that is asked for many lines at once waits for them. So each record asks for this.
+	 */
+	INSTALMENT = 6 * CACHE_LINE,
 };
 
 static int open_ring(struct wr_rings *rings, int32_t cpu)
@@ -114,6 +117,15 @@ static void fetch(const struct wr_rings *rings, const struct wr_cpu_ring *ring, 
 		__builtin_prefetch(at(rings, ring, position + offset));
 }
 
+static void fetch_owed(const struct wr_rings *rings, struct wr_cpu_ring *ring, size_t most)
+{
+	const size_t size = wr_min(ring->owed, most);
+
+	fetch(rings, ring, ring->owed_from, size);
+	ring->owed_from += size;
+	ring->owed -= size;
+}
+
 /**
  * Most of a ring is stack that is never read, so the CPU cannot guess which parts will be, and
  * would wait for each. This has them fetched while earlier records are being worked on.
@@ -128,7 +140,9 @@ static void scout(const struct wr_rings *rings, struct wr_cpu_ring *ring)
 		if (size > USED_OF_LARGE) {
 			fetch(rings, ring, ring->scouted - sizeof(uint64_t),
 			      RUN_OF_SMALL + CACHE_LINE);
-			fetch(rings, ring, ring->scouted - size, USED_OF_LARGE);
+			fetch_owed(rings, ring, USED_OF_LARGE);
+			ring->owed_from = ring->scouted - size;
+			ring->owed = USED_OF_LARGE;
 			return;
 		}
 	}
@@ -203,6 +217,8 @@ const struct perf_event_header *wr_rings_next(struct wr_rings *rings)
 	ring->tail += size;
 	if (size > USED_OF_LARGE || ring->scouted <= ring->tail + RUN_OF_SMALL)
 		scout(rings, ring);
+	else
+		fetch_owed(rings, ring, INSTALMENT);
 	peek(rings, ring);
 	return header;
 }

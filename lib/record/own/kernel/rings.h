@@ -23,6 +23,9 @@ struct wr_cpu_ring {
 	uint64_t next_time, last_time;
 	/** Up to this position, records are on their way into the cache. */
 	uint64_t scouted;
+	/** But for these bytes, which are yet to be asked for. */
+	uint64_t owed_from;
+	size_t owed;
 	/** If not 0, where it was last seen to be full. */
 	uint64_t full_at;
 };

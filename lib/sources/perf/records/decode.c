@@ -67,8 +67,9 @@ static struct wr_cursor after_branches(const struct wr_attrs *attrs, const struc
 	return body;
 }
 
-static bool decode_user_state(struct wr_decoder *decoder, const struct wr_attr *attr,
-			      struct wr_cursor body, struct wr_sample *sample)
+static WR_ALWAYS_INLINE bool decode_user_state(struct wr_decoder *decoder,
+					       const struct wr_attr *attr, struct wr_cursor body,
+					       struct wr_sample *sample)
 {
 	const uint64_t abi = attr->sample_type & WR_SAMPLE_REGS_USER ? wr_take64(&body) : 0;
 
