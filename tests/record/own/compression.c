@@ -203,3 +203,80 @@ TEST_TIMES(what_takes_several_compressed_records_stays_in_order, 2)
 	ck_assert_uint_gt(trip.compressed_records, 1);
 	assert_same(trip.before, trip.after);
 }
+
+/** The file of a recorder that is killed while two threads, each on its CPU, nap in turns. */
+static uint8_t *unfinished_file(size_t *size)
+{
+	struct builder *b = new_builder((struct setup){
+		.switch_events = true, .cmdline = "waitreport record -p 100", .cpus = 2 });
+
+	enable(b, &tp_sched_switch);
+	existing_thread(b, APP, APP, "even");
+	existing_thread(b, APP, APP + 1, "odd");
+	for (int i = 0; i < 6000; i++) {
+		fall_asleep(b, AT(1 + i * 0.01, i % 2, APP + i % 2), 'S', NR_NANOSLEEP, NULL, 0);
+		wake_up(b, AT(1.005 + i * 0.01, i % 2, APP + i % 2), NR_NANOSLEEP, 0);
+	}
+	feeder = new_feeder(b, (struct wr_recorder_request){ 0 });
+	feed(feeder, 70);
+
+	uint8_t *bytes = (uint8_t *)read_file("perf.data", size);
+
+	ck_assert_int_eq(land(feeder), 0);
+	return bytes;
+}
+
+/** Where each compressed record ends. Gives their number. */
+static size_t find_ends(const uint8_t *file, size_t size, size_t ends[64])
+{
+	size_t count = 0;
+
+	for (size_t at = wr_load64(file + 40, false); at < size && count < 64;) {
+		const uint32_t type = wr_load32(file + at, false);
+
+		at += wr_load16(file + at + 6, false);
+		if (type == WR_PERF_COMPRESSED)
+			ends[count++] = at;
+	}
+	ck_assert_uint_ge(count, 8);
+	return count;
+}
+
+static struct table naps_in(const uint8_t *file, size_t size)
+{
+	write_file("left.data", file, size);
+	return parse_csv(waitreport("--csv --state sleep --kallsyms kallsyms left.data").out);
+}
+
+TEST(a_file_that_stops_after_any_compressed_record_is_exact_up_to_there)
+{
+	size_t size, ends[64];
+	const uint8_t *file = unfinished_file(&size);
+	uint64_t before = 0;
+
+	for (size_t i = 1, count = find_ends(file, size, ends); i < count; i++) {
+		const struct table naps = naps_in(file, ends[i]);
+		const uint64_t exact = total(where(naps, "bound", "exact"), "count");
+
+		ck_assert_uint_gt(exact, before);
+		assert_between(total(naps, "count"), exact, exact + 1);
+		before = exact;
+	}
+}
+
+/** Its first groups may come out before the damage shows. */
+TEST(no_thread_is_known_further_than_another_in_a_damaged_compressed_record)
+{
+	size_t size, ends[64];
+	uint8_t *file = unfinished_file(&size);
+
+	for (size_t i = find_ends(file, size, ends) - 1; i > 1; i--) {
+		const uint64_t before =
+			total(where(naps_in(file, ends[i - 1]), "bound", "exact"), "count");
+
+		// The last byte of a zstd block is never 0.
+		file[ends[i] - 1] = 0;
+		assert_between(total(where(naps_in(file, size), "bound", "exact"), "count"),
+			       before - 1, before);
+	}
+}

@@ -131,14 +131,15 @@ void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *met
 }
 
 void wr_hole_finder_note_cut(struct wr_hole_finder *holes, const struct wr_meta *meta,
-			     uint64_t round_start)
+			     uint64_t whole_until)
 {
 	const uint32_t rings = meta->rings ? meta->rings : meta->machine.cpus;
 	const size_t current = (size_t)holes->current_ring;
-	// Rings are copied in order, so only the last one leaves none waiting behind it.
-	const bool in_last = holes->current_ring >= 0 && current < holes->rings.count &&
+	// perf copies the rings in order, so only the last one leaves none waiting behind it.
+	const bool in_last = !meta->attrs.are_packed && holes->current_ring >= 0 &&
+			     current < holes->rings.count &&
 			     current + 1 >= wr_max(rings, holes->rings.count);
-	const uint64_t start = in_last ? holes->rings.data[current].last_time : round_start;
+	const uint64_t start = in_last ? holes->rings.data[current].last_time : whole_until;
 
 	add(holes, (struct wr_found_hole){ start, UINT64_MAX, -1, .suspected = true });
 }

@@ -58,9 +58,9 @@ void wr_hole_finder_note(struct wr_hole_finder *holes, const struct wr_meta *met
 			 const uint8_t *record, uint64_t time, uint64_t safe_time);
 /** perf has marked the end of a round. */
 void wr_hole_finder_note_marker(struct wr_hole_finder *holes, const struct wr_meta *meta);
-/** The file stops within a round. The round before it went up to `round_start`. */
+/** The file stops within a round. It is known to have all records up to `whole_until`. */
 void wr_hole_finder_note_cut(struct wr_hole_finder *holes, const struct wr_meta *meta,
-			     uint64_t round_start);
+			     uint64_t whole_until);
 /** A dump of --overwrite rings has ended. The dump before it went up to `since`. */
 void wr_hole_finder_note_overwritten(struct wr_hole_finder *holes, const struct wr_meta *meta,
 				     uint64_t since);

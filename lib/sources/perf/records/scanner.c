@@ -159,6 +159,9 @@ static enum outcome unpack_some(struct step *step)
 	if (outcome == GO_ON && scanner->packed.pos == scanner->packed.size && out.pos < out.size) {
 		wr_window_skip(&step->input->window, scanner->packed_record_size);
 		scanner->packed_record_size = 0;
+		// Each of ours holds all of a stretch of time, though not in order.
+		if (step->scan->meta->attrs.are_packed)
+			scanner->whole_until = scanner->latest;
 	}
 	return outcome;
 }
@@ -226,7 +229,7 @@ static enum outcome read_tool_record(struct step *step, uint32_t type, uint16_t 
 		return wr_input_take(step->input, NULL, wr_take64(&body)) ? GO_ON : CUT_SHORT;
 	if (type == WR_PERF_FINISHED_ROUND) {
 		step->scanner->in_round = false;
-		step->scanner->latest_at_marker = step->scanner->latest;
+		step->scanner->whole_until = step->scanner->latest;
 		if (step->scan->holes)
 			wr_hole_finder_note_marker(step->scan->holes, step->scan->meta);
 		// An --overwrite ring is dumped once, however many rounds it spans.
@@ -331,7 +334,7 @@ static void end_source(const struct step *step, enum outcome outcome)
 	if ((early || step->input->problem) && meta_to_change(step))
 		warn_of_end(step, outcome);
 	if (holes && early && (scanner->in_round || outcome == DAMAGED))
-		wr_hole_finder_note_cut(holes, step->scan->meta, scanner->latest_at_marker);
+		wr_hole_finder_note_cut(holes, step->scan->meta, scanner->whole_until);
 	if (holes && writes_backward(step->scan->meta))
 		wr_hole_finder_note_overwritten(holes, step->scan->meta,
 						scanner->latest_before_round);

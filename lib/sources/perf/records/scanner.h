@@ -35,7 +35,9 @@ struct wr_scanner {
 
 	/** No record still to come is older than this. UINT64_MAX once all are read. */
 	uint64_t safe_time;
-	uint64_t latest, latest_before_round, latest_at_marker;
+	uint64_t latest, latest_before_round;
+	/** If the file stopped here, it would still have all records up to this time. */
+	uint64_t whole_until;
 	uint64_t round_bytes, round_heap_bytes;
 	/** Whether timed records have come since the last marker. */
 	bool in_round;
