@@ -23,8 +23,7 @@ enum {
 	USED_OF_LARGE = 1280,
 	RUN_OF_SMALL = 512,
 	CACHE_LINE = 64,
-	/** A CPU that is asked for many lines at once waits for them. So each record asks for this.
-	 */
+	/** Asking for many lines at once stalls the CPU, so each record asks for this much. */
 	INSTALMENT = 6 * CACHE_LINE,
 };
 

@@ -23,7 +23,7 @@ struct wr_cpu_ring {
 	uint64_t next_time, last_time;
 	/** Up to this position, records are on their way into the cache. */
 	uint64_t scouted;
-	/** But for these bytes, which are yet to be asked for. */
+	/** The part of the last scouted record that has yet to be asked for. */
 	uint64_t owed_from;
 	size_t owed;
 	/** If not 0, where it was last seen to be full. */
