@@ -59,7 +59,10 @@ static const struct {
 TEST_EACH(the_commands_exit_status_is_ours, endings)
 {
 	new_machine();
-	ck_assert_int_eq(shell("waitreport record %s", row->command).status, row->status);
+	// A folder in the PATH that we may not search would turn 127 into 126, as it does with env.
+	ck_assert_int_eq(
+		shell("PATH=${PATH%%%%:*}:/usr/bin:/bin waitreport record %s", row->command).status,
+		row->status);
 	ck_assert(exists("stopped"));
 	ck_assert(exists("perf.data") == row->recorded);
 	ck_assert(exists("perf.data.waitreport") == row->recorded);
