@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "record/own/priority.h"
+
 enum {
 	/**
 	 * In ms: how often it looks at rings that fill slowly. Questions are asked only then. Where
@@ -13,10 +15,21 @@ enum {
 	 */
 	PERIOD = 5,
 	SYSTEM_WIDE_PERIOD = 20,
-	/** Real-time priority would take the CPU from a recorded thread even while another is idle.
-	 */
-	NICENESS = -20,
 };
+
+static void adapt_priority(struct wr_drain *drain)
+{
+	// The count is the most that have been alive at once.
+	const int niceness = wr_niceness_for(drain->rings, drain->intake->packer.tasks.all.count,
+					     &drain->hurry_until);
+
+	if (wr_likely(niceness == drain->niceness))
+		return;
+	drain->niceness = niceness;
+	// On Linux this is for the calling thread alone. Without the privilege it stays as it is.
+	setpriority(PRIO_PROCESS, 0,
+		    niceness < drain->own_niceness ? niceness : drain->own_niceness);
+}
 
 static void pass(struct wr_drain *drain)
 {
@@ -27,7 +40,8 @@ static void pass(struct wr_drain *drain)
 	wr_intake_begin_pass(intake);
 	wr_rings_begin(rings, wr_system_now(drain->system));
 	for (const struct perf_event_header *record; (record = wr_rings_next(rings));) {
-		intake->packer.sheds = rings->are_filling;
+		adapt_priority(drain);
+		intake->packer.sheds = rings->backlog > rings->size / 2;
 		if (wr_likely(!intake->output.spool.met))
 			wr_intake_take(intake, (const uint8_t *)record, rings->current->cpu,
 				       rings->current->last_time);
@@ -77,8 +91,8 @@ static void *run(void *arg)
 {
 	struct wr_drain *drain = arg;
 
-	// On Linux this is for the calling thread alone. Without the privilege it stays as it is.
-	setpriority(PRIO_PROCESS, 0, NICENESS);
+	drain->own_niceness = getpriority(PRIO_PROCESS, 0);
+	adapt_priority(drain);
 	drain->error = wr_guard(keep_draining, drain);
 	sem_post(&drain->took_snapshot);
 	raise_alarm(drain);

@@ -2,7 +2,7 @@
 /* Reading what the kernel gives: its rings, here in plain memory, and a made-up /proc. */
 #include "record/machine.h"
 #include "record/own/kernel/prologue.h"
-#include "record/own/kernel/rings.h"
+#include "record/own/priority.h"
 
 enum {
 	RING_SIZE = 8192
@@ -75,17 +75,33 @@ TEST(a_ring_that_was_full_may_have_lost_records_until_another_is_written)
 
 	write_record(rings.all.data, PERF_RECORD_SAMPLE, ++written, 256);
 	read_pass(&rings, written, &read);
-	ck_assert(!rings.are_filling);
+	ck_assert_uint_eq(rings.backlog, 256);
 	ck_assert_uint_eq(wr_rings_whole_until(&rings), UINT64_MAX);
 	while (write_record(rings.all.data, PERF_RECORD_SAMPLE, written + 1, 256))
 		written++;
 	read_pass(&rings, written, &read);
-	ck_assert(rings.are_filling);
+	assert_between(rings.backlog, rings.size - 512, rings.size);
 	ck_assert_uint_eq(wr_rings_whole_until(&rings), written);
 	write_record(rings.all.data, PERF_RECORD_SAMPLE, ++written, 256);
 	read_pass(&rings, written, &read);
-	ck_assert(!rings.are_filling);
+	ck_assert_uint_eq(rings.backlog, 256);
 	ck_assert_uint_eq(wr_rings_whole_until(&rings), UINT64_MAX);
+}
+
+TEST(the_drain_hurries_for_many_threads_and_for_a_while_after_it_was_behind)
+{
+	struct wr_rings rings = { .size = 1000, .backlog = 200, .until = WR_SECOND };
+	uint64_t hurry_until = 0;
+
+	ck_assert_int_eq(wr_niceness_for(&rings, 16, &hurry_until), -7);
+	ck_assert_int_eq(wr_niceness_for(&rings, 17, &(uint64_t){ 0 }), -20);
+	rings.backlog = 201;
+	ck_assert_int_eq(wr_niceness_for(&rings, 1, &hurry_until), -20);
+	rings.backlog = 0;
+	rings.until += 999 * WR_MS;
+	ck_assert_int_eq(wr_niceness_for(&rings, 1, &hurry_until), -20);
+	rings.until += WR_MS;
+	ck_assert_int_eq(wr_niceness_for(&rings, 1, &hurry_until), -7);
 }
 
 static void describe(void *arg, const struct wr_event *event)

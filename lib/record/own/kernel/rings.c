@@ -159,7 +159,7 @@ static void release(struct wr_rings *rings, struct wr_cpu_ring *ring)
 
 	if (head - ring->released + rings->largest_record > rings->size)
 		ring->full_at = head;
-	rings->are_filling |= head - ring->tail > rings->size / 2;
+	rings->backlog = wr_max(rings->backlog, (size_t)(head - ring->tail));
 	ring->released = ring->tail;
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
@@ -168,7 +168,7 @@ void wr_rings_begin(struct wr_rings *rings, uint64_t until)
 {
 	rings->until = until;
 	rings->current = NULL;
-	rings->are_filling = false;
+	rings->backlog = 0;
 	wr_vec_each(ring, &rings->all) {
 		release(rings, ring);
 		ring->head = head_of(ring);

@@ -35,8 +35,8 @@ struct wr_rings {
 	WR_VEC(struct wr_cpu_ring) all;
 	/** Of each one's data; and of the largest record to expect. */
 	size_t size, largest_record;
-	/** Some ring is over half full. */
-	bool are_filling;
+	/** The most that this pass has found unread in a ring. */
+	size_t backlog;
 
 	/** The pass ends at this time. It reads on in `current` for as long as that is not past
 	 * `others`. */
