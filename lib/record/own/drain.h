@@ -20,8 +20,7 @@ struct wr_drain {
 
 	pthread_t thread;
 	bool is_started;
-	/** See priority.h. It never gets a lower priority than its own, which it was started with.
-	 */
+	/** As priority.h chooses; and as it was started with, which it never falls below. */
 	int niceness, own_niceness;
 	uint64_t hurry_until;
 	/** Events: one with which it is woken, and one that it sets once it has no use for more. */

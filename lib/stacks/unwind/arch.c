@@ -180,6 +180,7 @@ void wr_arch_load_state(const struct wr_arch *arch, const struct wr_sample *samp
 	uint64_t mask = sample->regs_mask & ~(UINT64_MAX << arch->perf_count), filled = 0;
 
 	*ret = (struct wr_unwind_state){ .word_size = arch->word_size, .swap = swap };
+	// wr_state_set() would load and store `known` for each register.
 	for (size_t i = 0; mask && i < values.count; i++, mask &= mask - 1) {
 		const uint8_t slot = slots[__builtin_ctzll(mask)];
 

@@ -4,7 +4,7 @@
 
 /** A record as a reader sees it. */
 struct seen {
-	struct wr_encoded_origin origin;
+	struct wr_occasion occasion;
 	bool is_loss;
 	const uint8_t *bytes;
 	size_t size, place;
@@ -48,7 +48,7 @@ static seen_list list_records(const uint8_t *bytes, size_t size)
 	seen_list list = { 0 };
 
 	for (const uint8_t *at = bytes; at < bytes + size; at += wr_vec_last(&list)->size) {
-		const struct seen seen = { wr_origin_of_encoded(at),
+		const struct seen seen = { wr_occasion_of_encoded(at),
 					   wr_load32(at, false) == WR_PERF_LOST, at,
 					   wr_load16(at + 6, false), list.count };
 
@@ -93,8 +93,8 @@ static const char *order_of(seen_list list)
 	const char *all = "";
 
 	wr_vec_each(seen, &list)
-		all = text("%s%s%d@%d", all, *all ? " " : "", (int)seen->origin.tid,
-			   (int)seen->origin.time);
+		all = text("%s%s%d@%d", all, *all ? " " : "", (int)seen->occasion.tid,
+			   (int)seen->occasion.time);
 	return all;
 }
 
@@ -149,8 +149,8 @@ static int by_time(const void *left, const void *right)
 {
 	const struct seen *a = left, *b = right;
 
-	return a->origin.time != b->origin.time ? wr_compare(a->origin.time, b->origin.time)
-						: wr_compare(a->place, b->place);
+	return a->occasion.time != b->occasion.time ? wr_compare(a->occasion.time, b->occasion.time)
+						    : wr_compare(a->place, b->place);
 }
 
 TEST_TIMES(sorting_by_time_undoes_the_grouping, 20)

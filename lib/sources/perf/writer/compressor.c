@@ -59,6 +59,7 @@ static bool compress_grouped(struct wr_compressor *compressor, const struct wr_b
 		return false;
 	wr_group_by_thread(&compressor->grouper, records);
 
+	// Unlike a stream, this works in place, and says when the result does not fit.
 	const size_t size = ZSTD_compress2(compressor->zstd, compressor->packed.data, LARGEST_BODY,
 					   compressor->grouper.grouped.data, records->count);
 

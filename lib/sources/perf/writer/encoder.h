@@ -55,19 +55,20 @@ void wr_encode_made_up(struct wr_encoder *encoder, const struct wr_event *event,
 void wr_encode_loss(const struct wr_encoder *encoder, int32_t cpu, uint64_t time, uint64_t count,
 		    struct wr_bytes *out);
 
-struct wr_encoded_origin {
+/** Whose a record is, and when it was made. */
+struct wr_occasion {
 	uint32_t tid;
 	uint64_t time;
 };
 
 /** Of a record that an encoder made in our byte order, for a recording that has times. */
-static inline struct wr_encoded_origin wr_origin_of_encoded(const uint8_t *record)
+static inline struct wr_occasion wr_occasion_of_encoded(const uint8_t *record)
 {
 	// Pid, tid and time follow a sample's id and address, and lead another record's trailer.
 	const size_t offset = wr_load32(record, false) == WR_PERF_SAMPLE
 				      ? 24
 				      : wr_load16(record + 6, false) - 32U;
 
-	return (struct wr_encoded_origin){ wr_load32(record + offset + 4, false),
-					   wr_load64(record + offset + 8, false) };
+	return (struct wr_occasion){ wr_load32(record + offset + 4, false),
+				     wr_load64(record + offset + 8, false) };
 }

@@ -39,14 +39,14 @@ static size_t link_stretch(const struct wr_bytes *records, size_t offset, uint32
 
 	ret->count = 0;
 	for (; offset < end; offset += size_of(data + offset)) {
-		const struct wr_encoded_origin origin = wr_origin_of_encoded(data + offset);
+		const struct wr_occasion occasion = wr_occasion_of_encoded(data + offset);
 
-		if (wr_unlikely(origin.time < latest ||
+		if (wr_unlikely(occasion.time < latest ||
 				(wr_load32(data + offset, false) == WR_PERF_LOST && seen)))
 			break;
 		// Records with one time stay in one group, and so in their order.
-		group = origin.time > latest ? (uint8_t)(origin.tid % GROUPS) : group;
-		latest = origin.time;
+		group = occasion.time > latest ? (uint8_t)(occasion.tid % GROUPS) : group;
+		latest = occasion.time;
 		if (wr_likely(seen >> group & 1)) {
 			links[ret->last[group] / UNIT] = (uint32_t)offset;
 		} else {
